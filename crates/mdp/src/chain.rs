@@ -1,0 +1,163 @@
+//! The Markov chain of the states at which steps begin.
+
+use std::collections::VecDeque;
+
+use linalg::{Matrix, add_scaled};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+use rayon::prelude::*;
+
+use crate::error::set;
+use crate::stationary::stationary;
+use crate::{Result, require};
+
+/// A distribution over states, as (state, probability) with no zeros.
+pub type Law = Vec<(usize, f64)>;
+
+/// The non-zeros of a row.
+pub(crate) fn sparse(row: &[f64]) -> Law {
+    row.iter().copied().enumerate().filter(|(_, p)| *p != 0.0).collect()
+}
+
+/// The states that count, numbered from 0, with exactly one closed class among them.
+#[derive(Clone, Debug)]
+pub struct Chain {
+    /// Each state's number in the model.
+    pub states: Vec<usize>,
+    /// P.
+    pub rows: Vec<Law>,
+    /// π.
+    pub stationary: Vec<f64>,
+    /// The period of the closed class.
+    pub period: usize,
+    /// The model's numbers of the states outside the closed class.
+    pub transient: Vec<usize>,
+}
+
+impl Chain {
+    /// The part of `rows` that counts: what `start` reaches, or with no start the closed class.
+    pub(crate) fn new(rows: &[Law], start: Option<&Law>) -> Result<Self> {
+        let first: Vec<usize> = match start {
+            Some(start) => start.iter().map(|&(state, _)| state).collect(),
+            None => (0..rows.len()).collect(),
+        };
+        let reached = distances(rows, &first);
+        let mut classes = closed_classes(rows);
+        classes.retain(|class| reached[class[0]].is_some());
+        require!(
+            classes.len() == 1,
+            "the chain has {} closed classes of states, {}{}, so no single stationary \
+             distribution; give a `start` that reaches only one, or list the states where episodes \
+             end in `terminal`",
+            classes.len(),
+            classes.iter().take(6).map(|class| set(class)).collect::<Vec<_>>().join(" and "),
+            if classes.len() > 6 { " among them" } else { "" }
+        );
+        let class = &classes[0];
+        let states = match start {
+            Some(_) => (0..rows.len()).filter(|&state| reached[state].is_some()).collect(),
+            None => class.clone(),
+        };
+        let within = |states: &[usize]| -> Vec<Law> {
+            states.iter().map(|&state| renumber(&rows[state], states)).collect()
+        };
+        let recurrent = within(class);
+        let pi = stationary(dense(&recurrent));
+        require!(
+            pi.iter().all(|p| p.is_finite()),
+            "the chain is too close to splitting for its stationary distribution to be computed"
+        );
+        let weight = |state| class.binary_search(state).map_or(0.0, |i| pi[i]);
+        Ok(Self {
+            rows: within(&states),
+            stationary: states.iter().map(weight).collect(),
+            period: period(&recurrent),
+            transient: states.iter().copied().filter(|s| class.binary_search(s).is_err()).collect(),
+            states,
+        })
+    }
+
+    /// P as a dense matrix.
+    pub fn matrix(&self) -> Matrix {
+        dense(&self.rows)
+    }
+
+    /// P·F: for each state, the mean of F's rows over the next state.
+    pub(crate) fn expect(&self, f: &Matrix) -> Matrix {
+        let mut means = Matrix::zeros(f.height(), f.width());
+        let rows = means.entries_mut().par_chunks_mut(f.width()).zip(&self.rows);
+        rows.with_min_len(64).for_each(|(mean, row)| {
+            row.iter().for_each(|&(next, p)| add_scaled(mean, p, f.row(next)));
+        });
+        means
+    }
+
+    /// A vector over the chain's states, spread over all `count` states of the model.
+    pub fn spread(&self, values: &[f64], count: usize) -> Vec<f64> {
+        let mut spread = vec![0.0; count];
+        self.states.iter().zip(values).for_each(|(&state, &value)| spread[state] = value);
+        spread
+    }
+}
+
+/// A law over the sorted `states`, with each state's position there in place of its number.
+pub(crate) fn renumber(law: &Law, states: &[usize]) -> Law {
+    law.iter().filter_map(|(state, p)| Some((states.binary_search(state).ok()?, *p))).collect()
+}
+
+fn dense(rows: &[Law]) -> Matrix {
+    let mut matrix = Matrix::zeros(rows.len(), rows.len());
+    for (state, row) in rows.iter().enumerate() {
+        row.iter().for_each(|&(next, p)| matrix[(state, next)] = p);
+    }
+    matrix
+}
+
+/// The fewest steps to each state from any of the `first` ones.
+pub(crate) fn distances(rows: &[Law], first: &[usize]) -> Vec<Option<usize>> {
+    let mut distances = vec![None; rows.len()];
+    first.iter().for_each(|&state| distances[state] = Some(0));
+    let mut queue: VecDeque<usize> = first.iter().copied().collect();
+    while let Some(state) = queue.pop_front() {
+        for &(next, _) in &rows[state] {
+            if distances[next].is_none() {
+                distances[next] = distances[state].map(|steps| steps + 1);
+                queue.push_back(next);
+            }
+        }
+    }
+    distances
+}
+
+/// The classes that no move leaves, each sorted, in the order of their first states.
+fn closed_classes(rows: &[Law]) -> Vec<Vec<usize>> {
+    let mut graph = DiGraph::<(), ()>::new();
+    let nodes: Vec<_> = rows.iter().map(|_| graph.add_node(())).collect();
+    for (state, row) in rows.iter().enumerate() {
+        graph.extend_with_edges(row.iter().map(|&(next, _)| (nodes[state], nodes[next])));
+    }
+    let mut classes: Vec<Vec<usize>> = (kosaraju_scc(&graph).iter())
+        .map(|class| class.iter().map(|node| node.index()).collect())
+        .collect();
+    classes.iter_mut().for_each(|class| class.sort_unstable());
+    classes.retain(|class| {
+        class
+            .iter()
+            .flat_map(|&state| &rows[state])
+            .all(|(next, _)| class.binary_search(next).is_ok())
+    });
+    classes.sort();
+    classes
+}
+
+/// The period of an irreducible chain: the gcd, over its moves, of how far each is from a
+/// shortest path.
+fn period(rows: &[Law]) -> usize {
+    fn gcd(a: usize, b: usize) -> usize {
+        if b == 0 { a } else { gcd(b, a % b) }
+    }
+    let depth: Vec<usize> = distances(rows, &[0]).into_iter().flatten().collect();
+    let moves =
+        rows.iter().enumerate().flat_map(|(s, row)| row.iter().map(move |&(next, _)| (s, next)));
+    moves.fold(0, |period, (state, next)| gcd(period, depth[state] + 1 - depth[next]))
+}

@@ -1,0 +1,85 @@
+//! Features: a table of them, or a kind that is built to fit the states.
+
+use linalg::{Matrix, norm};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::array::finite;
+use crate::tables::check_count;
+use crate::{Array, Result, Table, Tables, limits, require};
+
+/// Features that need no table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FeatureKind {
+    /// One feature for each state.
+    OneHot,
+    /// One feature for each run of consecutive states, the runs as equal as they can be.
+    Aggregation {
+        /// The number of runs.
+        groups: usize,
+    },
+    /// Vectors drawn uniformly from a cube and scaled to length 1.
+    Random {
+        /// The number of features.
+        dimension: usize,
+        /// The seed that they are drawn from.
+        seed: u64,
+    },
+}
+
+impl FeatureKind {
+    fn build(self, states: usize) -> Result<Matrix> {
+        let (Self::Aggregation { groups: d } | Self::Random { dimension: d, .. }) = self else {
+            require!(
+                states <= limits::FEATURES,
+                "one-hot features for {states} states are over the limit of {} features; give a \
+                 table, or features = {{ kind = \"aggregation\", groups = 100 }}",
+                limits::FEATURES
+            );
+            return Ok(Matrix::identity(states));
+        };
+        check_count(d, "features", limits::FEATURES)?;
+        let Self::Random { seed, .. } = self else {
+            require!(d <= states, "groups is {d}; it must be at most the {states} states");
+            return Ok(Matrix::from_fn(states, d, |s, j| f64::from(s * d / states == j)));
+        };
+        // A stream of its own, apart from a model or a run that has the same seed.
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        rng.long_jump();
+        let mut features = Matrix::from_fn(states, d, |_, _| 2.0 * rng.random::<f64>() - 1.0);
+        for state in 0..states {
+            let length = norm(features.row(state));
+            features.row_mut(state).iter_mut().for_each(|entry| *entry /= length);
+        }
+        Ok(features)
+    }
+}
+
+/// φ(s), one state a row. The rows of terminal states are zero.
+pub(crate) fn features(tables: &Tables, terminal: &[bool]) -> Result<Matrix> {
+    let mut features = match tables.check("features", |table| from_table(table, terminal))? {
+        Some(features) => features,
+        None => {
+            let kind = tables.feature_kind.unwrap_or(FeatureKind::OneHot);
+            kind.build(terminal.len()).map_err(|error| error.within("features"))?
+        }
+    };
+    for state in (0..terminal.len()).filter(|&state| terminal[state]) {
+        features.row_mut(state).fill(0.0);
+    }
+    Ok(features)
+}
+
+fn from_table(table: &Table, terminal: &[bool]) -> Result<Matrix> {
+    let states = terminal.len();
+    let fits = |array: &Array| matches!(array.shape[..], [rows] | [rows, _] if rows == states);
+    let array = table.reading(&format!("[s][d], a row for each of the {states} states"), fits)?;
+    let d = array.values.len() / states;
+    check_count(d, "features", limits::FEATURES)?;
+    for state in (0..states).filter(|&state| !terminal[state]) {
+        for (j, &entry) in array.row(state).iter().enumerate() {
+            finite(entry, || format!("feature {j} of state {state}"))?;
+        }
+    }
+    Ok(Matrix::new(d, array.values.clone()))
+}

@@ -1,0 +1,36 @@
+//! A part of gtdmc, with no stability promise of its own: models, their chains and their exact
+//! quantities.
+//!
+//! Files and built-ins give [`Tables`]. [`Model::new`] checks those once, into an [`Mdp`] or a
+//! [`SaddleModel`] that cannot be wrong. Either one draws its samples from a [`Process`].
+
+mod array;
+pub mod builtin;
+mod chain;
+mod error;
+mod features;
+pub mod limits;
+mod mdp;
+mod means;
+mod mixing;
+mod model;
+mod policy;
+mod probability;
+mod process;
+pub mod read;
+mod saddle;
+mod stationary;
+mod tables;
+mod transitions;
+
+pub use array::Array;
+pub use chain::{Chain, Law};
+pub use error::{Error, Result, unknown};
+pub use features::FeatureKind;
+pub use mdp::{Mdp, Step};
+pub use means::Means;
+pub use mixing::Mixing;
+pub use model::Model;
+pub use process::{Process, Sample};
+pub use saddle::{Quadratic, SaddleModel};
+pub use tables::{KEYS, Layout, Table, Tables};

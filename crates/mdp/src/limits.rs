@@ -1,0 +1,16 @@
+//! The largest inputs that are accepted. Each is checked before memory is asked for.
+
+/// States. The exact quantities take dense matrices of this order.
+pub const STATES: usize = 8_000;
+/// Actions.
+pub const ACTIONS: usize = 4_096;
+/// Features, or the entries of x or y.
+pub const FEATURES: usize = 2_048;
+/// Numbers in one table.
+pub const ENTRIES: usize = 1 << 27;
+/// Transitions of positive probability.
+pub const TRANSITIONS: usize = 1 << 25;
+/// Bytes in one model file.
+pub const FILE_BYTES: u64 = 1 << 31;
+/// The size of any one number. The bounds multiply several, and must stay finite.
+pub const MAGNITUDE: f64 = 1e30;

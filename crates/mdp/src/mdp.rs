@@ -1,0 +1,223 @@
+//! A finite MDP with a behavior policy, a target policy and features.
+
+use linalg::Matrix;
+
+use crate::array::index;
+use crate::chain::{distances, sparse};
+use crate::error::set;
+use crate::features::features;
+use crate::policy::policy;
+use crate::process::first_law;
+use crate::transitions::Transitions;
+use crate::{Array, Chain, Error, Law, Process, Result, Sample, Table, Tables};
+use crate::{probability, require};
+
+/// What an update rule sees of a sample (s, a, s').
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// s, as the model numbers it.
+    pub state: usize,
+    /// s', or `None` if the episode ends.
+    pub next: Option<usize>,
+    /// The probability of this outcome in s, under the behavior policy.
+    pub probability: f64,
+    /// target(a|s) / behavior(a|s).
+    pub rho: f64,
+    /// r(s, a, s').
+    pub reward: f64,
+}
+
+/// A checked MDP.
+#[derive(Clone, Debug)]
+pub struct Mdp {
+    /// The discount.
+    pub gamma: f64,
+    /// φ(s), one of the model's states a row.
+    pub features: Matrix,
+    /// The process of the samples.
+    pub process: Process,
+    /// What each of the process's samples means.
+    pub steps: Vec<Step>,
+    /// The steps from states that do not count, which matter only to those states' values.
+    pub(crate) unreached: Vec<Step>,
+}
+
+impl Mdp {
+    pub(crate) fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
+        tables.forbid(&["b", "M", "N"], "a model without `A` is an MDP, which")?;
+        let mut transitions = Transitions::read(tables)?;
+        let (states, source) = (transitions.states, transitions.table.source.clone());
+        let gamma = tables.check("gamma", discount)?.ok_or_else(|| {
+            Error("the model has no discount; give one, such as gamma = 0.9".into())
+        })?;
+        let terminal = tables.check("terminal", |table| terminal(table, states))?;
+        let terminal = terminal.unwrap_or_else(|| vec![false; states]);
+        let start = tables.check("start", |table| start(table, &terminal, warnings))?;
+        let features = features(tables, &terminal)?;
+        let steps = steps(tables, &mut transitions, &terminal, warnings)?;
+        require!(
+            start.is_some() || !terminal.contains(&true) && steps.iter().all(|s| s.next.is_some()),
+            "{source}: episodes end in this model, so it needs a `start`: one state's index, such \
+             as start = 0, or a probability for each state"
+        );
+
+        // An episode's end leads to the start.
+        let restart = start.as_deref().unwrap_or_default();
+        let rows = rows(&steps, states, |step, row| match step.next {
+            Some(next) => row[next] += step.probability,
+            None => restart.iter().for_each(|&(next, p)| row[next] += step.probability * p),
+        });
+        let chain = Chain::new(&rows, start.as_ref()).map_err(|error| error.within(&source))?;
+        let position = |state: usize| chain.states.binary_search(&state);
+        let (steps, unreached): (Vec<Step>, _) =
+            steps.iter().partition(|s| position(s.state).is_ok());
+        if gamma == 1.0 {
+            let ends = always_ends(&steps, states, |step| step.probability);
+            let stuck: Vec<usize> = chain.states.iter().copied().filter(|&s| !ends[s]).collect();
+            require!(
+                stuck.is_empty(),
+                "{source}: gamma is 1, but from states {} episodes may never end; lower gamma, or \
+                 list states that they can reach in `terminal`",
+                set(&stuck)
+            );
+        }
+
+        let count = chain.states.len();
+        let place = |state: Option<usize>| state.and_then(|s| position(s).ok()).unwrap_or(count);
+        let sample = |step: &Step| Sample {
+            state: place(Some(step.state)),
+            probability: step.probability,
+            then: place(step.next),
+        };
+        let certain = (0..count).map(|state| vec![(state, 1.0)]);
+        let process = Process {
+            samples: steps.iter().map(sample).collect(),
+            laws: certain.chain([first_law(&chain, start.as_ref())]).collect(),
+            chain,
+            lookahead: 1,
+            model_states: states,
+        };
+        Ok(Self { gamma, features, process, steps, unreached })
+    }
+
+    /// φ(s).
+    pub fn phi(&self, step: &Step) -> &[f64] {
+        self.features.row(step.state)
+    }
+
+    /// ψ = φ(s) − γφ(s').
+    pub fn psi(&self, step: &Step) -> impl Iterator<Item = f64> {
+        let discount = if step.next.is_some() { self.gamma } else { 0.0 };
+        let next = self.features.row(step.next.unwrap_or(step.state));
+        self.phi(step).iter().zip(next).map(move |(phi, next)| phi - discount * next)
+    }
+
+    /// Whether the two policies agree wherever the chain goes.
+    pub fn is_on_policy(&self) -> bool {
+        self.steps.iter().all(|step| (step.rho - 1.0).abs() < 1e-12)
+    }
+}
+
+fn discount(table: &Table) -> Result<f64> {
+    let gamma = table.reading("one number", |array| array.values.len() == 1)?.values[0];
+    require!((0.0..=1.0).contains(&gamma), "it is {gamma}; it must be from 0 to 1");
+    Ok(gamma)
+}
+
+fn terminal(table: &Table, states: usize) -> Result<Vec<bool>> {
+    let fits = |array: &Array| array.shape.is_empty() || array.is_list();
+    let mut terminal = vec![false; states];
+    for (i, &state) in table.reading("a list of states' indices", fits)?.values.iter().enumerate() {
+        let state = index(state, states, || format!("entry {i}"))?;
+        require!(
+            !std::mem::replace(&mut terminal[state], true),
+            "it lists state {state} twice; it must be states' indices, not a 0 or 1 for each state"
+        );
+    }
+    Ok(terminal)
+}
+
+fn start(table: &Table, terminal: &[bool], warnings: &mut Vec<String>) -> Result<Law> {
+    let start = sparse(&probability::start(table, terminal.len(), warnings)?);
+    for &(state, p) in &start {
+        require!(
+            !terminal[state],
+            "state {state} is terminal, so its probability must be 0, not {p}"
+        );
+    }
+    Ok(start)
+}
+
+/// Every outcome of every non-terminal state under the behavior policy, sorted by state.
+fn steps(
+    tables: &Tables,
+    transitions: &mut Transitions<'_>,
+    terminal: &[bool],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Step>> {
+    let (states, actions) = (transitions.states, transitions.actions);
+    let behavior = tables.check("behavior", |table| policy(table, terminal, actions, warnings))?;
+    let uniform = |state: usize, _| f64::from(!terminal[state]) / actions as f64;
+    let behavior = behavior.unwrap_or_else(|| Matrix::from_fn(states, actions, uniform));
+    let target = tables.check("target", |table| {
+        let target = policy(table, terminal, actions, warnings)?;
+        for (state, action) in (0..states).flat_map(|s| (0..actions).map(move |a| (s, a))) {
+            let (wanted, taken) = (target[(state, action)], behavior[(state, action)]);
+            require!(
+                wanted <= taken * crate::limits::MAGNITUDE,
+                "in state {state} it takes action {action} with probability {wanted}, but the \
+                 behavior policy never takes that action; give it a positive probability there"
+            );
+        }
+        Ok(target)
+    })?;
+    let target = target.as_ref().unwrap_or(&behavior);
+
+    transitions.normalise(|state, action| behavior[(state, action)] > 0.0, warnings)?;
+    tables.check("rewards", |table| {
+        transitions.set_rewards(table, tables.layout)?;
+        transitions.check_rewards()
+    })?;
+    transitions.check_rewards().map_err(|error| error.within(&transitions.table.source))?;
+    if !transitions.has_rewards {
+        warnings.push("the model has no `rewards`, so every reward is 0".into());
+    }
+    let steps = transitions.list.iter().map(|t| Step {
+        state: t.state,
+        next: (!t.done && !terminal[t.next]).then_some(t.next),
+        probability: behavior[(t.state, t.action)] * t.probability,
+        rho: target[(t.state, t.action)] / behavior[(t.state, t.action)],
+        reward: t.reward,
+    });
+    Ok(steps.filter(|step| step.probability > 0.0).collect())
+}
+
+/// For each state, the row that `add` builds from its steps, which are sorted by state.
+pub(crate) fn rows(steps: &[Step], states: usize, add: impl Fn(&Step, &mut [f64])) -> Vec<Law> {
+    let mut rows = vec![Law::new(); states];
+    for steps in steps.chunk_by(|a, b| a.state == b.state) {
+        let mut row = vec![0.0; states];
+        steps.iter().for_each(|step| add(step, &mut row));
+        rows[steps[0].state] = sparse(&row);
+    }
+    rows
+}
+
+/// For each state, whether episodes from it end for certain when steps have these weights.
+pub(crate) fn always_ends(
+    steps: &[Step],
+    states: usize,
+    weight: impl Fn(&Step) -> f64,
+) -> Vec<bool> {
+    let (mut sources, mut exits) = (vec![Law::new(); states], Vec::new());
+    for step in steps.iter().filter(|step| weight(step) > 0.0) {
+        match step.next {
+            Some(next) => sources[next].push((step.state, 1.0)),
+            None => exits.push(step.state),
+        }
+    }
+    let can_end = distances(&sources, &exits);
+    let traps: Vec<usize> =
+        steps.iter().map(|s| s.state).filter(|&s| can_end[s].is_none()).collect();
+    distances(&sources, &traps).iter().map(Option::is_none).collect()
+}

@@ -1,0 +1,78 @@
+//! An MDP's exact quantities: the means A, b and C, and the target policy's value.
+
+use linalg::{Matrix, add_scaled};
+
+use crate::mdp::{always_ends, rows};
+use crate::{Law, Mdp, Step};
+
+/// Means over the samples, when the state is drawn from π.
+#[derive(Clone, Debug)]
+pub struct Means {
+    /// The mean of ρφ(φ − γφ')ᵀ.
+    pub a: Matrix,
+    /// The mean of ρrφ.
+    pub b: Vec<f64>,
+    /// The mean of φφᵀ.
+    pub c: Matrix,
+}
+
+impl Mdp {
+    /// A, b and C.
+    pub fn means(&self) -> Means {
+        let (chain, d) = (&self.process.chain, self.features.width());
+        let (psi, rewards) = self.mean_steps();
+        let mut means = Means { a: Matrix::zeros(d, d), b: vec![0.0; d], c: Matrix::zeros(d, d) };
+        for (&state, &pi) in chain.states.iter().zip(&chain.stationary) {
+            let phi = self.features.row(state);
+            means.a.add_outer(pi, phi, psi.row(state));
+            add_scaled(&mut means.b, pi * rewards[state], phi);
+            means.c.add_outer(pi, phi, phi);
+        }
+        means
+    }
+
+    /// For each of the model's states, the means of ρψ and of ρr over the samples drawn there.
+    pub fn mean_steps(&self) -> (Matrix, Vec<f64>) {
+        let (rows, rewards) = self.under_target(&self.steps);
+        let mut psi = self.features.clone();
+        for (state, row) in rows.iter().enumerate() {
+            for &(next, p) in row {
+                add_scaled(psi.row_mut(state), -self.gamma * p, self.features.row(next));
+            }
+        }
+        (psi, rewards)
+    }
+
+    /// V, for each of the model's states. It is NaN where γ = 1 and the target policy need not end
+    /// the episode.
+    pub fn value(&self) -> Vec<f64> {
+        let states = self.features.height();
+        let steps = [&self.steps[..], &self.unreached].concat();
+        let has_value = match self.gamma == 1.0 {
+            true => always_ends(&steps, states, |step| step.rho),
+            false => vec![true; states],
+        };
+        let (rows, rewards) = self.under_target(&steps);
+        let mut bellman = Matrix::identity(states);
+        for state in (0..states).filter(|&state| has_value[state]) {
+            rows[state].iter().for_each(|&(next, p)| bellman[(state, next)] -= self.gamma * p);
+        }
+        let value = bellman.solve(&Matrix::new(1, rewards));
+        (0..states)
+            .map(|state| if has_value[state] { value[(state, 0)] } else { f64::NAN })
+            .collect()
+    }
+
+    /// The target policy's transitions within an episode, and its mean rewards.
+    fn under_target(&self, steps: &[Step]) -> (Vec<Law>, Vec<f64>) {
+        let states = self.features.height();
+        let mut rewards = vec![0.0; states];
+        for step in steps {
+            rewards[step.state] += step.probability * step.rho * step.reward;
+        }
+        let add = |step: &Step, row: &mut [f64]| {
+            step.next.into_iter().for_each(|next| row[next] += step.probability * step.rho);
+        };
+        (rows(steps, states, add), rewards)
+    }
+}

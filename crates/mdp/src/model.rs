@@ -1,0 +1,76 @@
+//! A checked model of either kind, and its fingerprint.
+
+use sha2::{Digest, Sha256};
+
+use crate::error::set;
+use crate::{Mdp, Process, Result, SaddleModel, Tables};
+
+/// A checked model.
+#[derive(Clone, Debug)]
+pub enum Model {
+    /// Policy evaluation in an MDP.
+    Mdp(Mdp),
+    /// A quadratic saddle problem on a chain.
+    Saddle(SaddleModel),
+}
+
+impl Model {
+    /// Checks the tables. Whatever is odd but can run is added to `warnings`.
+    pub fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
+        warnings.extend_from_slice(&tables.warnings);
+        let model = match tables.get("A") {
+            Some(_) => Self::Saddle(SaddleModel::new(tables, warnings)?),
+            None => Self::Mdp(Mdp::new(tables, warnings)?),
+        };
+        let transient = &model.process().chain.transient;
+        if !transient.is_empty() {
+            let states = set(transient);
+            warnings.push(format!("states {states} are transient: they have no stationary weight"));
+        }
+        Ok(model)
+    }
+
+    /// The process of the samples.
+    pub fn process(&self) -> &Process {
+        match self {
+            Self::Mdp(mdp) => &mdp.process,
+            Self::Saddle(saddle) => &saddle.process,
+        }
+    }
+
+    /// A hash of the contents, the same whichever file, format or CPU they came through.
+    pub fn sha256(&self) -> String {
+        match self {
+            Self::Mdp(mdp) => {
+                let steps = mdp.steps.iter().chain(&mdp.unreached).flat_map(|step| {
+                    let next = step.next.map_or(-1.0, |next| next as f64);
+                    [step.state as f64, next, step.probability, step.rho, step.reward]
+                });
+                let sizes = [mdp.gamma, mdp.features.width() as f64];
+                let features = mdp.features.entries().iter().copied();
+                mdp.process.sha256(sizes.into_iter().chain(features).chain(steps))
+            }
+            Self::Saddle(saddle) => saddle.process.sha256(saddle.samples.iter().flat_map(|q| {
+                let parts = [q.a.entries(), &q.b, q.m.entries(), q.n.entries()];
+                [q.b.len() as f64].into_iter().chain(parts.into_iter().flatten().copied())
+            })),
+        }
+    }
+}
+
+impl Process {
+    /// A hash of the process, and of numbers that say what its samples mean.
+    pub fn sha256(&self, meaning: impl IntoIterator<Item = f64>) -> String {
+        let laws = self.laws.iter().flat_map(|law| {
+            [law.len() as f64].into_iter().chain(law.iter().flat_map(|&(s, p)| [s as f64, p]))
+        });
+        let states = self.chain.states.iter().map(|&state| state as f64);
+        let sizes = [self.model_states as f64, self.laws.len() as f64];
+        let mut hash = Sha256::new();
+        for number in sizes.into_iter().chain(states).chain(laws).chain(meaning) {
+            // Adding zero turns −0 into 0.
+            hash.update((number + 0.0).to_le_bytes());
+        }
+        format!("{:x}", hash.finalize())
+    }
+}

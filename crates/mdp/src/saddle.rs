@@ -1,0 +1,158 @@
+//! A quadratic saddle problem whose sample is the state of a Markov chain.
+
+use linalg::{Matrix, add_scaled, largest};
+
+use crate::array::finite;
+use crate::chain::sparse;
+use crate::tables::check_count;
+use crate::transitions::Transitions;
+use crate::{Array, Error, Law, Process, Result, Table, Tables, limits, probability, require};
+
+/// The coefficients of f(x, y) = ⟨b − Ax, y⟩ − ½ yᵀMy + ½ xᵀNx.
+#[derive(Clone, Debug)]
+pub struct Quadratic {
+    /// A, with a row for each entry of y and a column for each entry of x.
+    pub a: Matrix,
+    /// b.
+    pub b: Vec<f64>,
+    /// M, symmetric.
+    pub m: Matrix,
+    /// N, symmetric.
+    pub n: Matrix,
+}
+
+impl Quadratic {
+    /// The zero function of an x with `n` entries and a y with `m`.
+    pub fn zero(n: usize, m: usize) -> Self {
+        Self {
+            a: Matrix::zeros(m, n),
+            b: vec![0.0; m],
+            m: Matrix::zeros(m, m),
+            n: Matrix::zeros(n, n),
+        }
+    }
+
+    /// `self += weight · other`.
+    pub fn add_scaled(&mut self, weight: f64, other: &Self) {
+        self.a.add_scaled(weight, &other.a);
+        add_scaled(&mut self.b, weight, &other.b);
+        self.m.add_scaled(weight, &other.m);
+        self.n.add_scaled(weight, &other.n);
+    }
+}
+
+/// A checked saddle problem.
+#[derive(Clone, Debug)]
+pub struct SaddleModel {
+    /// The process of the samples.
+    pub process: Process,
+    /// What each of the process's samples means.
+    pub samples: Vec<Quadratic>,
+}
+
+impl SaddleModel {
+    pub(crate) fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
+        let foreign = ["gamma", "rewards", "features", "behavior", "target", "terminal"];
+        let kind = "a model with `A` is a saddle problem, which";
+        tables.forbid(&foreign, kind)?;
+        require!(tables.feature_kind.is_none(), "{kind} has no `features`; remove them");
+        let process = Process::from_tables(tables, warnings)?;
+        let states = process.model_states;
+
+        let needed = |key: &str| Error(format!("a saddle problem needs `{key}`"));
+        let a = tables.check("A", |table| {
+            let fits = |array: &Array| matches!(array.shape[..], [s, _, _] if s == states);
+            let array = table.reading(&format!("[s][m][n], with {states} states"), fits)?;
+            check_count(array.shape[1], "rows", limits::FEATURES)?;
+            check_count(array.shape[2], "columns", limits::FEATURES)?;
+            Array::check_shape(&[states, array.shape[2], array.shape[2]])?;
+            numbers(table, &array.shape)
+        })?;
+        let a = a.ok_or_else(|| needed("A"))?;
+        let (m, n) = (a.shape[1], a.shape[2]);
+        let b =
+            tables.check("b", |table| numbers(table, &[states, m]))?.ok_or_else(|| needed("b"))?;
+        let ms =
+            tables.check("M", |table| symmetric(table, states, m))?.ok_or_else(|| needed("M"))?;
+        let ns = tables.check("N", |table| symmetric(table, states, n))?;
+        let sample = |&state: &usize| Quadratic {
+            a: Matrix::new(n, a.row(state).to_vec()),
+            b: b.row(state).to_vec(),
+            m: ms[state].clone(),
+            n: ns.as_ref().map_or_else(|| Matrix::zeros(n, n), |ns| ns[state].clone()),
+        };
+        let model = Self { samples: process.chain.states.iter().map(sample).collect(), process };
+
+        let mean = model.mean();
+        for (key, matrix) in [("M", &mean.m), ("N", &mean.n)] {
+            tables.check(key, |_| {
+                let eigen = matrix.eigen();
+                require!(
+                    eigen.min() >= -linalg::RANK_TOLERANCE * eigen.max(),
+                    "its mean has the eigenvalue {}; it must be positive semidefinite, or the \
+                     problem is not convex-concave",
+                    eigen.min() as f32
+                );
+                Ok(())
+            })?;
+        }
+        Ok(model)
+    }
+
+    /// The mean of the samples under π.
+    pub fn mean(&self) -> Quadratic {
+        let mut mean = Quadratic::zero(self.samples[0].a.width(), self.samples[0].a.height());
+        self.samples.iter().zip(self.process.weights()).for_each(|(q, pi)| mean.add_scaled(pi, q));
+        mean
+    }
+}
+
+impl Process {
+    /// The process whose sample is the state of the chain that `transitions` and `start` give.
+    pub fn from_tables(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
+        let mut transitions = Transitions::read(tables)?;
+        let (states, source) = (transitions.states, &transitions.table.source);
+        require!(
+            transitions.actions == 1
+                && !transitions.has_rewards
+                && transitions.list.iter().all(|t| !t.done),
+            "{source}: a saddle problem's chain is [s][s'], with no actions, rewards or episodes"
+        );
+        transitions.normalise(|_, _| true, warnings)?;
+        let mut rows = vec![Law::new(); states];
+        for same in transitions.list.chunk_by(|a, b| (a.state, a.next) == (b.state, b.next)) {
+            rows[same[0].state].push((same[0].next, same.iter().map(|t| t.probability).sum()));
+        }
+        let start = tables.check("start", |table| probability::start(table, states, warnings))?;
+        Self::of_states(&rows, start.as_deref().map(sparse).as_ref()).map_err(|e| e.within(source))
+    }
+}
+
+fn numbers<'a>(table: &'a Table, shape: &[usize]) -> Result<&'a Array> {
+    let array = table.reading(&format!("{shape:?}, to match `A`"), |array| array.shape == shape)?;
+    for state in 0..shape[0] {
+        for &entry in array.row(state) {
+            finite(entry, || format!("an entry of state {state}"))?;
+        }
+    }
+    Ok(array)
+}
+
+/// Each state's matrix, with any asymmetry that is only rounding taken out.
+fn symmetric(table: &Table, states: usize, order: usize) -> Result<Vec<Matrix>> {
+    let array = numbers(table, &[states, order, order])?;
+    let check = |state| {
+        let q = Matrix::new(order, array.row(state).to_vec());
+        let rounding = 1e-12 * largest(q.entries().iter().map(|entry| entry.abs()));
+        for (i, j) in (0..order).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            require!(
+                (q[(i, j)] - q[(j, i)]).abs() <= rounding,
+                "in state {state}, entry [{i}][{j}] is {} and [{j}][{i}] is {}; it must be symmetric",
+                q[(i, j)],
+                q[(j, i)]
+            );
+        }
+        Ok(Matrix::from_fn(order, order, |i, j| q[(i, j)].midpoint(q[(j, i)])))
+    };
+    (0..states).map(check).collect()
+}

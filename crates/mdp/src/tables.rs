@@ -1,0 +1,150 @@
+//! A model as it was given: named tables, not yet checked.
+
+use std::collections::BTreeMap;
+
+use crate::{Array, FeatureKind, Result, refuse, require, unknown};
+
+/// The keys of an MDP, and then those that only a saddle problem has.
+pub const KEYS: [&str; 13] = [
+    "gamma",
+    "transitions",
+    "transition_list",
+    "rewards",
+    "features",
+    "behavior",
+    "target",
+    "terminal",
+    "start",
+    "A",
+    "b",
+    "M",
+    "N",
+];
+
+/// The order of the axes of a table of transitions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// `[s][a][s']`.
+    StateFirst,
+    /// `[a][s][s']`, as in pymdptoolbox.
+    ActionFirst,
+}
+
+/// One table, and where it came from.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// The file or key to name in a message.
+    pub source: String,
+    /// The ways to read it. A text file has several if a row or a column may be labels.
+    pub(crate) readings: Vec<Array>,
+    /// Whether it comes from NumPy, where no convention fixes the order of the axes.
+    pub(crate) from_numpy: bool,
+    /// For a policy given as actions, the probability of a uniformly drawn action instead.
+    pub epsilon: Option<f64>,
+}
+
+impl From<Array> for Table {
+    fn from(array: Array) -> Self {
+        Self { readings: vec![array], ..Self::default() }
+    }
+}
+
+impl Table {
+    /// The table, with every row and column taken as data.
+    pub fn array(&self) -> &Array {
+        &self.readings[0]
+    }
+
+    /// The one reading that `fits`. `wanted` describes it, for the message if there is none.
+    pub(crate) fn reading(&self, wanted: &str, fits: impl Fn(&Array) -> bool) -> Result<&Array> {
+        let fitting: Vec<&Array> = self.readings.iter().filter(|array| fits(array)).collect();
+        match fitting[..] {
+            [only] => Ok(only),
+            [] if self.array().shape.is_empty() => refuse!("it is one number; it must be {wanted}"),
+            [] => refuse!("its shape is {:?}; it must be {wanted}", self.array().shape),
+            [first, second, ..] => {
+                let (line, option) = match first.shape[0] == second.shape[0] {
+                    true => ("column", "index"),
+                    false => ("row", "header"),
+                };
+                refuse!(
+                    "its first {line} just counts upwards, so it may be labels or data; say which, \
+                     with {{ file = \"…\", {option} = true }} for labels or {option} = false for data"
+                )
+            }
+        }
+    }
+}
+
+/// A model's tables by key.
+#[derive(Clone, Debug, Default)]
+pub struct Tables {
+    given: BTreeMap<&'static str, Table>,
+    pub(crate) feature_kind: Option<FeatureKind>,
+    /// The order of the axes, where the user has said.
+    pub layout: Option<Layout>,
+    /// What is worth telling the user about how the files were read.
+    pub warnings: Vec<String>,
+}
+
+impl Tables {
+    /// Sets one table, in place of whatever gave the same part of the model before.
+    pub fn set(&mut self, key: &str, table: Table) -> Result<()> {
+        let key =
+            KEYS.iter().find(|known| **known == key).ok_or_else(|| unknown("key", key, &KEYS))?;
+        match *key {
+            "transitions" => drop(self.given.remove("transition_list")),
+            "transition_list" => drop(self.given.remove("transitions")),
+            "features" => self.feature_kind = None,
+            _ => {}
+        }
+        self.given.insert(key, table);
+        Ok(())
+    }
+
+    /// Asks for features by kind, in place of a table of them.
+    pub fn set_feature_kind(&mut self, kind: FeatureKind) {
+        self.given.remove("features");
+        self.feature_kind = Some(kind);
+    }
+
+    /// Names the file or built-in that all the tables so far came from.
+    pub(crate) fn named(mut self, origin: &str) -> Self {
+        for (key, table) in &mut self.given {
+            table.source = format!("{origin}: {key}");
+        }
+        self
+    }
+
+    pub(crate) fn with(mut self, key: &'static str, array: Array) -> Self {
+        self.given.insert(key, array.into());
+        self
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Table> {
+        self.given.get(key)
+    }
+
+    /// What `check` makes of a table, if there is one. A refusal names the table's source.
+    pub(crate) fn check<'a, T>(
+        &'a self,
+        key: &str,
+        check: impl FnOnce(&'a Table) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.get(key).map(|table| check(table).map_err(|e| e.within(&table.source))).transpose()
+    }
+
+    /// Refuses any of `keys`, which a model of this `kind` has no use for.
+    pub(crate) fn forbid(&self, keys: &[&str], kind: &str) -> Result<()> {
+        for key in keys {
+            self.check(key, |_| -> Result<()> { refuse!("{kind} has no `{key}`; remove it") })?;
+        }
+        Ok(())
+    }
+}
+
+/// Refuses a count of states, actions or features that is zero or past its limit.
+pub(crate) fn check_count(count: usize, what: &str, limit: usize) -> Result<()> {
+    require!((1..=limit).contains(&count), "it has {count} {what}; it must have 1 to {limit}");
+    Ok(())
+}
