@@ -61,6 +61,8 @@ pub struct LeastSquares {
     pub solution: Vec<f64>,
     /// The rank of A.
     pub rank: usize,
+    /// ‖A‖.
+    pub norm: f64,
 }
 
 impl Matrix {
@@ -106,7 +108,11 @@ impl Matrix {
     pub fn least_squares(&self, b: &[f64]) -> LeastSquares {
         let (unit, scale) = self.scaled();
         let Ok(svd) = unit.thin_svd() else {
-            return LeastSquares { solution: vec![f64::NAN; self.width()], rank: 0 };
+            return LeastSquares {
+                solution: vec![f64::NAN; self.width()],
+                rank: 0,
+                norm: f64::NAN,
+            };
         };
         let values = svd.S().column_vector();
         let rank = values.iter().filter(|value| **value > RANK_TOLERANCE * values[0]).count();
@@ -115,7 +121,15 @@ impl Matrix {
             let [u, v] = [svd.U(), svd.V()].map(|side| Vec::from_iter(side.col(k).iter().copied()));
             add_scaled(&mut solution, dot(&u, b) / (values[k] * scale), &v);
         }
-        LeastSquares { solution, rank }
+        LeastSquares { solution, rank, norm: values[0] * scale }
+    }
+
+    /// The R of the QR decomposition, for which ‖Rv‖ = ‖self · v‖.
+    pub fn triangular_factor(&self) -> Self {
+        let (unit, scale) = self.scaled();
+        let qr = unit.qr();
+        let r = qr.thin_R();
+        Self::from_fn(r.nrows(), r.ncols(), |i, j| r[(i, j)] * scale)
     }
 
     /// X with `self · X = right`. A singular matrix gives entries that are not finite.

@@ -1,5 +1,7 @@
 //! A checked model of either kind, and its fingerprint.
 
+use std::sync::Arc;
+
 use sha2::{Digest, Sha256};
 
 use crate::error::set;
@@ -9,9 +11,9 @@ use crate::{Mdp, Process, Result, SaddleModel, Tables};
 #[derive(Clone, Debug)]
 pub enum Model {
     /// Policy evaluation in an MDP.
-    Mdp(Mdp),
+    Mdp(Arc<Mdp>),
     /// A quadratic saddle problem on a chain.
-    Saddle(SaddleModel),
+    Saddle(Arc<SaddleModel>),
 }
 
 impl Model {
@@ -19,8 +21,8 @@ impl Model {
     pub fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
         warnings.extend_from_slice(&tables.warnings);
         let model = match tables.get("A") {
-            Some(_) => Self::Saddle(SaddleModel::new(tables, warnings)?),
-            None => Self::Mdp(Mdp::new(tables, warnings)?),
+            Some(_) => Self::Saddle(SaddleModel::new(tables, warnings)?.into()),
+            None => Self::Mdp(Mdp::new(tables, warnings)?.into()),
         };
         let transient = &model.process().chain.transient;
         if !transient.is_empty() {

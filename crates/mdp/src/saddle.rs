@@ -1,6 +1,6 @@
 //! A quadratic saddle problem whose sample is the state of a Markov chain.
 
-use linalg::{Matrix, add_scaled, largest};
+use linalg::{Matrix, add_scaled, dot, largest};
 
 use crate::array::finite;
 use crate::chain::sparse;
@@ -30,6 +30,28 @@ impl Quadratic {
             m: Matrix::zeros(m, m),
             n: Matrix::zeros(n, n),
         }
+    }
+
+    /// Writes (∇ₓf, −∇ᵧf) = (Nx − Aᵀy, Ax + My − b) at z = (x, y).
+    pub fn gradient(&self, z: &[f64], gradient: &mut [f64]) {
+        let ((x, y), (gx, gy)) =
+            (z.split_at(self.a.width()), gradient.split_at_mut(self.a.width()));
+        gx.iter_mut().zip(self.n.rows()).for_each(|(gx, n)| *gx = dot(n, x));
+        for (i, gy) in gy.iter_mut().enumerate() {
+            add_scaled(gx, -y[i], self.a.row(i));
+            *gy = dot(self.a.row(i), x) + dot(self.m.row(i), y) - self.b[i];
+        }
+    }
+
+    /// The derivative of that gradient, [[N, −Aᵀ], [A, M]].
+    pub fn jacobian(&self) -> Matrix {
+        let (n, size) = (self.a.width(), self.a.width() + self.a.height());
+        Matrix::from_fn(size, size, |i, j| match (i.checked_sub(n), j.checked_sub(n)) {
+            (None, None) => self.n[(i, j)],
+            (None, Some(j)) => -self.a[(j, i)],
+            (Some(i), None) => self.a[(i, j)],
+            (Some(i), Some(j)) => self.m[(i, j)],
+        })
     }
 
     /// `self += weight · other`.

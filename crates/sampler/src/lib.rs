@@ -1,1 +1,12 @@
-//! x
+//! A part of gtdmc, with no stability promise of its own: a seed and a trajectory's index in,
+//! samples out.
+//!
+//! A sample is a position in [`mdp::Process::samples`]. All that follows the building of the tables
+//! is integer arithmetic, so the samples are the same on every CPU.
+
+mod alias;
+mod streams;
+mod walk;
+
+pub use streams::Streams;
+pub use walk::{Sampler, Samples, Sampling, Walk};

@@ -1,0 +1,112 @@
+//! Eight numbers in two AVX2 registers, whose instructions overlap.
+
+use std::arch::x86_64::{__m256d, _CMP_GT_OQ};
+
+use pulp::cast;
+use pulp::x86::V3;
+
+use crate::{LANES, Simd, Vector, Wide, operators};
+
+#[derive(Clone, Copy)]
+pub struct Ymm2(V3, [__m256d; 2]);
+
+/// One intrinsic, of the named extension, on each half of its operands.
+macro_rules! halves {
+    ($extension:ident . $intrinsic:ident, $first:ident $(, $rest:ident)*) => {
+        Ymm2($first.0, [
+            $first.0.$extension.$intrinsic($first.1[0] $(, $rest.1[0])*),
+            $first.0.$extension.$intrinsic($first.1[1] $(, $rest.1[1])*),
+        ])
+    };
+}
+
+macro_rules! zip {
+    ($intrinsic:ident, $a:ident, $b:ident) => {
+        halves!(avx.$intrinsic, $a, $b)
+    };
+}
+operators!(Ymm2, zip, _mm256_add_pd, _mm256_sub_pd, _mm256_mul_pd, _mm256_div_pd);
+
+impl Ymm2 {
+    /// All ones in the lanes that are above `limit`.
+    #[inline(always)]
+    fn mask(self, limit: Self) -> Self {
+        let low = self.0.avx._mm256_cmp_pd::<_CMP_GT_OQ>(self.1[0], limit.1[0]);
+        Self(self.0, [low, self.0.avx._mm256_cmp_pd::<_CMP_GT_OQ>(self.1[1], limit.1[1])])
+    }
+}
+
+impl Vector for Ymm2 {
+    #[inline(always)]
+    fn mul_add(self, factor: Self, term: Self) -> Self {
+        halves!(fma._mm256_fmadd_pd, self, factor, term)
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        halves!(avx._mm256_sqrt_pd, self)
+    }
+
+    #[inline(always)]
+    fn above(self, limit: Self) -> u8 {
+        let (avx, [low, high]) = (self.0.avx, self.mask(limit).1);
+        (avx._mm256_movemask_pd(low) | avx._mm256_movemask_pd(high) << 4) as u8
+    }
+
+    #[inline(always)]
+    fn if_above(self, limit: Self, then: Self, otherwise: Self) -> Self {
+        let mask = self.mask(limit);
+        halves!(avx._mm256_blendv_pd, otherwise, then, mask)
+    }
+
+    #[inline(always)]
+    fn store(self) -> Wide {
+        Wide(cast(self.1))
+    }
+}
+
+#[inline(always)]
+fn four_pairs(simd: V3, [a, b, c, d]: [&[f64; 2]; 4]) -> [__m256d; 2] {
+    let avx = simd.avx;
+    let (ac, bd) =
+        (avx._mm256_set_m128d(cast(*c), cast(*a)), avx._mm256_set_m128d(cast(*d), cast(*b)));
+    [avx._mm256_unpacklo_pd(ac, bd), avx._mm256_unpackhi_pd(ac, bd)]
+}
+
+#[inline(always)]
+fn four_sums(simd: V3, [a, b, c, d]: [Ymm2; 4]) -> __m256d {
+    let avx = simd.avx;
+    let ab =
+        avx._mm256_hadd_pd(avx._mm256_add_pd(a.1[0], a.1[1]), avx._mm256_add_pd(b.1[0], b.1[1]));
+    let cd =
+        avx._mm256_hadd_pd(avx._mm256_add_pd(c.1[0], c.1[1]), avx._mm256_add_pd(d.1[0], d.1[1]));
+    avx._mm256_add_pd(
+        avx._mm256_blend_pd::<0b1100>(ab, cd),
+        avx._mm256_permute2f128_pd::<0x21>(ab, cd),
+    )
+}
+
+impl Simd for V3 {
+    type V = Ymm2;
+
+    #[inline(always)]
+    fn load(self, numbers: &Wide) -> Ymm2 {
+        Ymm2(self, cast(numbers.0))
+    }
+
+    #[inline(always)]
+    fn splat(self, number: f64) -> Ymm2 {
+        Ymm2(self, [self.avx._mm256_set1_pd(number); 2])
+    }
+
+    #[inline(always)]
+    fn pairs(self, [a, b, c, d, e, f, g, h]: [&[f64; 2]; LANES]) -> [Ymm2; 2] {
+        let (low, high) = (four_pairs(self, [a, b, c, d]), four_pairs(self, [e, f, g, h]));
+        [Ymm2(self, [low[0], high[0]]), Ymm2(self, [low[1], high[1]])]
+    }
+
+    #[inline(always)]
+    fn sums(self, [a, b, c, d, e, f, g, h]: [Ymm2; LANES]) -> Ymm2 {
+        Ymm2(self, [four_sums(self, [a, b, c, d]), four_sums(self, [e, f, g, h])])
+    }
+}

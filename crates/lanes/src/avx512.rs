@@ -1,0 +1,117 @@
+//! Eight numbers in one AVX-512 register.
+
+use std::arch::x86_64::{__m256d, __m512d, _CMP_GT_OQ};
+
+use pulp::cast;
+use pulp::x86::V4;
+
+use crate::{LANES, Simd, Vector, Wide, operators};
+
+/// Shuffles that take the even, or the odd, 128-bit quarters of two registers.
+const EVEN: i32 = 0b10_00_10_00;
+const ODD: i32 = 0b11_01_11_01;
+
+#[derive(Clone, Copy)]
+pub struct Zmm(V4, __m512d);
+
+macro_rules! zip {
+    ($intrinsic:ident, $a:ident, $b:ident) => {
+        Zmm($a.0, $a.0.avx512f.$intrinsic($a.1, $b.1))
+    };
+}
+operators!(Zmm, zip, _mm512_add_pd, _mm512_sub_pd, _mm512_mul_pd, _mm512_div_pd);
+
+impl Vector for Zmm {
+    #[inline(always)]
+    fn mul_add(self, factor: Self, term: Self) -> Self {
+        Self(self.0, self.0.avx512f._mm512_fmadd_pd(self.1, factor.1, term.1))
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0, self.0.avx512f._mm512_sqrt_pd(self.1))
+    }
+
+    #[inline(always)]
+    fn above(self, limit: Self) -> u8 {
+        self.0.avx512f._mm512_cmp_pd_mask::<_CMP_GT_OQ>(self.1, limit.1)
+    }
+
+    #[inline(always)]
+    fn if_above(self, limit: Self, then: Self, otherwise: Self) -> Self {
+        Self(self.0, self.0.avx512f._mm512_mask_blend_pd(self.above(limit), otherwise.1, then.1))
+    }
+
+    #[inline(always)]
+    fn store(self) -> Wide {
+        Wide(cast(self.1))
+    }
+}
+
+impl Zmm {
+    /// The even lanes of the two interleaved, and the odd lanes.
+    #[inline(always)]
+    fn unzip_lanes(self, other: Self) -> [Self; 2] {
+        [zip!(_mm512_unpacklo_pd, self, other), zip!(_mm512_unpackhi_pd, self, other)]
+    }
+
+    /// The even quarters of one and then of the other, and the odd quarters.
+    #[inline(always)]
+    fn unzip_quarters(self, other: Self) -> [Self; 2] {
+        let (simd, a, b) = (self.0, self.1, other.1);
+        [
+            Self(simd, simd.avx512f._mm512_shuffle_f64x2::<EVEN>(a, b)),
+            Self(simd, simd.avx512f._mm512_shuffle_f64x2::<ODD>(a, b)),
+        ]
+    }
+
+    #[inline(always)]
+    fn join(simd: V4, low: __m256d, high: __m256d) -> Self {
+        let avx = simd.avx512f;
+        Self(simd, avx._mm512_insertf64x4::<1>(avx._mm512_castpd256_pd512(low), high))
+    }
+}
+
+impl Simd for V4 {
+    type V = Zmm;
+
+    #[inline(always)]
+    fn load(self, numbers: &Wide) -> Zmm {
+        Zmm(self, cast(numbers.0))
+    }
+
+    #[inline(always)]
+    fn splat(self, number: f64) -> Zmm {
+        Zmm(self, self.avx512f._mm512_set1_pd(number))
+    }
+
+    #[inline(always)]
+    fn pairs(self, [a, b, c, d, e, f, g, h]: [&[f64; 2]; LANES]) -> [Zmm; 2] {
+        let avx = self.avx;
+        let (ac, eg) =
+            (avx._mm256_set_m128d(cast(*c), cast(*a)), avx._mm256_set_m128d(cast(*g), cast(*e)));
+        let (bd, fh) =
+            (avx._mm256_set_m128d(cast(*d), cast(*b)), avx._mm256_set_m128d(cast(*h), cast(*f)));
+        Zmm::join(self, ac, eg).unzip_lanes(Zmm::join(self, bd, fh))
+    }
+
+    #[inline(always)]
+    fn quads(self, [a, b, c, d, e, f, g, h]: [&[f64; 4]; LANES]) -> [Zmm; 4] {
+        let (ac, bd) = (Zmm::join(self, cast(*a), cast(*c)), Zmm::join(self, cast(*b), cast(*d)));
+        let (eg, fh) = (Zmm::join(self, cast(*e), cast(*g)), Zmm::join(self, cast(*f), cast(*h)));
+        let (low, high) = (ac.unzip_lanes(bd), eg.unzip_lanes(fh));
+        let (even, odd) = (low[0].unzip_quarters(high[0]), low[1].unzip_quarters(high[1]));
+        [even[0], odd[0], even[1], odd[1]]
+    }
+
+    #[inline(always)]
+    fn sums(self, [a, b, c, d, e, f, g, h]: [Zmm; LANES]) -> Zmm {
+        #[inline(always)]
+        fn add([even, odd]: [Zmm; 2]) -> Zmm {
+            even + odd
+        }
+        let low = add(add(a.unzip_lanes(b)).unzip_quarters(add(c.unzip_lanes(d))));
+        let high = add(add(e.unzip_lanes(f)).unzip_quarters(add(g.unzip_lanes(h))));
+        add(low.unzip_quarters(high))
+    }
+}

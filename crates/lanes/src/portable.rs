@@ -1,0 +1,80 @@
+//! Vectors as arrays, which the compiler maps to whatever the target always has.
+
+use crate::{LANES, Simd, Vector, each, operators};
+
+/// Eight numbers on one cache line. It is also the portable vector.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C, align(64))]
+pub struct Wide(pub [f64; LANES]);
+
+impl Wide {
+    /// Zero in every lane.
+    pub const ZERO: Self = Self::splat(0.0);
+
+    /// One number in every lane.
+    #[inline(always)]
+    pub const fn splat(number: f64) -> Self {
+        Self([number; LANES])
+    }
+}
+
+macro_rules! zip {
+    ($operator:tt, $a:ident, $b:ident) => { Wide(each(|lane| $a.0[lane] $operator $b.0[lane])) };
+}
+operators!(Wide, zip, +, -, *, /);
+
+impl Vector for Wide {
+    #[inline(always)]
+    fn mul_add(self, factor: Self, term: Self) -> Self {
+        self * factor + term
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(each(|lane| self.0[lane].sqrt()))
+    }
+
+    #[inline(always)]
+    fn above(self, limit: Self) -> u8 {
+        (0..LANES).fold(0, |bits, lane| bits | u8::from(self.0[lane] > limit.0[lane]) << lane)
+    }
+
+    #[inline(always)]
+    fn if_above(self, limit: Self, then: Self, otherwise: Self) -> Self {
+        Self(each(|i| if self.0[i] > limit.0[i] { then.0[i] } else { otherwise.0[i] }))
+    }
+
+    #[inline(always)]
+    fn store(self) -> Wide {
+        self
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Portable;
+
+impl Simd for Portable {
+    type V = Wide;
+
+    #[inline(always)]
+    fn load(self, numbers: &Wide) -> Wide {
+        *numbers
+    }
+
+    #[inline(always)]
+    fn splat(self, number: f64) -> Wide {
+        Wide::splat(number)
+    }
+
+    #[inline(always)]
+    fn pairs(self, rows: [&[f64; 2]; LANES]) -> [Wide; 2] {
+        [Wide(each(|lane| rows[lane][0])), Wide(each(|lane| rows[lane][1]))]
+    }
+
+    #[inline(always)]
+    fn sums(self, rows: [Wide; LANES]) -> Wide {
+        let sum =
+            |[a, b, c, d, e, f, g, h]: [f64; LANES]| ((a + e) + (c + g)) + ((b + f) + (d + h));
+        Wide(each(|lane| sum(rows[lane].0)))
+    }
+}

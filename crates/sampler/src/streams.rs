@@ -1,0 +1,103 @@
+//! Random bits: trajectory i has xoshiro256++ stream i of the seed.
+
+use std::sync::LazyLock;
+
+use lanes::{LANES, each};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::SeedableRng;
+use serde::{Deserialize, Serialize};
+
+type State = [u64; 4];
+
+/// The streams of one seed, in order. Each begins 2¹²⁸ draws after the one before.
+#[derive(Clone, Debug)]
+pub struct Streams(State);
+
+impl Streams {
+    /// The streams from index `first` on.
+    pub fn new(seed: u64, first: u64) -> Self {
+        let mut generator = Xoshiro256PlusPlus::seed_from_u64(seed);
+        if first > 0 {
+            generator.jump_ce(first, 128);
+        }
+        Self(words(&generator))
+    }
+
+    /// The next eight streams.
+    pub(crate) fn batch(&mut self) -> Generators {
+        let states = each(|_| {
+            let state = self.0;
+            self.0 = jump(state);
+            state
+        });
+        Generators([0, 1, 2, 3].map(|word| states.map(|state| state[word])))
+    }
+}
+
+fn words(generator: &Xoshiro256PlusPlus) -> State {
+    let bytes = generator.state();
+    std::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word]))
+}
+
+/// A jump is linear over GF(2), so it is the XOR of the jumps of the state's 64 nibbles. That is
+/// ten times faster than stepping, and the streams are handed out by one thread.
+fn jump(state: State) -> State {
+    static JUMPS: LazyLock<Vec<[State; 16]>> = LazyLock::new(|| {
+        let jumped = |nibble: usize, value: usize| {
+            let mut seed = [0; 32];
+            seed[nibble / 2] = (value as u8) << (nibble % 2 * 4);
+            let mut generator = Xoshiro256PlusPlus::from_seed(seed);
+            generator.jump();
+            if value == 0 { [0; 4] } else { words(&generator) }
+        };
+        (0..64).map(|nibble| std::array::from_fn(|value| jumped(nibble, value))).collect()
+    });
+    JUMPS.iter().enumerate().fold([0; 4], |sum, (nibble, jumps)| {
+        let part = jumps[(state[nibble / 16] >> (nibble % 16 * 4)) as usize % 16];
+        std::array::from_fn(|word| sum[word] ^ part[word])
+    })
+}
+
+/// A generator for each lane, stored word by word so that they step as vectors.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Generators([[u64; LANES]; 4]);
+
+impl Generators {
+    /// Fills `bits` with each lane's next draws.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, bits: &mut [[u64; LANES]]) {
+        // Stepping the state where it lies, not in locals, is what gets it vectorised on AVX2.
+        let [a, b, c, d] = &mut self.0;
+        for bits in bits {
+            for i in 0..LANES {
+                bits[i] = a[i].wrapping_add(d[i]).rotate_left(23).wrapping_add(a[i]);
+                let (ac, bd) = (a[i] ^ c[i], b[i] ^ d[i]);
+                (a[i], b[i], c[i], d[i]) =
+                    (a[i] ^ bd, b[i] ^ ac, ac ^ (b[i] << 17), bd.rotate_left(45));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand_xoshiro::rand_core::Rng;
+
+    use super::*;
+
+    #[test]
+    fn lane_i_draws_what_rand_xoshiro_does_after_i_jumps() {
+        let mut reference = Xoshiro256PlusPlus::seed_from_u64(7);
+        (0..1003).for_each(|_| reference.jump());
+        let mut streams = Streams::new(7, 1003);
+        for _ in 0..3 {
+            let mut bits = [[0; LANES]; 20];
+            streams.batch().fill(&mut bits);
+            for lane in 0..LANES {
+                let mut stream = reference.clone();
+                assert!(bits.iter().all(|bits| bits[lane] == stream.next_u64()));
+                reference.jump();
+            }
+        }
+    }
+}
