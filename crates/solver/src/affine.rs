@@ -1,0 +1,42 @@
+//! Affine maps of a batch of points, at the cost of their non-zeros.
+
+use lanes::{Vector, Wide};
+use linalg::Matrix;
+
+/// v ↦ Jv + h. It uses no fused instructions, so every CPU gives the same digits.
+#[derive(Clone, Debug)]
+pub(crate) struct Affine(Vec<Row>);
+
+#[derive(Clone, Debug)]
+struct Row {
+    constant: f64,
+    terms: Vec<(usize, f64)>,
+}
+
+impl Affine {
+    /// v ↦ Jv.
+    pub(crate) fn linear(j: &Matrix) -> Self {
+        Self::residual(j, &vec![0.0; j.height()])
+    }
+
+    /// v ↦ Jv − target.
+    pub(crate) fn residual(j: &Matrix, target: &[f64]) -> Self {
+        let row = |(row, target): (&[f64], &f64)| Row {
+            constant: -target,
+            terms: row.iter().copied().enumerate().filter(|term| term.1 != 0.0).collect(),
+        };
+        Self(j.rows().zip(target).map(row).collect())
+    }
+
+    pub(crate) fn apply(&self, v: &[Wide]) -> impl Iterator<Item = Wide> {
+        self.0.iter().map(|row| {
+            let add = |sum, &(j, weight): &(usize, f64)| sum + Wide::splat(weight) * v[j];
+            row.terms.iter().fold(Wide::splat(row.constant), add)
+        })
+    }
+
+    /// The length of the image.
+    pub(crate) fn norm(&self, v: &[Wide]) -> Wide {
+        self.apply(v).fold(Wide::ZERO, |sum, entry| sum + entry * entry).sqrt()
+    }
+}

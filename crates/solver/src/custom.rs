@@ -1,0 +1,81 @@
+//! A user's own saddle problem.
+
+use std::sync::Arc;
+
+use lanes::{Wide, each};
+use linalg::add_scaled;
+
+use crate::reference::Step;
+use crate::{Measure, Scores};
+
+/// A convex-concave problem, min over x of max over y of f(x, y), whose gradient is seen through
+/// the states of a Markov chain.
+///
+/// A point `z` holds x and then y. The iteration is z ← project(z − α · gradient(z, state)), and
+/// the gap is taken at the average of the iterates, weighted by their steps.
+pub trait SaddleProblem: Send + Sync {
+    /// The first iterate, which must lie in the domain.
+    fn start(&self) -> Vec<f64>;
+
+    /// Writes G(z, state) = (∇ₓf, −∇ᵧf) to `gradient`. Its mean under the chain's stationary
+    /// distribution must be the gradient of the f whose gap is [`gap`](Self::gap).
+    fn gradient(&self, z: &[f64], state: usize, gradient: &mut [f64]);
+
+    /// Moves `z` to the nearest point of the domain.
+    fn project(&self, z: &mut [f64]);
+
+    /// The duality gap: the maximum over y' of f(x, y'), less the minimum over x' of f(x', y).
+    fn gap(&self, z: &[f64]) -> f64;
+
+    /// What Theorem 1 needs to know of the problem.
+    fn constants(&self) -> Constants;
+}
+
+/// The constants of a [`SaddleProblem`]. Each must hold on the whole domain, in every state.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Constants {
+    /// No two points are further apart than this.
+    pub diameter: f64,
+    /// No gradient is longer than this.
+    pub l1: f64,
+    /// The gradient is Lipschitz in z with this constant.
+    pub l2: f64,
+    /// No point has a larger gap than this.
+    pub trivial_bound: f64,
+}
+
+impl Constants {
+    /// The constants, in the order of the fields.
+    pub fn new(diameter: f64, l1: f64, l2: f64, trivial_bound: f64) -> Self {
+        Self { diameter, l1, l2, trivial_bound }
+    }
+}
+
+/// A user's problem on a chain, as a method and as its scores.
+pub struct Custom {
+    /// The problem.
+    pub problem: Arc<dyn SaddleProblem>,
+    /// The user's number for the state of each sample.
+    pub states: Vec<usize>,
+}
+
+impl Step for Custom {
+    fn step(&self, z: &mut [f64], sample: usize, alpha: f64, gradient: &mut [f64]) {
+        self.problem.gradient(z, self.states[sample], gradient);
+        add_scaled(z, -alpha, gradient);
+        self.problem.project(z);
+    }
+}
+
+impl Scores for Custom {
+    fn measures(&self) -> &[Measure] {
+        &[Measure::Gap]
+    }
+
+    fn score(&self, average: &[Wide], _last: &[Wide], scores: &mut Vec<Wide>) {
+        let gap =
+            |lane: usize| self.problem.gap(&Vec::from_iter(average.iter().map(|z| z.0[lane])));
+        scores.push(Wide(each(|lane| crate::objective::not_negative(gap(lane)))));
+    }
+}

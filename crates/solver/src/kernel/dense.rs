@@ -1,0 +1,148 @@
+//! Many dense features: vectors run along the features of one trajectory.
+//!
+//! Stores limit this kernel, so a step does not add its rows to `rest`. It adds their weights to a
+//! tally for each state, and the rows are summed only when someone looks.
+
+use lanes::{LANES, Simd, Vector, Wide, each};
+use linalg::Matrix;
+
+use super::lazy::{Outcomes, Store, Stored};
+use crate::rule::Along;
+
+/// The features, each row padded with zeros to whole vectors.
+pub(super) struct Rows {
+    /// The vectors in a row.
+    width: usize,
+    vectors: Vec<Wide>,
+}
+
+impl Rows {
+    pub(super) fn new(features: &Matrix) -> Self {
+        let padded = |chunk: &[f64]| Wide(each(|i| chunk.get(i).copied().unwrap_or(0.0)));
+        let vectors = features.rows().flat_map(|row| row.chunks(LANES).map(padded)).collect();
+        Self { width: features.width().div_ceil(LANES), vectors }
+    }
+}
+
+pub(super) struct Dense<'a> {
+    rows: &'a Rows,
+    d: usize,
+    /// x̃ and ỹ side by side, eight coordinates at a time, for each lane in turn.
+    z: Vec<[Wide; 2]>,
+    /// The part of `rest` that came from folding, laid out likewise.
+    folded: Vec<[Wide; 2]>,
+    /// The weight of each state's row in the other part, for each lane and half.
+    tallies: Vec<[[f64; 2]; LANES]>,
+}
+
+impl<'a> Dense<'a> {
+    pub(super) fn new(rows: &'a Rows, from: &[Wide]) -> Self {
+        let (d, folded) = (from.len() / 2, vec![[Wide::ZERO; 2]; LANES * rows.width]);
+        let mut z = folded.clone();
+        for (half, from) in from.chunks(d).enumerate() {
+            for (j, from) in from.iter().enumerate() {
+                (0..LANES).for_each(|lane| {
+                    z[lane * rows.width + j / LANES][half].0[j % LANES] = from.0[lane]
+                });
+            }
+        }
+        Self {
+            rows,
+            d,
+            z,
+            folded,
+            tallies: vec![[[0.0; 2]; LANES]; rows.vectors.len() / rows.width],
+        }
+    }
+}
+
+impl Store for Dense<'_> {
+    #[inline(always)]
+    fn pass<S: Simd>(
+        &mut self,
+        simd: S,
+        gamma: f64,
+        now: &Outcomes,
+        moves: &[Stored; 4],
+        then: &Outcomes,
+    ) -> [[S::V; 2]; 2] {
+        let (x, y) = (moves[1].of_rows(simd, gamma), moves[3].of_rows(simd, gamma));
+        let tallies = &mut self.tallies[..];
+        for lane in 0..LANES {
+            for (row, state) in [now[lane].state, now[lane].next].into_iter().enumerate() {
+                let tally = &mut tallies[state as usize][lane];
+                *tally = [tally[0] + x[row].0[lane], tally[1] + y[row].0[lane]];
+            }
+        }
+
+        // With both factors under 2³², finding a row takes one bounds check.
+        let width = self.rows.width as u32 as usize;
+        let (features, z) = (&self.rows.vectors[..], &mut self.z[..LANES * width]);
+        let row = |state: u32| &features[state as usize * width..state as usize * width + width];
+        let minus_gamma = simd.splat(-gamma);
+        let lanes = each(
+            #[inline(always)]
+            |lane| {
+                let (now, then) = (
+                    [row(now[lane].state), row(now[lane].next)],
+                    [row(then[lane].state), row(then[lane].next)],
+                );
+                let moves = [splat(simd, moves[0].lane(lane)), splat(simd, moves[2].lane(lane))];
+                let (z, mut sums) =
+                    (&mut z[lane * width..(lane + 1) * width], [[simd.splat(0.0); 2]; 2]);
+                for k in 0..width {
+                    let (phi, then_phi) = (simd.load(&now[0][k]), simd.load(&then[0][k]));
+                    let psi = minus_gamma.mul_add(simd.load(&now[1][k]), phi);
+                    let then_psi = minus_gamma.mul_add(simd.load(&then[1][k]), then_phi);
+                    for half in 0..2 {
+                        let moved = moves[half].add_to(simd.load(&z[k][half]), phi, psi);
+                        z[k][half] = moved.store();
+                        sums[half] = [
+                            then_phi.mul_add(moved, sums[half][0]),
+                            then_psi.mul_add(moved, sums[half][1]),
+                        ];
+                    }
+                }
+                sums
+            },
+        );
+        [
+            [simd.sums(each(|lane| lanes[lane][0][0])), simd.sums(each(|lane| lanes[lane][0][1]))],
+            [simd.sums(each(|lane| lanes[lane][1][0])), simd.sums(each(|lane| lanes[lane][1][1]))],
+        ]
+    }
+
+    #[inline(always)]
+    fn fold<S: Simd>(&mut self, simd: S, half: usize, lane: usize, scale: f64, weight: f64) {
+        for k in lane * self.rows.width..(lane + 1) * self.rows.width {
+            let (z, folded) = (simd.load(&self.z[k][half]), &mut self.folded[k][half]);
+            *folded = simd.splat(weight).mul_add(z, simd.load(folded)).store();
+            self.z[k][half] = (simd.splat(scale) * z).store();
+        }
+    }
+
+    fn read(&self) -> [Vec<Wide>; 2] {
+        let (width, mut rest) = (self.rows.width, self.folded.clone());
+        for (row, tallies) in self.rows.vectors.chunks(width).zip(&self.tallies) {
+            for (rest, &[x, y]) in
+                rest.chunks_mut(width).zip(tallies).filter(|(_, tally)| **tally != [0.0; 2])
+            {
+                for (rest, &phi) in rest.iter_mut().zip(row) {
+                    *rest = [rest[0] + Wide::splat(x) * phi, rest[1] + Wide::splat(y) * phi];
+                }
+            }
+        }
+        [&self.z, &rest].map(|part| {
+            let coordinate = |(half, j): (usize, usize)| {
+                Wide(each(|lane| part[lane * width + j / LANES][half].0[j % LANES]))
+            };
+            (0..2 * self.d).map(|j| (j / self.d, j % self.d)).map(coordinate).collect()
+        })
+    }
+}
+
+#[inline(always)]
+fn splat<S: Simd>(simd: S, along: Along<f64>) -> Along<S::V> {
+    let (phi, psi) = (simd.splat(along.phi.unwrap_or(0.0)), simd.splat(along.psi.unwrap_or(0.0)));
+    Along { phi: along.phi.and(Some(phi)), psi: along.psi.and(Some(psi)) }
+}

@@ -1,0 +1,257 @@
+//! The kernel for many features. One pass over them makes a step's update and takes the next
+//! step's inner products. All else is O(1), with a trajectory in each lane:
+//!
+//! - The iterate is z = scale · z̃, so that projecting and decaying change only `scale`.
+//! - ‖z + aφ + bψ‖² follows from ‖z‖², the inner products, and the sample's Gram matrix.
+//! - Σ αz = rest + weight · z̃, where weight = Σ α · scale, and `rest` moves against z̃.
+//!
+//! Under a tight ball the scale collapses and that sum would cancel, so a lane whose scale strays
+//! far from 1 folds it into z̃.
+
+use std::marker::PhantomData;
+
+use lanes::{LANES, Simd, Task, Vector, Wide, each};
+use mdp::Mdp;
+use sampler::Samples;
+
+use super::{Advance, Kernel, Outcome, Vectorised, outcomes, shrink, table};
+use crate::rule::{Along, Coefficients};
+
+/// The scale stays within this factor of 1, which costs the average three digits at most.
+const STRAY: f64 = 1024.0;
+
+/// The samples, with rows by number.
+pub(super) struct Table {
+    outcomes: Vec<Outcome<u32>>,
+    /// Each sample's φᵀφ, ψᵀψ and φᵀψ, and padding.
+    grams: Vec<[f64; 4]>,
+}
+
+impl Table {
+    pub(super) fn new(mdp: &Mdp) -> Self {
+        let gram = |step| {
+            let pairs = mdp.phi(step).iter().zip(mdp.psi(step));
+            pairs.fold([0.0; 4], |[a, b, c, _], (phi, psi)| {
+                [a + phi * phi, b + psi * psi, c + phi * psi, 0.0]
+            })
+        };
+        let outcomes = table(mdp, 0..=mdp.features.height() as u32);
+        Self { outcomes, grams: mdp.steps.iter().map(gram).collect() }
+    }
+}
+
+/// A sample for each lane.
+pub(super) type Outcomes<'a> = [&'a Outcome<u32>; LANES];
+
+/// Where z̃ and `rest` are kept. Half 0 is x and half 1 is y.
+pub(super) trait Store {
+    /// Moves x̃, its `rest`, ỹ and its `rest` along the φ and ψ of `now`. Returns, for each half,
+    /// φᵀz̃ and ψᵀz̃ with those of `then`.
+    fn pass<S: Simd>(
+        &mut self,
+        simd: S,
+        gamma: f64,
+        now: &Outcomes,
+        moves: &[Stored; 4],
+        then: &Outcomes,
+    ) -> [[S::V; 2]; 2];
+
+    /// In one half of one lane, adds weight · z̃ to `rest` and then scales z̃.
+    fn fold<S: Simd>(&mut self, simd: S, half: usize, lane: usize, scale: f64, weight: f64);
+
+    /// z̃ and `rest`.
+    fn read(&self) -> [Vec<Wide>; 2];
+}
+
+/// What is pending for one half.
+#[derive(Clone, Copy)]
+struct Pending<V> {
+    scale: V,
+    /// 1 / scale.
+    inverse: V,
+    weight: V,
+    squared_norm: V,
+}
+
+pub(super) struct Lazy<'a, R, T> {
+    method: &'a Vectorised,
+    table: &'a Table,
+    store: T,
+    pending: [Pending<Wide>; 2],
+    rule: PhantomData<R>,
+}
+
+impl<'a, R, T> Lazy<'a, R, T> {
+    pub(super) fn new(method: &'a Vectorised, table: &'a Table, store: T, z: &[Wide]) -> Self {
+        let (d, one) = (z.len() / 2, Wide::splat(1.0));
+        let pending = [&z[..d], &z[d..]].map(|half| Pending {
+            scale: one,
+            inverse: one,
+            weight: Wide::ZERO,
+            squared_norm: half.iter().fold(Wide::ZERO, |sum, &z| sum + z * z),
+        });
+        Self { method, table, store, pending, rule: PhantomData }
+    }
+}
+
+impl<R: Coefficients, T: Store> Kernel for Lazy<'_, R, T> {
+    fn advance(&mut self, samples: &[Samples], alphas: &[f64]) {
+        self.method.isa.run(Advance { kernel: self, samples, alphas });
+    }
+
+    fn read(&self) -> [Vec<Wide>; 2] {
+        let [mut z, mut sum] = self.store.read();
+        let d = z.len() / 2;
+        for (j, (z, sum)) in z.iter_mut().zip(&mut sum).enumerate() {
+            let Pending { scale, weight, .. } = self.pending[j / d];
+            (*z, *sum) = (scale * *z, *sum + weight * *z);
+        }
+        [z, sum]
+    }
+}
+
+impl<R: Coefficients, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let Lazy { method, table, store, pending, .. } = self.kernel;
+        let (gamma, update, decay) = (method.packed.gamma, method.update, method.update.decay());
+        let (mut x, mut y) = (Pending::load(simd, &pending[0]), Pending::load(simd, &pending[1]));
+        let Some(first) = self.samples.first() else { return };
+        let (mut now, mut rho_and_reward) = outcomes(simd, &table.outcomes, first);
+        let mut products =
+            store.pass(simd, gamma, &now, &[Stored::new(Along::<S::V>::NOTHING); 4], &now);
+
+        for (t, (samples, &alpha)) in self.samples.iter().zip(self.alphas).enumerate() {
+            let ([rho, reward], [with_x, with_y]) = (rho_and_reward, products);
+            let gram = simd.quads(each(
+                #[inline(always)]
+                |lane| &table.grams[samples[lane] as usize],
+            ));
+            let with_x = [with_x[0] * x.scale, with_x[1] * x.scale];
+            let mut with_y = [with_y[0] * y.scale, with_y[1] * y.scale];
+
+            let [dx, dy] = R::directions(rho, reward - with_x[1], with_y[0]);
+            x.weight = simd.splat(alpha).mul_add(x.scale, x.weight);
+            y.weight = simd.splat(alpha).mul_add(y.scale, y.weight);
+            if R::DECAYS {
+                let factor = simd.splat(1.0 - alpha * decay);
+                y.rescale(simd, factor);
+                with_y = [with_y[0] * factor, with_y[1] * factor];
+            }
+            x.fold_strays(simd, store, 0);
+            y.fold_strays(simd, store, 1);
+            let (dx, dy) =
+                (dx.times(simd.splat(alpha)), dy.times(simd.splat(alpha * update.dual_ratio)));
+            let [x_move, x_rest] = x.step(simd, dx, with_x, gram, update.domain.x);
+            let [y_move, y_rest] = y.step(simd, dy, with_y, gram, update.domain.y);
+
+            // After the last step there is nothing to look ahead to, and the products go unused.
+            let then;
+            (then, rho_and_reward) =
+                outcomes(simd, &table.outcomes, self.samples.get(t + 1).unwrap_or(samples));
+            products = store.pass(simd, gamma, &now, &[x_move, x_rest, y_move, y_rest], &then);
+            now = then;
+        }
+        *pending = [x.store(), y.store()];
+    }
+}
+
+impl<V: Vector> Pending<V> {
+    #[inline(always)]
+    fn load<S: Simd<V = V>>(simd: S, from: &Pending<Wide>) -> Self {
+        Self {
+            scale: simd.load(&from.scale),
+            inverse: simd.load(&from.inverse),
+            weight: simd.load(&from.weight),
+            squared_norm: simd.load(&from.squared_norm),
+        }
+    }
+
+    #[inline(always)]
+    fn store(self) -> Pending<Wide> {
+        Pending {
+            scale: self.scale.store(),
+            inverse: self.inverse.store(),
+            weight: self.weight.store(),
+            squared_norm: self.squared_norm.store(),
+        }
+    }
+
+    /// z ← factor · z.
+    #[inline(always)]
+    fn rescale<S: Simd<V = V>>(&mut self, simd: S, factor: V) {
+        self.scale = self.scale * factor;
+        self.inverse = simd.splat(1.0) / self.scale;
+        self.squared_norm = self.squared_norm * factor * factor;
+    }
+
+    /// z ← Proj(z + along), given φᵀz and ψᵀz. Returns the moves of z̃ and `rest` that go with it.
+    #[inline(always)]
+    fn step<S: Simd<V = V>>(
+        &mut self,
+        simd: S,
+        along: Along<V>,
+        [phi_z, psi_z]: [V; 2],
+        [phi_phi, psi_psi, phi_psi, _]: [V; 4],
+        radius: f64,
+    ) -> [Stored; 2] {
+        let shift = along.times(self.inverse);
+        // ‖z + Δ‖² = ‖z‖² + Δᵀ(2z + Δ).
+        let with_phi = along.add_to(phi_z + phi_z, phi_phi, phi_psi);
+        let with_psi = along.add_to(psi_z + psi_z, phi_psi, psi_psi);
+        self.squared_norm = along.add_to(self.squared_norm, with_phi, with_psi);
+        if let Some(factor) = shrink(simd, self.squared_norm, radius) {
+            self.rescale(simd, factor);
+        }
+        [Stored::new(shift), Stored::new(shift.times(simd.splat(0.0) - self.weight))]
+    }
+
+    #[inline(always)]
+    fn fold_strays<S: Simd<V = V>>(&mut self, simd: S, store: &mut impl Store, half: usize) {
+        let limit = simd.splat(STRAY * STRAY);
+        let strays =
+            (self.scale * self.scale).above(limit) | (self.inverse * self.inverse).above(limit);
+        if strays != 0 {
+            std::hint::cold_path();
+            let mut pending = self.store();
+            for lane in 0..LANES {
+                if strays >> lane & 1 == 1 {
+                    store.fold(simd, half, lane, pending.scale.0[lane], pending.weight.0[lane]);
+                    (pending.scale.0[lane], pending.inverse.0[lane], pending.weight.0[lane]) =
+                        (1.0, 1.0, 0.0);
+                }
+            }
+            *self = Self::load(simd, &pending);
+        }
+    }
+}
+
+/// A combination with a weight for each lane, in memory.
+#[derive(Clone, Copy)]
+pub(super) struct Stored(Along<Wide>);
+
+impl Stored {
+    #[inline(always)]
+    fn new<V: Vector>(along: Along<V>) -> Self {
+        Self(Along { phi: along.phi.map(V::store), psi: along.psi.map(V::store) })
+    }
+
+    /// The weights of φ and φ': aφ + bψ = (a + b)φ − γbφ'.
+    #[inline(always)]
+    pub(super) fn of_rows<S: Simd>(&self, simd: S, gamma: f64) -> [Wide; 2] {
+        let (a, b) = (
+            simd.load(&self.0.phi.unwrap_or_default()),
+            simd.load(&self.0.psi.unwrap_or_default()),
+        );
+        [(a + b).store(), (simd.splat(-gamma) * b).store()]
+    }
+
+    /// One lane's weights of φ and ψ.
+    #[inline(always)]
+    pub(super) fn lane(&self, lane: usize) -> Along<f64> {
+        Along {
+            phi: self.0.phi.as_ref().map(|w| w.0[lane]),
+            psi: self.0.psi.as_ref().map(|w| w.0[lane]),
+        }
+    }
+}

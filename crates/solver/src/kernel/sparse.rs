@@ -1,0 +1,103 @@
+//! Many features that are mostly zero: a step costs only its non-zeros.
+
+use lanes::{LANES, Simd, Wide, each};
+use linalg::Matrix;
+
+use super::lazy::{Outcomes, Store, Stored};
+
+/// Each state's non-zero features, as (coordinate, value).
+pub(super) struct Rows(Vec<Box<[(usize, f64)]>>);
+
+impl Rows {
+    pub(super) fn new(features: &Matrix) -> Self {
+        let non_zeros =
+            |row: &[f64]| row.iter().copied().enumerate().filter(|e| e.1 != 0.0).collect();
+        Self(features.rows().map(non_zeros).collect())
+    }
+}
+
+/// One coordinate of z̃ and `rest`, for x and for y, on one cache line.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Cell([[f64; 2]; 2]);
+
+pub(super) struct Sparse<'a> {
+    rows: &'a Rows,
+    cells: Vec<[Cell; LANES]>,
+}
+
+impl<'a> Sparse<'a> {
+    pub(super) fn new(rows: &'a Rows, z: &[Wide]) -> Self {
+        let (x, y) = z.split_at(z.len() / 2);
+        let cells =
+            |(x, y): (&Wide, &Wide)| each(|lane| Cell([[x.0[lane], 0.0], [y.0[lane], 0.0]]));
+        Self { rows, cells: x.iter().zip(y).map(cells).collect() }
+    }
+
+    /// The products of a state's features with x̃ and ỹ.
+    #[inline(always)]
+    fn dots(&self, state: u32, lane: usize) -> [f64; 2] {
+        self.rows.0[state as usize].iter().fold([0.0; 2], |sums, &(j, feature)| {
+            let [[x, _], [y, _]] = self.cells[j][lane].0;
+            [sums[0] + feature * x, sums[1] + feature * y]
+        })
+    }
+
+    #[inline(always)]
+    fn add_row(&mut self, state: u32, lane: usize, weights: [f64; 4]) {
+        for &(j, feature) in &self.rows.0[state as usize] {
+            for (part, weight) in self.cells[j][lane].0.as_flattened_mut().iter_mut().zip(weights) {
+                *part += weight * feature;
+            }
+        }
+    }
+}
+
+impl Store for Sparse<'_> {
+    #[inline(always)]
+    fn pass<S: Simd>(
+        &mut self,
+        simd: S,
+        gamma: f64,
+        now: &Outcomes,
+        moves: &[Stored; 4],
+        then: &Outcomes,
+    ) -> [[S::V; 2]; 2] {
+        let (mut with_state, mut with_next) = ([[0.0; 2]; LANES], [[0.0; 2]; LANES]);
+        let mut weights = [[Wide::ZERO; 2]; 4];
+        for (weights, along) in weights.iter_mut().zip(moves) {
+            *weights = along.of_rows(simd, gamma);
+        }
+        for lane in 0..LANES {
+            self.add_row(
+                now[lane].state,
+                lane,
+                weights.each_ref().map(|weights| weights[0].0[lane]),
+            );
+            self.add_row(
+                now[lane].next,
+                lane,
+                weights.each_ref().map(|weights| weights[1].0[lane]),
+            );
+            with_state[lane] = self.dots(then[lane].state, lane);
+            with_next[lane] = self.dots(then[lane].next, lane);
+        }
+        let ([x, y], [next_x, next_y]) =
+            (simd.pairs(with_state.each_ref()), simd.pairs(with_next.each_ref()));
+        [[x, x - simd.splat(gamma) * next_x], [y, y - simd.splat(gamma) * next_y]]
+    }
+
+    fn fold<S: Simd>(&mut self, _: S, half: usize, lane: usize, scale: f64, weight: f64) {
+        for cells in &mut self.cells {
+            let [z, rest] = cells[lane].0[half];
+            cells[lane].0[half] = [z * scale, rest + z * weight];
+        }
+    }
+
+    fn read(&self) -> [Vec<Wide>; 2] {
+        let half = |half: usize, part: usize| {
+            self.cells.iter().map(move |cells| Wide(each(|lane| cells[lane].0[half][part])))
+        };
+        [0, 1].map(|part| half(0, part).chain(half(1, part)).collect())
+    }
+}

@@ -1,0 +1,216 @@
+//! The saddle problem f(x, y) = ⟨b − Ax, y⟩ − ½ yᵀMy + ½ xᵀNx: its gradients and its gap.
+
+use lanes::{Wide, each};
+use linalg::{Eigen, Matrix, add_scaled, dot, norm};
+use mdp::{Mdp, Model, Quadratic};
+
+use crate::affine::Affine;
+use crate::trust_region::trust_region;
+
+/// The radii of the balls that hold x and y. An infinite one means no projection.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Domain {
+    /// Rx.
+    pub x: f64,
+    /// Ry.
+    pub y: f64,
+}
+
+impl Domain {
+    /// Whether both balls are finite.
+    pub fn is_bounded(&self) -> bool {
+        self.x.is_finite() && self.y.is_finite()
+    }
+
+    /// D.
+    pub fn diameter(&self) -> f64 {
+        2.0 * norm(&[self.x, self.y])
+    }
+
+    /// Scales x and y back onto their balls. One whose norm overflows becomes NaN.
+    pub fn project(&self, x: &mut [f64], y: &mut [f64]) {
+        for (half, radius) in [(x, self.x), (y, self.y)] {
+            let squared_norm = dot(half, half);
+            if squared_norm > radius * radius {
+                let factor = radius / squared_norm * squared_norm.sqrt();
+                half.iter_mut().for_each(|entry| *entry *= factor);
+            }
+        }
+    }
+}
+
+/// An MDP's M̂.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metric {
+    /// I, as in GTD.
+    Identity,
+    /// φφᵀ, as in GTD2.
+    Covariance,
+}
+
+/// The norms of one sample's Â, b̂, M̂ and N̂.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "the names are the paper's")]
+pub struct Norms {
+    pub a: f64,
+    pub b: f64,
+    pub m: f64,
+    pub n: f64,
+}
+
+/// The saddle problem of a model.
+#[derive(Clone, Debug)]
+pub struct Objective {
+    /// The model.
+    pub model: Model,
+    /// An MDP's M̂. A saddle model has its own.
+    pub metric: Metric,
+    /// A, b, M and N.
+    pub mean: Quadratic,
+    /// The spectrum of M.
+    pub m: Eigen,
+    /// The spectrum of N.
+    pub n: Eigen,
+    /// ‖A‖.
+    pub a_norm: f64,
+    /// The rank of A.
+    pub a_rank: usize,
+    /// The shortest z at which the mean gradient is least: (A⁺b, 0) for an MDP.
+    pub solution: Vec<f64>,
+    /// Ax − b and y in M's eigenbasis, and Aᵀy and x in N's.
+    rotated: [Affine; 4],
+}
+
+impl Objective {
+    /// Finds the means and their spectra.
+    pub fn new(model: Model, metric: Metric) -> Self {
+        let mean = match &model {
+            Model::Saddle(saddle) => saddle.mean(),
+            Model::Mdp(mdp) => {
+                let (mdp::Means { a, b, c }, d) = (mdp.means(), mdp.features.width());
+                let m = if metric == Metric::Identity { Matrix::identity(d) } else { c };
+                Quadratic { a, b, m, n: Matrix::zeros(d, d) }
+            }
+        };
+        let [m, n] = [&mean.m, &mean.n].map(|matrix| {
+            let mut eigen = matrix.eigen();
+            eigen.values.iter_mut().for_each(|value| *value = value.max(0.0));
+            eigen
+        });
+        let fit = mean.a.least_squares(&mean.b);
+        let solution = match model {
+            Model::Mdp(_) => [fit.solution, vec![0.0; mean.b.len()]].concat(),
+            Model::Saddle(_) => {
+                let target = [&vec![0.0; mean.a.width()], &mean.b[..]].concat();
+                mean.jacobian().least_squares(&target).solution
+            }
+        };
+        let rotated = [
+            Affine::residual(&m.vectors.times(&mean.a), &m.vectors.apply(&mean.b)),
+            Affine::linear(&m.vectors),
+            Affine::linear(&n.vectors.times(&mean.a.transposed())),
+            Affine::linear(&n.vectors),
+        ];
+        Self { model, metric, mean, m, n, a_norm: fit.norm, a_rank: fit.rank, solution, rotated }
+    }
+
+    /// The number of entries of x.
+    pub fn primal(&self) -> usize {
+        self.mean.a.width()
+    }
+
+    /// The MDP, if the model is one.
+    pub fn mdp(&self) -> Option<&Mdp> {
+        if let Model::Mdp(mdp) = &self.model { Some(mdp) } else { None }
+    }
+
+    /// G(z, ξ) = (N̂x − Âᵀy, Âx + M̂y − b̂).
+    pub fn gradient(&self, z: &[f64], sample: usize, gradient: &mut [f64]) {
+        let mdp = match &self.model {
+            Model::Saddle(saddle) => return saddle.samples[sample].gradient(z, gradient),
+            Model::Mdp(mdp) => mdp,
+        };
+        let (step, d) = (&mdp.steps[sample], self.primal());
+        let ((x, y), (gx, gy)) = (z.split_at(d), gradient.split_at_mut(d));
+        let h = dot(mdp.phi(step), y);
+        let delta = step.reward - mdp.psi(step).zip(x).map(|(psi, x)| psi * x).sum::<f64>();
+        gx.iter_mut().zip(mdp.psi(step)).for_each(|(gx, psi)| *gx = -step.rho * h * psi);
+        gy.iter_mut().zip(mdp.phi(step)).for_each(|(gy, phi)| *gy = -step.rho * delta * phi);
+        match self.metric {
+            Metric::Identity => add_scaled(gy, 1.0, y),
+            Metric::Covariance => add_scaled(gy, h, mdp.phi(step)),
+        }
+    }
+
+    /// The norms of each sample's coefficients.
+    pub fn sample_norms(&self) -> Vec<Norms> {
+        match &self.model {
+            Model::Saddle(saddle) => {
+                let norms = |q: &Quadratic| Norms {
+                    a: q.a.norm(),
+                    b: norm(&q.b),
+                    m: q.m.norm(),
+                    n: q.n.norm(),
+                };
+                saddle.samples.iter().map(norms).collect()
+            }
+            Model::Mdp(mdp) => {
+                let lengths: Vec<f64> = mdp.features.rows().map(norm).collect();
+                let norms = |step: &mdp::Step| {
+                    let (phi, psi) = (
+                        lengths[step.state],
+                        mdp.psi(step).map(|psi| psi * psi).sum::<f64>().sqrt(),
+                    );
+                    let m = if self.metric == Metric::Identity { 1.0 } else { phi * phi };
+                    Norms {
+                        a: step.rho * phi * psi,
+                        b: step.rho * step.reward.abs() * phi,
+                        m,
+                        n: 0.0,
+                    }
+                };
+                mdp.steps.iter().map(norms).collect()
+            }
+        }
+    }
+
+    /// Err = TR(b − Ax, M, Ry) + ½ xᵀNx + TR(Aᵀy, N, Rx) − bᵀy + ½ yᵀMy, for a batch of points.
+    pub fn gap(&self, z: &[Wide], domain: Domain) -> Wide {
+        let (x, y) = z.split_at(self.primal());
+        let [residual, y_rotated, a_y, x_rotated] = &self.rotated;
+        let tr = |v: Vec<Wide>, q: &Eigen, radius| {
+            let mut one = vec![0.0; v.len()];
+            Wide(each(|lane| {
+                one.iter_mut().zip(&v).for_each(|(one, v)| *one = v.0[lane]);
+                trust_region(&one, &q.values, radius)
+            }))
+        };
+        let half_form = |rotation: &Affine, v, q: &Eigen| {
+            let terms = rotation.apply(v).zip(&q.values);
+            terms.fold(Wide::ZERO, |sum, (v, &q)| sum + Wide::splat(0.5 * q) * v * v)
+        };
+        let b_y =
+            y.iter().zip(&self.mean.b).fold(Wide::ZERO, |sum, (&y, &b)| sum + Wide::splat(b) * y);
+        let gap = tr(residual.apply(x).collect(), &self.m, domain.y)
+            + half_form(x_rotated, x, &self.n)
+            + tr(a_y.apply(y).collect(), &self.n, domain.x)
+            - b_y
+            + half_form(y_rotated, y, &self.m);
+        Wide(gap.0.map(not_negative))
+    }
+
+    /// A gap that no point of the domain exceeds.
+    pub fn trivial_bound(&self, Domain { x: rx, y: ry }: Domain) -> f64 {
+        let c = norm(&self.mean.b) + rx * self.a_norm;
+        let u = if c < self.m.min() * ry { c / self.m.min() } else { ry };
+        (c * u - 0.5 * self.m.min() * u * u)
+            + c * ry
+            + 0.5 * self.m.max() * ry * ry
+            + 0.5 * self.n.max() * rx * rx
+    }
+}
+
+/// Takes a gap that rounding left below 0 to 0. NaN stays NaN, and so does −∞, which is an overflow.
+pub(crate) fn not_negative(gap: f64) -> f64 {
+    if gap.is_finite() { gap.max(0.0) + 0.0 } else { f64::NAN }
+}

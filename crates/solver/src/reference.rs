@@ -1,0 +1,105 @@
+//! One trajectory at a time, written as on paper. The tests hold every vector kernel to this.
+
+use std::sync::Arc;
+
+use lanes::{LANES, Wide, each};
+use linalg::{add_scaled, dot};
+use mdp::Mdp;
+use sampler::Samples;
+
+use crate::{Domain, Kernel, Method, Objective, Rule, Update};
+
+/// A method given as one plain step.
+pub(crate) trait Step: Send + Sync {
+    /// Takes z[t] to z[t+1]. `direction` is scratch space as long as z.
+    fn step(&self, z: &mut [f64], sample: usize, alpha: f64, direction: &mut [f64]);
+}
+
+/// A TD rule, with no tricks.
+pub struct Reference {
+    /// The model.
+    pub mdp: Arc<Mdp>,
+    /// The rule.
+    pub update: Update,
+}
+
+impl Step for Reference {
+    fn step(&self, z: &mut [f64], sample: usize, alpha: f64, direction: &mut [f64]) {
+        let (step, d) = (&self.mdp.steps[sample], z.len() / 2);
+        let ((x, y), (dx, dy)) = (z.split_at_mut(d), direction.split_at_mut(d));
+        let (phi, rho) = (self.mdp.phi(step), step.rho);
+        let delta = step.reward - self.mdp.psi(step).zip(&*x).map(|(psi, x)| psi * x).sum::<f64>();
+        let h = dot(phi, y);
+        for (j, (&phi, psi)) in phi.iter().zip(self.mdp.psi(step)).enumerate() {
+            let corrected = rho * (delta * phi - h * (phi - psi));
+            (dx[j], dy[j]) = match self.update.rule {
+                Rule::Gtd => (rho * h * psi, rho * delta * phi - y[j]),
+                Rule::Gtd2 => (rho * h * psi, (rho * delta - h) * phi),
+                Rule::Td => (rho * delta * phi, 0.0),
+                Rule::Tdc => (corrected, (rho * delta - h) * phi),
+                Rule::Tdrc { beta } => (corrected, (rho * delta - h) * phi - beta * y[j]),
+                Rule::Htd => {
+                    (rho * delta * phi + (rho - 1.0) * h * psi, rho * delta * phi - h * psi)
+                }
+            };
+        }
+        add_scaled(x, alpha, dx);
+        add_scaled(y, alpha * self.update.dual_ratio, dy);
+        self.update.domain.project(x, y);
+    }
+}
+
+/// Projected gradient descent and ascent, on a quadratic saddle problem.
+pub struct Descent {
+    /// The problem.
+    pub objective: Arc<Objective>,
+    /// y's step over x's.
+    pub dual_ratio: f64,
+    /// The balls to project on.
+    pub domain: Domain,
+}
+
+impl Step for Descent {
+    fn step(&self, z: &mut [f64], sample: usize, alpha: f64, gradient: &mut [f64]) {
+        self.objective.gradient(z, sample, gradient);
+        let (x, y) = z.split_at_mut(self.objective.primal());
+        let (gx, gy) = gradient.split_at(x.len());
+        add_scaled(x, -alpha, gx);
+        add_scaled(y, -alpha * self.dual_ratio, gy);
+        self.domain.project(x, y);
+    }
+}
+
+impl<S: Step> Method for S {
+    fn kernel(&self, z: &[Wide]) -> Box<dyn Kernel + '_> {
+        Box::new(OneByOne {
+            method: self,
+            z: each(|lane| z.iter().map(|z| z.0[lane]).collect()),
+            sums: each(|_| vec![0.0; z.len()]),
+            direction: vec![0.0; z.len()],
+        })
+    }
+}
+
+struct OneByOne<'a, S> {
+    method: &'a S,
+    z: [Vec<f64>; LANES],
+    sums: [Vec<f64>; LANES],
+    direction: Vec<f64>,
+}
+
+impl<S: Step> Kernel for OneByOne<'_, S> {
+    fn advance(&mut self, samples: &[Samples], alphas: &[f64]) {
+        for (lane, (z, sum)) in self.z.iter_mut().zip(&mut self.sums).enumerate() {
+            for (samples, &alpha) in samples.iter().zip(alphas) {
+                add_scaled(sum, alpha, z);
+                self.method.step(z, samples[lane] as usize, alpha, &mut self.direction);
+            }
+        }
+    }
+
+    fn read(&self) -> [Vec<Wide>; 2] {
+        [&self.z, &self.sums]
+            .map(|lanes| (0..lanes[0].len()).map(|j| Wide(each(|lane| lanes[lane][j]))).collect())
+    }
+}
