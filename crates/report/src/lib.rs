@@ -1,1 +1,231 @@
-//! x
+//! A part of gtdmc, with no stability promise of its own: the report's types. Their JSON is
+//! promised, and their comments are the descriptions in its schema.
+
+mod audit;
+mod horizon;
+mod problem;
+mod real;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+pub use self::audit::{Audit, AuditCase, Check, Form};
+pub use self::horizon::{Bound, Bounds, Errors, Estimate, Horizon, Judged, Measured, Moments, Quantile, Spread, Verdict};
+pub use self::problem::{Assumption, Constants, Eta, FirstInformative, Mixing, PoissonConstants, Problem, Reach, ValueConstants};
+pub use self::real::Real;
+
+/// The format of the reports that this version writes.
+pub const FORMAT: u32 = 1;
+
+/// Gives each type its JSON and its schema.
+macro_rules! json_types {
+    ($($item:item)*) => {
+        $(#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)] $item)*
+    };
+}
+pub(crate) use json_types;
+
+json_types! {
+    /// What a run of gtdmc found. Outside `timing` it depends on the experiment alone.
+    pub struct Report {
+        /// The number of this format.
+        pub format: u32,
+        /// The version of gtdmc that wrote it.
+        pub version: String,
+        /// Whether every trajectory reached every horizon.
+        pub complete: bool,
+        /// A hash of the models and of every setting but the number of trajectories.
+        pub fingerprint: String,
+        /// Every setting, defaults filled in. It can be run again.
+        pub experiment: Value,
+        /// All that is about the machine.
+        pub timing: Timing,
+        /// What is odd about the experiment, though it runs.
+        pub warnings: Vec<String>,
+        /// One for each combination of the swept keys.
+        pub cases: Vec<Case>,
+        /// Slopes against the mixing time, across the cases of a sweep.
+        pub sweep_slopes: Vec<SweepSlope>,
+        /// Present if this is one part of a run, which gives no verdicts.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub shard: Option<Shard>,
+    }
+
+    /// What a run cost, or for `inspect` what it would cost.
+    #[derive(Default)]
+    pub struct Timing {
+        /// Seconds of simulation, added up over interruptions and shards.
+        pub seconds: Real,
+        /// Updates made, over all cases and trajectories.
+        pub steps: Real,
+        /// The threads used.
+        pub threads: usize,
+        /// The kernel used.
+        pub kernel: String,
+        /// For `inspect`, an estimate of the memory that the simulation adds to the model's.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub memory_bytes: Option<u64>,
+    }
+
+    /// One part of a run.
+    pub struct Shard {
+        /// Which part, from 0.
+        pub index: u64,
+        /// Of how many.
+        pub count: u64,
+        /// Its tallies, in the format of saved state, as base64. Empty until it is complete.
+        pub state: String,
+    }
+
+    /// One model, algorithm and sampling.
+    pub struct Case {
+        /// The swept keys and their values here.
+        pub settings: Map<String, Value>,
+        /// The algorithm's name.
+        pub algorithm: String,
+        /// Its step sizes.
+        pub step: Step,
+        /// A hash of the model's contents.
+        pub model_sha256: String,
+        /// The exact quantities.
+        pub problem: Problem,
+        /// The paper's seven assumptions, on this problem.
+        pub assumptions: Vec<Assumption>,
+        /// Each bound that applies, and where it begins to say something.
+        pub bounds: IndexMap<String, Reach>,
+        /// Each bound or measure that is missing or null, and why.
+        pub left_out: IndexMap<String, String>,
+        /// The results at each T.
+        pub horizons: Vec<Horizon>,
+        /// The mean height of each trajectory's learning curves, by trapezoids between horizons.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub area_under_curve: Option<Area>,
+        /// Measured slopes, beside the bounds' own.
+        pub slopes: Vec<Slope>,
+    }
+
+    /// The step at t is scale / (t + offset)^power, or if tuned the constant scale / sqrt(T).
+    #[derive(Copy)]
+    #[expect(missing_docs, reason = "the formula above names them")]
+    pub struct Step {
+        pub scale: f64,
+        pub power: f64,
+        pub offset: f64,
+        pub tuned: bool,
+    }
+
+    /// The areas under the learning curves, each over the span of the horizons.
+    pub struct Area {
+        /// Under the RMSPBE.
+        pub rmspbe: Errors,
+        /// Under the RMSVE.
+        pub rmsve: Option<Errors>,
+    }
+
+    /// A least-squares slope through several estimates.
+    pub struct Slope {
+        /// What was measured.
+        pub of: Quantity,
+        /// What it is set against.
+        pub against: Axis,
+        /// The quantile's delta. It is null for the mean, and against delta.
+        pub delta: Option<f64>,
+        /// The first and the last horizon that it takes in.
+        pub horizons: [u64; 2],
+        /// The slope, with a 95% interval that allows for shared trajectories.
+        #[serde(flatten)]
+        pub estimate: Estimate,
+        /// The slope through the same points of each bound, or each printed rate.
+        pub bounds: IndexMap<String, Real>,
+    }
+
+    /// A slope across cases that differ in one swept key.
+    pub struct SweepSlope {
+        /// The key.
+        pub key: String,
+        /// The positions of the cases.
+        pub cases: Vec<usize>,
+        /// The slope.
+        #[serde(flatten)]
+        pub slope: Slope,
+    }
+
+    /// What a slope is of.
+    #[derive(Copy)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Quantity {
+        /// The gap.
+        Gap,
+        /// The RMSVE of the averaged iterate.
+        Rmsve,
+    }
+
+    /// What a slope is against.
+    #[derive(Copy)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Axis {
+        /// The logarithm against log T.
+        #[serde(rename = "T")]
+        Horizon,
+        /// The logarithm against the log of the mixing time.
+        Tau,
+        /// The quantile against sqrt(ln(1/delta)).
+        Delta,
+    }
+}
+
+impl Report {
+    /// Reads a report of this format or an earlier one.
+    pub fn from_json(json: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let not_a_report = |error| format!("it is not a gtdmc report: {error}");
+        match serde_json::from_str::<Header>(json).map_err(not_a_report)?.format {
+            FORMAT => serde_json::from_str(json).map_err(not_a_report),
+            format => Err(format!("it has format {format}, and this gtdmc reads format {FORMAT}; use a newer gtdmc")),
+        }
+    }
+
+    /// The JSON.
+    pub fn to_json(&self) -> String {
+        to_json(self)
+    }
+
+    /// The JSON Schema of a report.
+    pub fn schema() -> Value {
+        schemars::schema_for!(Report).to_value()
+    }
+
+    /// The number of trajectories that the experiment asks for.
+    pub fn trajectories(&self) -> u64 {
+        self.experiment["run"]["trajectories"].as_u64().unwrap_or(0)
+    }
+
+    /// Every bound, on every mean and quantile.
+    pub fn bounds(&self) -> impl Iterator<Item = &Bound> {
+        let horizons = self.cases.iter().flat_map(|case| &case.horizons);
+        let judged = horizons.flat_map(|horizon| [&horizon.gap].into_iter().chain(&horizon.theorem2));
+        judged.flat_map(Judged::levels).flat_map(|(_, bounds)| bounds.values())
+    }
+
+    /// Whether any bound was violated.
+    pub fn is_violated(&self) -> bool {
+        self.bounds().any(|bound| bound.verdict == Some(Verdict::Violated))
+    }
+}
+
+/// A case's swept keys and values, as `key = value, key = value`.
+pub fn label(settings: &Map<String, Value>) -> String {
+    let pair = |(key, value): (&String, &Value)| match value {
+        Value::String(text) => format!("{key} = {text}"),
+        other => format!("{key} = {other}"),
+    };
+    settings.iter().map(pair).collect::<Vec<_>>().join(", ")
+}
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("every key is a string") + "\n"
+}

@@ -35,6 +35,15 @@ pub enum Sampling {
     },
 }
 
+impl Sampling {
+    /// The samples of a process that can occur. Only a trajectory visits transient states.
+    pub fn support(self, process: &Process) -> Vec<usize> {
+        let walks = matches!(self, Self::Markov | Self::Replay { .. });
+        let occurs = |&i: &usize| walks || process.chain.stationary[process.samples[i].state] > 0.0;
+        (0..process.samples.len()).filter(occurs).collect()
+    }
+}
+
 /// Where eight trajectories stand.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Walk {

@@ -142,6 +142,41 @@ impl Objective {
         }
     }
 
+    /// One sample's Â, b̂, M̂ and N̂.
+    pub fn sample(&self, sample: usize) -> Quadratic {
+        match &self.model {
+            Model::Saddle(saddle) => saddle.samples[sample].clone(),
+            Model::Mdp(mdp) => {
+                let step = &mdp.steps[sample];
+                let rho_psi: Vec<f64> = mdp.psi(step).map(|psi| step.rho * psi).collect();
+                self.rank_one(mdp.phi(step), &rho_psi, step.rho * step.reward)
+            }
+        }
+    }
+
+    /// For each of the chain's states, the mean of the samples drawn there.
+    pub fn state_means(&self) -> Vec<Quadratic> {
+        match &self.model {
+            Model::Saddle(saddle) => saddle.samples.clone(),
+            Model::Mdp(mdp) => {
+                let (rho_psi, rho_r) = mdp.mean_steps();
+                let mean = |&s: &usize| self.rank_one(mdp.features.row(s), rho_psi.row(s), rho_r[s]);
+                mdp.process.chain.states.iter().map(mean).collect()
+            }
+        }
+    }
+
+    fn rank_one(&self, phi: &[f64], rho_psi: &[f64], rho_r: f64) -> Quadratic {
+        let mut q = Quadratic::zero(phi.len(), phi.len());
+        q.a.add_outer(1.0, phi, rho_psi);
+        add_scaled(&mut q.b, rho_r, phi);
+        match self.metric {
+            Metric::Identity => q.m = Matrix::identity(phi.len()),
+            Metric::Covariance => q.m.add_outer(1.0, phi, phi),
+        }
+        q
+    }
+
     /// The norms of each sample's coefficients.
     pub fn sample_norms(&self) -> Vec<Norms> {
         match &self.model {

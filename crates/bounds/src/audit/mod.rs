@@ -1,0 +1,56 @@
+//! The proof of Theorem 1, term by term, and the lemmas that lead from it to Theorem 2.
+
+mod lemmas;
+mod path;
+
+pub use lemmas::{ValueLemmas, constant_lemmas};
+pub use path::{Path, Proof};
+
+/// How a statement is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// As printed, and with no known fault.
+    Sound,
+    /// As printed, with a slip.
+    Printed,
+    /// With its slip mended.
+    Corrected,
+}
+
+/// One inequality, measured ≤ bound, where it came nearest to failing.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    /// The lemma that makes it.
+    pub lemma: &'static str,
+    /// What it bounds.
+    pub of: &'static str,
+    /// How it is taken.
+    pub form: Form,
+    /// The left side.
+    pub measured: f64,
+    /// The right side.
+    pub bound: f64,
+}
+
+impl Claim {
+    fn new(lemma: &'static str, of: &'static str, form: Form, measured: f64, bound: f64) -> Self {
+        Self { lemma, of, form, measured, bound }
+    }
+
+    /// Orders claims by how near they come to failing, even where the bound is 0.
+    fn strain(&self) -> f64 {
+        self.measured / self.bound.max(1e-12)
+    }
+
+    /// Whether it fails by more than rounding.
+    pub fn is_broken(&self) -> bool {
+        self.measured > self.bound * (1.0 + 1e-9) + 1e-12
+    }
+
+    /// Becomes the other, if that comes nearer to failing.
+    pub fn worsen(&mut self, other: Self) {
+        if other.strain() > self.strain() {
+            *self = other;
+        }
+    }
+}

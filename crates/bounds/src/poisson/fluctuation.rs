@@ -1,0 +1,158 @@
+//! The constants of the Poisson bound.
+//!
+//! Δ = g − G and the solution U of the Poisson equation are affine in z, with the block form of a
+//! gradient, so each is held as the [`Quadratic`] whose gradient it is.
+
+use linalg::{Matrix, largest, norm};
+use mdp::{Chain, Quadratic};
+use sampler::Sampling;
+use solver::{Domain, Norms, Objective};
+
+use super::maximum::{Maximum, Size};
+use crate::Lipschitz;
+use crate::constants::sup;
+
+/// U is solved for only if it has at most this many entries.
+const SOLUTION_ENTRIES: usize = 1 << 24;
+/// Steps are listed only up to this many.
+const STEPS: usize = 1 << 21;
+
+/// The sizes of a problem's noise, each at its largest over the domain.
+#[derive(Clone, Copy, Debug)]
+pub struct Fluctuation {
+    /// K, of G.
+    pub k: f64,
+    /// σ, of Δ.
+    pub sigma: f64,
+    /// u, of U.
+    pub u: f64,
+    /// λ, of U's Jacobian.
+    pub lambda: f64,
+    /// μ, of the martingale difference Δ(ξ) + U(s⁺) − U(s).
+    pub mu: f64,
+    /// Whether all are as defined. If not, some are upper bounds.
+    pub exact: bool,
+}
+
+impl Fluctuation {
+    /// The constants under a sampling other than replay, given the `sample` constants.
+    pub fn new(objective: &Objective, sampling: Sampling, domain: Domain, sample: Lipschitz) -> Self {
+        let support = sampling.support(objective.model.process());
+        let noise = Noise { objective, support, size: Size::Sup(domain), sample };
+        let (a, b) = (objective.a_norm, norm(&objective.mean.b));
+        let mean = sup(&Norms { a, b, m: objective.m.max(), n: objective.n.max() }, domain);
+        let sigma = noise.largest_delta(noise.size, sample.l1 + mean);
+        let [u, lambda, mu] = match sampling {
+            Sampling::Sticky { stay } if stay > 0.0 => noise.sticky(stay, sigma),
+            Sampling::Iid | Sampling::Sticky { .. } => [sigma.times(0.0), sigma.times(0.0), sigma],
+            Sampling::Markov | Sampling::Replay { .. } => noise.markov(sigma),
+        };
+        let exact = [sigma, u, lambda, mu].iter().all(|maximum| maximum.exact);
+        let [sigma, u, lambda, mu] = [sigma, u, lambda, mu].map(|maximum| maximum.value);
+        Self { k: sample.l1, sigma, u, lambda, mu, exact }
+    }
+}
+
+struct Noise<'a> {
+    objective: &'a Objective,
+    support: Vec<usize>,
+    size: Size,
+    sample: Lipschitz,
+}
+
+impl Noise<'_> {
+    fn order(&self) -> usize {
+        self.objective.solution.len()
+    }
+
+    /// Δ for a sample, or for a mean of samples.
+    fn delta(&self, sample: &Quadratic) -> Quadratic {
+        let mut delta = self.objective.mean.clone();
+        delta.add_scaled(-1.0, sample);
+        delta
+    }
+
+    /// Δ for the i-th sample that can occur.
+    fn delta_of(&self, i: usize) -> Quadratic {
+        self.delta(&self.objective.sample(self.support[i]))
+    }
+
+    fn largest_delta(&self, size: Size, ceiling: f64) -> Maximum {
+        size.largest(self.order(), self.support.len(), ceiling, |i| self.delta_of(i))
+    }
+
+    /// u, λ and μ, where U(ξ⁻) = stay/(1 − stay) · Δ(ξ⁻).
+    fn sticky(&self, stay: f64, sigma: Maximum) -> [Maximum; 3] {
+        let (odds, count) = (stay / (1.0 - stay), self.support.len());
+        let difference = |pair: usize| {
+            let (mut difference, before) = (self.delta_of(pair / count), self.delta_of(pair % count));
+            difference.add_scaled(-stay, &before);
+            difference
+        };
+        let mu = self.size.largest(self.order(), count * count, (1.0 + stay) * sigma.value, difference);
+        let lambda = self.largest_delta(Size::Slope, 2.0 * self.sample.l2);
+        [sigma.times(odds), lambda.times(odds), mu.times(1.0 + odds)]
+    }
+
+    /// u, λ and μ, where U solves the chain's Poisson equation.
+    fn markov(&self, sigma: Maximum) -> [Maximum; 3] {
+        let process = self.objective.model.process();
+        let (states, order) = (process.chain.states.len(), self.order());
+        if states * order * order > SOLUTION_ENTRIES {
+            let gain = deviation_norm(&process.chain);
+            let u = gain * self.sample.l1.min(sigma.value);
+            return [u, gain * self.sample.l2, sigma.value + 2.0 * u].map(Maximum::at_most);
+        }
+        let deltas = self.objective.state_means().into_iter().flat_map(|mean| flat(&self.delta(&mean)));
+        let deltas = Matrix::new(flat(&self.objective.mean).len(), deltas.collect());
+        let solution = fundamental(&process.chain).solve(&deltas);
+        let solution: Vec<Quadratic> = solution.rows().map(|row| like(&self.objective.mean, row)).collect();
+        let [u, lambda] = [self.size, Size::Slope]
+            .map(|size| size.largest(order, states, f64::INFINITY, |s| solution[s].clone()));
+
+        let successors = |sample: usize| &process.laws[process.samples[sample].then];
+        let steps = self.support.iter().flat_map(|&i| successors(i).iter().map(move |next| (i, next.0)));
+        let steps: Vec<(usize, usize)> = steps.take(STEPS).collect();
+        let count = if steps.len() < STEPS { steps.len() } else { usize::MAX };
+        let mu = self.size.largest(order, count, sigma.value + 2.0 * u.value, |step| {
+            let (sample, next) = steps[step];
+            let mut difference = self.delta(&self.objective.sample(sample));
+            difference.add_scaled(1.0, &solution[next]);
+            difference.add_scaled(-1.0, &solution[process.samples[sample].state]);
+            difference
+        });
+        [u, lambda, mu]
+    }
+}
+
+/// I − P + 1πᵀ, whose inverse solves the Poisson equation.
+///
+/// The diagonal of I − P is the sum of the row's other entries, which does not cancel on a slow chain.
+fn fundamental(chain: &Chain) -> Matrix {
+    let mut matrix = Matrix::from_fn(chain.rows.len(), chain.rows.len(), |_, j| chain.stationary[j]);
+    for (state, row) in chain.rows.iter().enumerate() {
+        for &(next, p) in row.iter().filter(|entry| entry.0 != state) {
+            matrix[(state, next)] -= p;
+            matrix[(state, state)] += p;
+        }
+    }
+    matrix
+}
+
+/// The largest absolute row sum of Σ (Pᵏ − 1πᵀ). U is a combination of samples with these weights.
+fn deviation_norm(chain: &Chain) -> f64 {
+    let inverse = fundamental(chain).solve(&Matrix::identity(chain.rows.len()));
+    largest(inverse.rows().map(|row| row.iter().zip(&chain.stationary).map(|(z, pi)| (z - pi).abs()).sum()))
+}
+
+fn flat(q: &Quadratic) -> Vec<f64> {
+    [q.a.entries(), &q.b, q.m.entries(), q.n.entries()].concat()
+}
+
+/// The quadratic of the same shape as `shape` whose [`flat`] entries are given.
+fn like(shape: &Quadratic, entries: &[f64]) -> Quadratic {
+    let mut q = shape.clone();
+    let places = [q.a.entries_mut(), &mut q.b, q.m.entries_mut(), q.n.entries_mut()];
+    places.into_iter().flatten().zip(entries).for_each(|(place, entry)| *place = *entry);
+    q
+}

@@ -1,0 +1,95 @@
+//! The error in value: a bound that can be judged, and Theorem 2's rates as printed.
+
+use linalg::{Matrix, largest, norm};
+use solver::{Domain, Objective, Sums, ValueErrors};
+
+use crate::Extremes;
+
+/// RMSVE(x̄) ≤ floor + κ h(E), for any bound E on the gap.
+#[derive(Clone, Copy, Debug)]
+pub struct ValueBound {
+    /// RMSVE(x*).
+    pub floor: f64,
+    /// κ.
+    pub kappa: f64,
+    /// c = Ry √λmin(M).
+    pub c: f64,
+    /// No x in its ball has a larger RMSVE.
+    pub trivial: f64,
+}
+
+impl ValueBound {
+    /// The bound of an MDP, or why it has none.
+    pub fn new(objective: &Objective, errors: &ValueErrors, domain: Domain) -> Result<Self, &'static str> {
+        let x_star = &objective.solution[..objective.primal()];
+        let rmsve = |x: &[f64]| errors.rmsve(x).ok_or("the target policy has no value function");
+        let floor = rmsve(x_star)?;
+        if objective.a_rank < x_star.len() || !objective.m.is_invertible() {
+            return Err("A or M is singular");
+        }
+        if norm(x_star) > domain.x {
+            return Err("x* is outside its ball");
+        }
+        let a_inverse_m = objective.mean.a.clone().solve(&objective.m.root(1.0).transposed());
+        Ok(Self {
+            floor,
+            kappa: errors.c_spectrum.root(1.0).times(&a_inverse_m).norm(),
+            c: domain.y * objective.m.min().sqrt(),
+            trivial: rmsve(&vec![0.0; x_star.len()])? + domain.x * errors.c_spectrum.max().sqrt(),
+        })
+    }
+
+    /// The bound, given one on the gap.
+    pub fn at(&self, gap: f64) -> f64 {
+        self.floor + self.kappa * self.h(gap)
+    }
+
+    /// The most that ‖b − Ax‖ can be in M⁻¹'s norm, given the gap.
+    pub(crate) fn h(&self, gap: f64) -> f64 {
+        if gap <= self.c * self.c / 2.0 { (2.0 * gap).sqrt() } else { gap / self.c + self.c / 2.0 }
+    }
+}
+
+/// The quantities that Theorem 2 and Lemmas 11 and 12 are stated in.
+#[derive(Clone, Copy, Debug)]
+pub struct Conditioning {
+    pub(crate) extremes: Extremes,
+    pub(crate) pi_max: f64,
+    pub(crate) lambda_m: f64,
+    pub(crate) lambda_c: f64,
+    pub(crate) nu_c: f64,
+    /// The least eigenvalue of AᵀM⁻¹A.
+    pub(crate) nu: f64,
+}
+
+impl Conditioning {
+    /// Those of an MDP whose A and M are invertible.
+    pub fn new(objective: &Objective, errors: &ValueErrors, extremes: Extremes) -> Self {
+        let whitened: Matrix = objective.m.root(-1.0).times(&objective.mean.a);
+        Self {
+            extremes,
+            pi_max: largest(objective.model.process().chain.stationary.iter().copied()),
+            lambda_m: objective.m.max(),
+            lambda_c: errors.c_spectrum.max(),
+            nu_c: errors.c_spectrum.min(),
+            nu: whitened.singular_values()[objective.primal() - 1].powi(2),
+        }
+    }
+
+    /// Theorem 2's rates as printed, with constant 1: of a quantile, or with no δ of the mean.
+    pub fn rates(&self, Sums { gamma, s }: Sums, tau: u64, delta: Option<f64>) -> [(&'static str, f64); 2] {
+        let Self { extremes: Extremes { feature: l, d, .. }, pi_max, lambda_m, lambda_c, nu_c, nu } = *self;
+        let (tau, o1, o2, l4) = (tau as f64, s / gamma, s.sqrt() / gamma, l.powi(4));
+        let (on, off) = match delta.map(|delta| tau.ln() - delta.ln()) {
+            None => (
+                l * (l4 * d.powi(3) * lambda_m * pi_max * (1.0 + tau) * pi_max * o1).sqrt() / nu_c,
+                l * l * d * (2.0 * lambda_c * lambda_m * pi_max * (1.0 + tau) * o1).sqrt() / nu,
+            ),
+            Some(log) => (
+                (l4 * d * d * lambda_m * pi_max).sqrt() / nu_c * ((1.0 + tau) * l * l * d * o1 + log * o2).sqrt(),
+                (2.0 * lambda_c * lambda_m * pi_max).sqrt() / nu * (l4 * d * d * (1.0 + tau) * o1 + log * o2).sqrt(),
+            ),
+        };
+        [("on_policy", on), ("off_policy", off)]
+    }
+}

@@ -1,0 +1,161 @@
+//! What a report holds that needs no simulation.
+
+use indexmap::IndexMap;
+
+use crate::{Real, json_types};
+
+json_types! {
+    /// The exact quantities. A run leaves the matrices out above 64 features.
+    #[derive(Default)]
+    pub struct Problem {
+        /// The stationary distribution, over the model's states.
+        pub stationary: Vec<Real>,
+        /// The period of the chain.
+        pub period: usize,
+        /// Whether an MDP's two policies agree.
+        pub on_policy: Option<bool>,
+        /// The mean matrix A.
+        #[serde(rename = "A", default, skip_serializing_if = "Option::is_none")]
+        pub a: Option<Vec<Vec<Real>>>,
+        /// The mean vector b.
+        pub b: Option<Vec<Real>>,
+        /// The mean matrix M.
+        #[serde(rename = "M", default, skip_serializing_if = "Option::is_none")]
+        pub m: Option<Vec<Vec<Real>>>,
+        /// A saddle problem's mean matrix N.
+        #[serde(rename = "N", default, skip_serializing_if = "Option::is_none")]
+        pub n: Option<Vec<Vec<Real>>>,
+        /// An MDP's covariance of the features.
+        #[serde(rename = "C", default, skip_serializing_if = "Option::is_none")]
+        pub c: Option<Vec<Vec<Real>>>,
+        /// The x of the shortest solution with no projection.
+        pub x_star: Option<Vec<Real>>,
+        /// Its y.
+        pub y_star: Option<Vec<Real>>,
+        /// The target policy's value, for each of an MDP's states.
+        pub value: Option<Vec<Real>>,
+        /// The RMSPBE before the first step.
+        pub initial_rmspbe: Real,
+        /// The radius of x's ball.
+        pub radius_x: Real,
+        /// The radius of y's ball.
+        pub radius_y: Real,
+        /// The diameter of the domain.
+        pub diameter: Real,
+        /// No point of the domain has a larger gap.
+        pub trivial_bound: Real,
+        /// The constants of each form of Theorem 1.
+        pub constants: IndexMap<String, Constants>,
+        /// How fast the samples forget the past, where Theorem 1 needs it.
+        pub mixing: Option<Mixing>,
+        /// The constants of the Poisson bound.
+        pub poisson: Option<PoissonConstants>,
+        /// The constants of the bound on the RMSVE.
+        pub theorem2: Option<ValueConstants>,
+    }
+
+    /// One set of constants for Theorem 1.
+    #[derive(Copy)]
+    pub struct Constants {
+        /// The bound on a sample's gradient.
+        #[serde(rename = "L1")]
+        pub l1: Real,
+        /// Its Lipschitz constant.
+        #[serde(rename = "L2")]
+        pub l2: Real,
+    }
+
+    /// How fast the samples forget the past.
+    pub struct Mixing {
+        /// The least tau with eta(tau) at most 1/2.
+        pub time: Option<u64>,
+        /// Whether the bounds used the exact eta. If not, they used a proven upper bound on it.
+        pub exact: bool,
+        /// The L1 distance from stationarity of the sample tau steps ahead, at worst.
+        pub eta: Eta,
+    }
+
+    /// The function eta(tau).
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Eta {
+        /// With (K, d) the last entry at or before k = tau - lookahead, eta is at most d, and at
+        /// most d^floor(k/K).
+        Table {
+            /// Steps of the chain, and the distance after them: each up to 64, then 32 an octave.
+            distances: Vec<(u64, f64)>,
+            /// The steps of the chain that a sample already shows.
+            lookahead: u64,
+        },
+        /// scale * ratio^tau.
+        Geometric {
+            /// The distance at tau = 0.
+            scale: f64,
+            /// The factor for each step.
+            ratio: f64,
+        },
+    }
+
+    /// The constants of the Poisson bound, as the method's page defines them.
+    #[derive(Copy)]
+    pub struct PoissonConstants {
+        /// The furthest that a point of the domain is from the start.
+        #[serde(rename = "D1")]
+        pub d1: Real,
+        /// The size of a sample's gradient.
+        #[serde(rename = "K")]
+        pub k: Real,
+        /// The size of its noise.
+        pub sigma: Real,
+        /// The size of the Poisson equation's solution.
+        pub u: Real,
+        /// The size of that solution's Jacobian.
+        pub lambda: Real,
+        /// The size of the martingale difference.
+        pub mu: Real,
+        /// Whether all are exact. If not, some are proven upper bounds.
+        pub exact: bool,
+    }
+
+    /// The RMSVE is at most floor + kappa h(E), where E bounds the gap.
+    #[derive(Copy)]
+    pub struct ValueConstants {
+        /// The RMSVE of the solution.
+        pub floor: Real,
+        /// The factor.
+        pub kappa: Real,
+        /// h(E) is sqrt(2E) up to E = c^2/2, and then E/c + c/2.
+        pub c: Real,
+        /// No point of the domain has a larger RMSVE.
+        pub trivial_bound: Real,
+    }
+
+    /// One of the paper's assumptions.
+    pub struct Assumption {
+        /// Its number in the paper.
+        pub number: u8,
+        /// What it asks.
+        pub name: String,
+        /// Whether it holds here. It is null where it does not apply.
+        pub holds: Option<bool>,
+        /// What was found.
+        pub detail: String,
+    }
+
+    /// How far one bound can be trusted, and where it begins to say something.
+    pub struct Reach {
+        /// Whether its constants hold for every sample, as the proof needs.
+        pub proven: bool,
+        /// For each delta, and then for the mean.
+        pub first_informative: Vec<FirstInformative>,
+    }
+
+    /// Where a bound first drops below the trivial one.
+    #[derive(Copy)]
+    pub struct FirstInformative {
+        /// The quantile's delta, or null for the mean.
+        pub delta: Option<f64>,
+        /// The horizon, to one part in a million. It is null if there is none up to 1e18.
+        #[serde(rename = "T")]
+        pub t: Option<u64>,
+    }
+}

@@ -1,0 +1,43 @@
+//! Numbers in strict JSON.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A number, or null where it does not exist or is not finite.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "Nullable")]
+#[schemars(with = "Option<f64>", inline)]
+pub struct Real(pub f64);
+
+impl Real {
+    /// No number.
+    pub const NULL: Self = Self(f64::NAN);
+
+    /// The number, if it is finite.
+    pub fn get(self) -> Option<f64> {
+        self.0.is_finite().then_some(self.0)
+    }
+}
+
+impl From<Option<f64>> for Real {
+    fn from(number: Option<f64>) -> Self {
+        number.map_or(Self::NULL, Self)
+    }
+}
+
+/// Unlike an `Option`, this must be present, so a damaged report is not read as one of nulls.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a number or null")]
+enum Nullable {
+    Number(f64),
+    Null(()),
+}
+
+impl From<Nullable> for Real {
+    fn from(nullable: Nullable) -> Self {
+        match nullable {
+            Nullable::Number(number) => Self(number),
+            Nullable::Null(()) => Self::NULL,
+        }
+    }
+}
