@@ -1,1 +1,24 @@
-//! x
+//! A part of gtdmc, with no stability promise of its own: trajectories across cores, into
+//! distributions that merge exactly.
+//!
+//! A [`Plan`] says what to run, a [`State`] holds all that has been done, and an [`Engine`] takes a
+//! state forward a round at a time. Every accumulator is a count or an integer sum, so the digits do
+//! not depend on how the work was divided.
+
+mod binomial;
+mod engine;
+mod histogram;
+mod plan;
+mod quantile;
+mod slope;
+mod state;
+mod tally;
+mod wave;
+
+pub use engine::{Engine, GapSink};
+pub use histogram::{Histogram, Moments};
+pub use plan::{Job, Plan, Stop};
+pub use quantile::{Interval, chance_of_exceedances, rank};
+pub use slope::{Noisy, fitted_slope, slope};
+pub use state::{CaseTallies, Row, State};
+pub use tally::Tally;

@@ -39,4 +39,9 @@ impl Affine {
     pub(crate) fn norm(&self, v: &[Wide]) -> Wide {
         self.apply(v).fold(Wide::ZERO, |sum, entry| sum + entry * entry).sqrt()
     }
+
+    /// The length of one point's image.
+    pub(crate) fn norm_at(&self, v: &[f64]) -> f64 {
+        self.norm(&Vec::from_iter(v.iter().copied().map(Wide::splat))).0[0]
+    }
 }

@@ -160,7 +160,8 @@ impl Objective {
             Model::Saddle(saddle) => saddle.samples.clone(),
             Model::Mdp(mdp) => {
                 let (rho_psi, rho_r) = mdp.mean_steps();
-                let mean = |&s: &usize| self.rank_one(mdp.features.row(s), rho_psi.row(s), rho_r[s]);
+                let mean =
+                    |&s: &usize| self.rank_one(mdp.features.row(s), rho_psi.row(s), rho_r[s]);
                 mdp.process.chain.states.iter().map(mean).collect()
             }
         }

@@ -9,8 +9,8 @@ use mdp::{Mdp, Quadratic};
 use crate::affine::Affine;
 use crate::{Domain, Objective};
 
-/// One number that is measured on each trajectory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// One number that is measured on each trajectory. Saved state holds its position in this list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Measure {
     /// Err at the averaged iterate.
     Gap,
@@ -69,10 +69,14 @@ impl ValueErrors {
         Self { c, c_spectrum, value, projected, in_value }
     }
 
+    /// RMSPBE at one point.
+    pub fn rmspbe(&self, x: &[f64]) -> f64 {
+        self.projected.norm_at(x)
+    }
+
     /// RMSVE at one point, if there is a value function.
     pub fn rmsve(&self, x: &[f64]) -> Option<f64> {
-        let x: Vec<Wide> = x.iter().copied().map(Wide::splat).collect();
-        self.in_value.as_ref().map(|residual| residual.norm(&x).0[0])
+        self.in_value.as_ref().map(|residual| residual.norm_at(x))
     }
 }
 
