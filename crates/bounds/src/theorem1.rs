@@ -23,7 +23,14 @@ pub struct Theorem1 {
 
 impl Theorem1 {
     /// The terms of the bound on Γ · Err, in the order of [`TERMS`].
-    pub(crate) fn terms(&self, alpha: f64, sums: Sums, tau: u64, eta: f64, delta: Option<f64>) -> [f64; 6] {
+    pub(crate) fn terms(
+        &self,
+        alpha: f64,
+        sums: Sums,
+        tau: u64,
+        eta: f64,
+        delta: Option<f64>,
+    ) -> [f64; 6] {
         let (d, Lipschitz { l1, l2 }, Sums { gamma, s }) = (self.diameter, self.constants, sums);
         let tau = tau as f64;
         let deviation = |delta: f64| {
@@ -40,7 +47,12 @@ impl Theorem1 {
         ]
     }
 
-    pub(crate) fn at_best_tau(&self, schedule: &Schedule, horizon: u64, delta: Option<f64>) -> Option<Evaluation> {
+    pub(crate) fn at_best_tau(
+        &self,
+        schedule: &Schedule,
+        horizon: u64,
+        delta: Option<f64>,
+    ) -> Option<Evaluation> {
         let (alpha, sums) = (schedule.alpha(1), schedule.sums(horizon));
         let terms = |tau, eta| self.terms(alpha, sums, tau, eta, delta);
         // η falls with τ and all else rises, so this is at most the bound anywhere in a range.

@@ -20,7 +20,11 @@ pub struct ValueBound {
 
 impl ValueBound {
     /// The bound of an MDP, or why it has none.
-    pub fn new(objective: &Objective, errors: &ValueErrors, domain: Domain) -> Result<Self, &'static str> {
+    pub fn new(
+        objective: &Objective,
+        errors: &ValueErrors,
+        domain: Domain,
+    ) -> Result<Self, &'static str> {
         let x_star = &objective.solution[..objective.primal()];
         let rmsve = |x: &[f64]| errors.rmsve(x).ok_or("the target policy has no value function");
         let floor = rmsve(x_star)?;
@@ -77,8 +81,14 @@ impl Conditioning {
     }
 
     /// Theorem 2's rates as printed, with constant 1: of a quantile, or with no δ of the mean.
-    pub fn rates(&self, Sums { gamma, s }: Sums, tau: u64, delta: Option<f64>) -> [(&'static str, f64); 2] {
-        let Self { extremes: Extremes { feature: l, d, .. }, pi_max, lambda_m, lambda_c, nu_c, nu } = *self;
+    pub fn rates(
+        &self,
+        Sums { gamma, s }: Sums,
+        tau: u64,
+        delta: Option<f64>,
+    ) -> [(&'static str, f64); 2] {
+        let Self { extremes: Extremes { feature: l, d, .. }, pi_max, lambda_m, lambda_c, nu_c, nu } =
+            *self;
         let (tau, o1, o2, l4) = (tau as f64, s / gamma, s.sqrt() / gamma, l.powi(4));
         let (on, off) = match delta.map(|delta| tau.ln() - delta.ln()) {
             None => (
@@ -86,8 +96,10 @@ impl Conditioning {
                 l * l * d * (2.0 * lambda_c * lambda_m * pi_max * (1.0 + tau) * o1).sqrt() / nu,
             ),
             Some(log) => (
-                (l4 * d * d * lambda_m * pi_max).sqrt() / nu_c * ((1.0 + tau) * l * l * d * o1 + log * o2).sqrt(),
-                (2.0 * lambda_c * lambda_m * pi_max).sqrt() / nu * (l4 * d * d * (1.0 + tau) * o1 + log * o2).sqrt(),
+                (l4 * d * d * lambda_m * pi_max).sqrt() / nu_c
+                    * ((1.0 + tau) * l * l * d * o1 + log * o2).sqrt(),
+                (2.0 * lambda_c * lambda_m * pi_max).sqrt() / nu
+                    * (l4 * d * d * (1.0 + tau) * o1 + log * o2).sqrt(),
             ),
         };
         [("on_policy", on), ("off_policy", off)]

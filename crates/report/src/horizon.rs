@@ -151,7 +151,8 @@ json_types! {
 impl Judged {
     /// Each δ with its bounds, and then the bounds on the mean.
     pub fn levels(&self) -> impl Iterator<Item = (Option<f64>, &Bounds)> {
-        let quantiles = self.quantiles.iter().map(|quantile| (Some(quantile.delta), &quantile.bounds));
+        let quantiles =
+            self.quantiles.iter().map(|quantile| (Some(quantile.delta), &quantile.bounds));
         quantiles.chain([(None, &self.mean_bounds)])
     }
 }

@@ -11,8 +11,13 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 pub use self::audit::{Audit, AuditCase, Check, Form};
-pub use self::horizon::{Bound, Bounds, Errors, Estimate, Horizon, Judged, Measured, Moments, Quantile, Spread, Verdict};
-pub use self::problem::{Assumption, Constants, Eta, FirstInformative, Mixing, PoissonConstants, Problem, Reach, ValueConstants};
+pub use self::horizon::{
+    Bound, Bounds, Errors, Estimate, Horizon, Judged, Measured, Moments, Quantile, Spread, Verdict,
+};
+pub use self::problem::{
+    Assumption, Constants, Eta, FirstInformative, Mixing, PoissonConstants, Problem, Reach,
+    ValueConstants,
+};
 pub use self::real::Real;
 
 /// The format of the reports that this version writes.
@@ -185,7 +190,9 @@ impl Report {
         let not_a_report = |error| format!("it is not a gtdmc report: {error}");
         match serde_json::from_str::<Header>(json).map_err(not_a_report)?.format {
             FORMAT => serde_json::from_str(json).map_err(not_a_report),
-            format => Err(format!("it has format {format}, and this gtdmc reads format {FORMAT}; use a newer gtdmc")),
+            format => Err(format!(
+                "it has format {format}, and this gtdmc reads format {FORMAT}; use a newer gtdmc"
+            )),
         }
     }
 
@@ -207,7 +214,8 @@ impl Report {
     /// Every bound, on every mean and quantile.
     pub fn bounds(&self) -> impl Iterator<Item = &Bound> {
         let horizons = self.cases.iter().flat_map(|case| &case.horizons);
-        let judged = horizons.flat_map(|horizon| [&horizon.gap].into_iter().chain(&horizon.theorem2));
+        let judged =
+            horizons.flat_map(|horizon| [&horizon.gap].into_iter().chain(&horizon.theorem2));
         judged.flat_map(Judged::levels).flat_map(|(_, bounds)| bounds.values())
     }
 
@@ -215,6 +223,11 @@ impl Report {
     pub fn is_violated(&self) -> bool {
         self.bounds().any(|bound| bound.verdict == Some(Verdict::Violated))
     }
+}
+
+/// The fewest trajectories that suit a δ: enough for ten to lie above its quantile.
+pub fn trajectories_for(delta: f64) -> f64 {
+    (10.0 / delta * (1.0 - 1e-12)).ceil()
 }
 
 /// A case's swept keys and values, as `key = value, key = value`.

@@ -11,7 +11,12 @@ use crate::{Conditioning, Extremes, Lipschitz, ValueBound};
 ///
 /// An MDP's samples have rank one, so the `sample` constants are attained: they are the truth that
 /// Lemma 9 must not fall below.
-pub fn constant_lemmas(objective: &Objective, norms: &[Norms], extremes: &Extremes, domain: Domain) -> Vec<Claim> {
+pub fn constant_lemmas(
+    objective: &Objective,
+    norms: &[Norms],
+    extremes: &Extremes,
+    domain: Domain,
+) -> Vec<Claim> {
     let most = |of: fn(&Norms) -> f64| largest(norms.iter().map(of));
     let (a, b, m) = (most(|norms| norms.a), most(|norms| norms.b), most(|norms| norms.m));
     let truth = Lipschitz::sample(norms, domain);
@@ -24,7 +29,13 @@ pub fn constant_lemmas(objective: &Objective, norms: &[Norms], extremes: &Extrem
         Claim::new("9", "L2", Corrected, truth.l2, corrected.l2),
         Claim::new("10", "norm of a sample's A", Sound, a, extremes.a_hat()),
         Claim::new("10", "norm of a sample's b", Printed, b, extremes.b_hat()),
-        Claim::new("10", "norm of a sample's b", Corrected, b, extremes.b_hat() * extremes.d.sqrt()),
+        Claim::new(
+            "10",
+            "norm of a sample's b",
+            Corrected,
+            b,
+            extremes.b_hat() * extremes.d.sqrt(),
+        ),
     ]
 }
 
@@ -40,14 +51,20 @@ pub struct ValueLemmas<'a> {
 
 impl<'a> ValueLemmas<'a> {
     /// The lemmas on an MDP, or why they say nothing of it.
-    pub fn new(objective: &Objective, errors: &'a ValueErrors, extremes: Extremes, domain: Domain) -> Result<Self, &'static str> {
+    pub fn new(
+        objective: &Objective,
+        errors: &'a ValueErrors,
+        extremes: Extremes,
+        domain: Domain,
+    ) -> Result<Self, &'static str> {
         let bound = ValueBound::new(objective, errors, domain)?;
         let mdp = objective.mdp().filter(|mdp| mdp.gamma < 1.0).ok_or("gamma is 1")?;
         let (chain, mut phi_v) = (&mdp.process.chain, vec![0.0; objective.primal()]);
         for (&state, &pi) in chain.states.iter().zip(&chain.stationary) {
             add_scaled(&mut phi_v, pi * errors.value[state], mdp.features.row(state));
         }
-        let approximation = errors.rmsve(&errors.c.least_squares(&phi_v).solution).unwrap_or(f64::NAN);
+        let approximation =
+            errors.rmsve(&errors.c.least_squares(&phi_v).solution).unwrap_or(f64::NAN);
         let conditioning = Conditioning::new(objective, errors, extremes);
         Ok(Self { errors, bound, conditioning, approximation, on_policy: mdp.is_on_policy() })
     }
@@ -59,8 +76,13 @@ impl<'a> ValueLemmas<'a> {
         let (rmsve, h) = (self.errors.rmsve(x).unwrap_or(f64::NAN), self.bound.h(gap));
         let claim = |lemma, form, bound| Claim::new(lemma, "RMSVE", form, rmsve, bound);
 
-        let lemma11 = |residual: f64| (self.approximation + l / nu_c * (d * lambda_m).sqrt() * residual) / (1.0 - gamma);
-        let on_policy = [claim("11", Printed, lemma11((2.0 * pi_max * gap).sqrt())), claim("11", Corrected, lemma11(h))];
+        let lemma11 = |residual: f64| {
+            (self.approximation + l / nu_c * (d * lambda_m).sqrt() * residual) / (1.0 - gamma)
+        };
+        let on_policy = [
+            claim("11", Printed, lemma11((2.0 * pi_max * gap).sqrt())),
+            claim("11", Corrected, lemma11(h)),
+        ];
         let floor = (1.0 + gamma * rho.sqrt()) / (1.0 - gamma) * self.approximation;
         let any_policy = [
             claim("12", Printed, floor + (2.0 * lambda_c * lambda_m * pi_max / nu).sqrt() * gap),

@@ -46,7 +46,8 @@ pub struct Path {
 impl Proof<'_> {
     /// Follows the eight trajectories of a walk.
     pub fn follow(&self, sampler: &Sampler, mut walk: Walk) -> [Path; LANES] {
-        let (mut ahead, mut now, mut later) = (walk.clone(), [[0; LANES]; STRIDE], [[0; LANES]; STRIDE]);
+        let (mut ahead, mut now, mut later) =
+            (walk.clone(), [[0; LANES]; STRIDE], [[0; LANES]; STRIDE]);
         (0..self.tau).for_each(|_| sampler.draw(&mut ahead, &mut later[..1]));
         let mut ledgers = each(|_| Ledger::new(self));
         for done in (0..self.horizon).step_by(STRIDE) {
@@ -66,7 +67,8 @@ impl Proof<'_> {
     pub fn bound_on_b(&self, delta: Option<f64>) -> f64 {
         let steps = if delta.is_some() { self.horizon } else { self.horizon - self.tau };
         let (alpha, eta) = (self.schedule.alpha(1), self.theorem.eta.at(self.tau));
-        let [.., bias, _, deviation] = self.theorem.terms(alpha, self.schedule.sums(steps), self.tau, eta, delta);
+        let [.., bias, _, deviation] =
+            self.theorem.terms(alpha, self.schedule.sums(steps), self.tau, eta, delta);
         bias + deviation
     }
 
@@ -137,7 +139,8 @@ impl<'a> Ledger<'a> {
             b: 0.0,
             c: 0.0,
             recent: VecDeque::new(),
-            drift: [Printed, Corrected].map(|form| Claim::new("3", "drift of the iterate", form, 0.0, 0.0)),
+            drift: [Printed, Corrected]
+                .map(|form| Claim::new("3", "drift of the iterate", form, 0.0, 0.0)),
             value: Vec::new(),
         }
     }
@@ -176,7 +179,8 @@ impl<'a> Ledger<'a> {
 
     /// Lemma 3, over one step and over the τ steps that the proof uses it for.
     fn check_drift(&mut self, alpha: f64) {
-        let (d, l1, last) = (self.proof.theorem.diameter, self.proof.theorem.constants.l1, self.recent.len() - 1);
+        let (d, l1, last) =
+            (self.proof.theorem.diameter, self.proof.theorem.constants.l1, self.recent.len() - 1);
         for lag in [0, last] {
             let (then, weighted) = &self.recent[last - lag];
             let squares = weighted.iter().zip(&self.z).map(|(old, z)| (old - alpha * z).powi(2));
@@ -214,9 +218,27 @@ impl<'a> Ledger<'a> {
         let edge = tau * diameter * l1 * proof.schedule.alpha(1);
         let most = |term: &Regret| term.at(&term.maximiser(proof));
         let terms = [
-            Claim::new("4", "term (a)", Sound, most(a), 0.5 * diameter * diameter + 0.5 * l1 * l1 * s(1)),
-            Claim::new("5", "term (d)", Sound, most(d), 0.5 * diameter * diameter + 2.0 * l1 * l1 * s(1)),
-            Claim::new("7", "term (c)", Sound, self.c, 2.0 * l1 * tau * (diameter * l2 + 3.0 * l1) * s(2) + 5.0 * edge),
+            Claim::new(
+                "4",
+                "term (a)",
+                Sound,
+                most(a),
+                0.5 * diameter * diameter + 0.5 * l1 * l1 * s(1),
+            ),
+            Claim::new(
+                "5",
+                "term (d)",
+                Sound,
+                most(d),
+                0.5 * diameter * diameter + 2.0 * l1 * l1 * s(1),
+            ),
+            Claim::new(
+                "7",
+                "term (c)",
+                Sound,
+                self.c,
+                2.0 * l1 * tau * (diameter * l2 + 3.0 * l1) * s(2) + 5.0 * edge,
+            ),
             Claim::new("(e)", "term (e)", Sound, most(e), edge),
         ];
         Path {

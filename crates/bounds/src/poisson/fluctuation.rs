@@ -36,7 +36,12 @@ pub struct Fluctuation {
 
 impl Fluctuation {
     /// The constants under a sampling other than replay, given the `sample` constants.
-    pub fn new(objective: &Objective, sampling: Sampling, domain: Domain, sample: Lipschitz) -> Self {
+    pub fn new(
+        objective: &Objective,
+        sampling: Sampling,
+        domain: Domain,
+        sample: Lipschitz,
+    ) -> Self {
         let support = sampling.support(objective.model.process());
         let noise = Noise { objective, support, size: Size::Sup(domain), sample };
         let (a, b) = (objective.a_norm, norm(&objective.mean.b));
@@ -85,11 +90,13 @@ impl Noise<'_> {
     fn sticky(&self, stay: f64, sigma: Maximum) -> [Maximum; 3] {
         let (odds, count) = (stay / (1.0 - stay), self.support.len());
         let difference = |pair: usize| {
-            let (mut difference, before) = (self.delta_of(pair / count), self.delta_of(pair % count));
+            let (mut difference, before) =
+                (self.delta_of(pair / count), self.delta_of(pair % count));
             difference.add_scaled(-stay, &before);
             difference
         };
-        let mu = self.size.largest(self.order(), count * count, (1.0 + stay) * sigma.value, difference);
+        let mu =
+            self.size.largest(self.order(), count * count, (1.0 + stay) * sigma.value, difference);
         let lambda = self.largest_delta(Size::Slope, 2.0 * self.sample.l2);
         [sigma.times(odds), lambda.times(odds), mu.times(1.0 + odds)]
     }
@@ -103,15 +110,18 @@ impl Noise<'_> {
             let u = gain * self.sample.l1.min(sigma.value);
             return [u, gain * self.sample.l2, sigma.value + 2.0 * u].map(Maximum::at_most);
         }
-        let deltas = self.objective.state_means().into_iter().flat_map(|mean| flat(&self.delta(&mean)));
+        let deltas =
+            self.objective.state_means().into_iter().flat_map(|mean| flat(&self.delta(&mean)));
         let deltas = Matrix::new(flat(&self.objective.mean).len(), deltas.collect());
         let solution = fundamental(&process.chain).solve(&deltas);
-        let solution: Vec<Quadratic> = solution.rows().map(|row| like(&self.objective.mean, row)).collect();
+        let solution: Vec<Quadratic> =
+            solution.rows().map(|row| like(&self.objective.mean, row)).collect();
         let [u, lambda] = [self.size, Size::Slope]
             .map(|size| size.largest(order, states, f64::INFINITY, |s| solution[s].clone()));
 
         let successors = |sample: usize| &process.laws[process.samples[sample].then];
-        let steps = self.support.iter().flat_map(|&i| successors(i).iter().map(move |next| (i, next.0)));
+        let steps =
+            self.support.iter().flat_map(|&i| successors(i).iter().map(move |next| (i, next.0)));
         let steps: Vec<(usize, usize)> = steps.take(STEPS).collect();
         let count = if steps.len() < STEPS { steps.len() } else { usize::MAX };
         let mu = self.size.largest(order, count, sigma.value + 2.0 * u.value, |step| {
@@ -129,7 +139,8 @@ impl Noise<'_> {
 ///
 /// The diagonal of I − P is the sum of the row's other entries, which does not cancel on a slow chain.
 fn fundamental(chain: &Chain) -> Matrix {
-    let mut matrix = Matrix::from_fn(chain.rows.len(), chain.rows.len(), |_, j| chain.stationary[j]);
+    let mut matrix =
+        Matrix::from_fn(chain.rows.len(), chain.rows.len(), |_, j| chain.stationary[j]);
     for (state, row) in chain.rows.iter().enumerate() {
         for &(next, p) in row.iter().filter(|entry| entry.0 != state) {
             matrix[(state, next)] -= p;
@@ -142,7 +153,11 @@ fn fundamental(chain: &Chain) -> Matrix {
 /// The largest absolute row sum of Σ (Pᵏ − 1πᵀ). U is a combination of samples with these weights.
 fn deviation_norm(chain: &Chain) -> f64 {
     let inverse = fundamental(chain).solve(&Matrix::identity(chain.rows.len()));
-    largest(inverse.rows().map(|row| row.iter().zip(&chain.stationary).map(|(z, pi)| (z - pi).abs()).sum()))
+    largest(
+        inverse
+            .rows()
+            .map(|row| row.iter().zip(&chain.stationary).map(|(z, pi)| (z - pi).abs()).sum()),
+    )
 }
 
 fn flat(q: &Quadratic) -> Vec<f64> {

@@ -1,0 +1,234 @@
+//! The audit of an experiment: its proof, checked on its own trajectories.
+
+use bounds::Bound;
+use bounds::audit::{Claim, Form, Path, Proof, ValueLemmas, constant_lemmas};
+use indexmap::IndexMap;
+use lanes::LANES;
+use mdp::{refuse, require};
+use montecarlo::{chance_of_exceedances, rank};
+use rayon::prelude::*;
+use report::{Audit, AuditCase, Check, Real};
+use sampler::Streams;
+
+use crate::case::{Case, Quadratic};
+use crate::results::{FALSE_ALARM, mean_is_above};
+use crate::settings::Run;
+use crate::study::Study;
+use crate::{Experiment, Options, Result};
+
+/// A step of the audit costs some fifty of a run's, so by default it takes on less.
+const USUAL_HORIZON: u64 = 100_000;
+const USUAL_TRAJECTORIES: u64 = 1000;
+const TRAJECTORIES: u64 = 1_000_000;
+/// Lemma 3 keeps the last τ iterates of a path: at most this many numbers.
+const REMEMBERED: u64 = 1 << 22;
+
+/// What to audit. The defaults suit most experiments.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AuditOptions {
+    /// T.
+    pub horizon: Option<u64>,
+    /// τ. The default is the `sample` bound's best, at the smallest δ.
+    pub tau: Option<u64>,
+    /// The number of paths.
+    pub trajectories: Option<u64>,
+}
+
+impl Experiment {
+    /// Audits each case that Theorem 1 covers.
+    pub fn audit(&self, options: &Options, audit: AuditOptions) -> Result<Audit> {
+        let (mut experiment, kernel) = (self.clone(), options.kernel()?);
+        experiment.set("run.bounds", r#"["sample"]"#)?;
+        options.pool()?.install(|| {
+            let study = Study::new(&experiment, kernel)?;
+            let (run, mut warnings) = (&study.run, study.warnings());
+            let horizon =
+                audit.horizon.unwrap_or(run.horizons[run.horizons.len() - 1].min(USUAL_HORIZON));
+            let trajectories =
+                audit.trajectories.unwrap_or(run.trajectories.min(USUAL_TRAJECTORIES));
+            require!(
+                (2..=bounds::LAST_HORIZON).contains(&horizon),
+                "the horizon is {horizon}; an audit needs one from 2 to 1e18"
+            );
+            require!(
+                (1..=TRAJECTORIES).contains(&trajectories),
+                "trajectories is {trajectories}; an audit takes 1 to {TRAJECTORIES}"
+            );
+            let run = Run { trajectories, horizons: vec![horizon], ..run.clone() };
+            let level = FALSE_ALARM / (study.cases.len() * (run.deltas.len() + 1)) as f64;
+            let mut cases = Vec::new();
+            for case in &study.cases {
+                match case.theory.left_out.get("sample") {
+                    Some(why) => warnings
+                        .push(format!("not audited with {}: {why}", report::label(&case.swept))),
+                    None => cases.push(audit_case(case, &run, audit.tau, level)?),
+                }
+            }
+            if let (true, Some(why)) =
+                (cases.is_empty(), study.cases[0].theory.left_out.get("sample"))
+            {
+                refuse!(
+                    "{}: Theorem 1 does not apply, so there is no proof to audit: {why}",
+                    self.name
+                );
+            }
+            Ok(Audit {
+                format: report::FORMAT,
+                version: env!("CARGO_PKG_VERSION").into(),
+                experiment: study.experiment,
+                warnings,
+                cases,
+            })
+        })
+    }
+}
+
+fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64) -> Result<AuditCase> {
+    let (setup, horizon, bound) = (&case.setup, run.horizons[0], &case.theory.bounds[0].1);
+    let (Some(Quadratic { objective, domain, norms, mdp }), Bound::Theorem1(theorem)) =
+        (setup.quadratic(), bound)
+    else {
+        refuse!("an audit needs an MDP or a quadratic saddle problem");
+    };
+    let best = bound.at(&setup.steps, horizon, run.deltas.iter().copied().reduce(f64::min));
+    let tau = tau.or(best.and_then(|best| best.lag).map(|lag| lag.0)).unwrap_or(1);
+    let most = (horizon / 2).min(REMEMBERED / setup.start.len() as u64);
+    require!(
+        (1..=most).contains(&tau),
+        "tau is {tau}; at T = {horizon} on this problem it must be from 1 to {most}"
+    );
+
+    let mut left_out = IndexMap::new();
+    let mut leave_out = |lemmas: &str, why: &str| drop(left_out.insert(lemmas.into(), why.into()));
+    let value_lemmas = match mdp
+        .as_ref()
+        .map(|(errors, extremes)| ValueLemmas::new(objective, errors, *extremes, *domain))
+    {
+        None => Err(leave_out("Lemmas 9 to 12", "the problem is not an MDP")),
+        Some(lemmas) => lemmas.map_err(|why| leave_out("Lemmas 11 and 12", why)),
+    };
+    if value_lemmas.is_ok() && !objective.mdp().is_some_and(mdp::Mdp::is_on_policy) {
+        leave_out("Lemma 11", "it is for the on-policy case");
+    }
+    let (schedule, value_lemmas) = (setup.steps.to(horizon), value_lemmas.ok());
+    let proof = Proof {
+        objective,
+        domain: *domain,
+        start: &setup.start,
+        schedule,
+        horizon,
+        tau,
+        theorem,
+        value_lemmas,
+    };
+    let mut streams = Streams::new(run.seed, 0);
+    let walks: Vec<_> =
+        (0..run.trajectories).step_by(LANES).map(|_| case.sampler.start(&mut streams)).collect();
+    let mut paths: Vec<Path> =
+        walks.into_par_iter().flat_map_iter(|walk| proof.follow(&case.sampler, walk)).collect();
+    paths.truncate(run.trajectories as usize);
+
+    let mut checks: Vec<Check> =
+        (0..paths[0].claims.len()).map(|claim| on_every_path(&paths, claim)).collect();
+    checks.extend(on_term_b(&paths, &proof, &run.deltas, level));
+    let constants =
+        mdp.iter().flat_map(|(_, extremes)| constant_lemmas(objective, norms, extremes, *domain));
+    checks.extend(constants.map(check));
+    // The bound on (e) has no number, and comes after the lemmas on the other terms.
+    checks.sort_by_key(|check| check.lemma.parse().map_or(17, |lemma: u8| 2 * lemma));
+
+    let mean =
+        |of: &dyn Fn(&Path) -> f64| Real(paths.iter().map(of).sum::<f64>() / paths.len() as f64);
+    let miss = |path: &Path| {
+        let size: f64 = path.terms.iter().map(|term| term.abs()).sum();
+        (path.terms.iter().sum::<f64>() - path.total).abs() / size.max(f64::MIN_POSITIVE)
+    };
+    Ok(AuditCase {
+        settings: case.swept.clone(),
+        t: horizon,
+        tau,
+        eta: Real(theorem.eta.at(tau)),
+        trajectories: run.trajectories,
+        constants: report::Constants {
+            l1: Real(theorem.constants.l1),
+            l2: Real(theorem.constants.l2),
+        },
+        terms: ('a'..='e')
+            .zip(0..)
+            .map(|(name, term)| (name.into(), mean(&|path| path.terms[term])))
+            .collect(),
+        total: mean(&|path| path.total),
+        weighted_gap: mean(&|path| path.weighted_gap),
+        identity_error: Real(linalg::largest(paths.iter().map(miss))),
+        least_slack: paths
+            .iter()
+            .map(|path| path.total - path.weighted_gap)
+            .reduce(f64::min)
+            .into(),
+        checks,
+        left_out,
+    })
+}
+
+fn check(claim: Claim) -> Check {
+    Check {
+        lemma: claim.lemma.into(),
+        of: claim.of.into(),
+        form: match claim.form {
+            Form::Sound => report::Form::Sound,
+            Form::Printed => report::Form::Printed,
+            Form::Corrected => report::Form::Corrected,
+        },
+        delta: None,
+        measured: Real(claim.measured),
+        bound: Real(claim.bound),
+        share: Real(claim.measured / claim.bound),
+        broken: claim.is_broken(),
+        paths_above: None,
+        first_path_above: None,
+    }
+}
+
+/// A check, with the count of the paths that are above its bound.
+fn counted(check: Check, above: impl Iterator<Item = bool>) -> Check {
+    let above: Vec<u64> = (0..).zip(above).filter(|path| path.1).map(|path| path.0).collect();
+    Check {
+        paths_above: Some(above.len() as u64),
+        first_path_above: above.first().copied(),
+        ..check
+    }
+}
+
+fn on_every_path(paths: &[Path], claim: usize) -> Check {
+    let (claims, mut worst) = (paths.iter().map(|path| path.claims[claim]), paths[0].claims[claim]);
+    claims.clone().for_each(|claim| worst.worsen(claim));
+    let check = counted(check(worst), claims.map(|claim| claim.is_broken()));
+    Check { broken: check.first_path_above.is_some(), ..check }
+}
+
+/// Lemma 6 on each quantile of (b), and Lemma 8 on its mean.
+fn on_term_b(paths: &[Path], proof: &Proof, deltas: &[f64], level: f64) -> Vec<Check> {
+    let (values, n) = (paths.iter().map(|path| path.terms[1]), paths.len() as u64);
+    let claim = |lemma, of, measured, delta| Claim {
+        lemma,
+        of,
+        form: Form::Sound,
+        measured,
+        bound: proof.bound_on_b(delta),
+    };
+    let mut sorted: Vec<f64> = values.clone().collect();
+    sorted.sort_by(f64::total_cmp);
+    let quantile = |&delta: &f64| {
+        let claim =
+            claim("6", "quantile of term (b)", sorted[rank(n, delta) as usize - 1], Some(delta));
+        let check = counted(check(claim), values.clone().map(|b| b > claim.bound));
+        let broken = chance_of_exceedances(n, delta, check.paths_above.unwrap_or(0)) < level;
+        Check { delta: Some(delta), broken, ..check }
+    };
+    let mean = claim("8", "mean of term (b)", values.clone().sum::<f64>() / n as f64, None);
+    let variance =
+        values.clone().map(|b| (b - mean.measured).powi(2)).sum::<f64>() / (n * (n - 1)) as f64;
+    let broken =
+        mean.is_broken() && mean_is_above(mean.measured, variance.sqrt(), mean.bound, level);
+    deltas.iter().map(quantile).chain([Check { broken, ..check(mean) }]).collect()
+}

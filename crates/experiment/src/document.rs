@@ -1,0 +1,234 @@
+//! An experiment as it was written, with any overrides, before it is checked.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mdp::{Error, Result, Table, refuse, require};
+use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
+use solver::SaddleProblem;
+
+/// The most cases in a sweep.
+const CASES: usize = 2000;
+/// The most parts in a dotted key. The deepest real one has four.
+const DEPTH: usize = 8;
+/// An attached array up to this size is written out in the report.
+const INLINE_ENTRIES: usize = 10_000;
+
+type Object = Map<String, Value>;
+
+/// An experiment.
+#[derive(Clone)]
+pub struct Experiment {
+    /// Every table but the sweep.
+    pub(crate) base: Object,
+    /// Each swept key, dotted, with its values.
+    pub(crate) sweep: Object,
+    /// What to call it in a message.
+    pub(crate) name: String,
+    /// What its paths are relative to.
+    pub(crate) folder: PathBuf,
+    /// Arrays that came from memory, by their hashes.
+    pub(crate) attached: HashMap<String, Table>,
+    pub(crate) problem: Option<Arc<dyn SaddleProblem>>,
+}
+
+impl Experiment {
+    /// Reads a TOML file, or a `.json` one: an experiment, or a report to run again.
+    pub fn from_file(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let text = mdp::read::text(path).map_err(|error| error.within(&name))?;
+        let is_json =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let read = if is_json { Self::from_json } else { Self::from_toml };
+        Ok(Self { folder: path.parent().unwrap_or(path).to_owned(), ..read(&text, &name)? })
+    }
+
+    /// Reads TOML. Its paths are relative to the working directory.
+    pub fn from_toml(text: &str, name: &str) -> Result<Self> {
+        let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+            Error(error.to_string().trim_end().into()).within(name)
+        })?;
+        Self::new(from_toml(table.into()), name)
+    }
+
+    /// Reads JSON of the same shape, or the experiment within a report.
+    pub fn from_json(text: &str, name: &str) -> Result<Self> {
+        let mut document: Value =
+            serde_json::from_str(text).map_err(|error| Error(error.to_string()).within(name))?;
+        require!(
+            document.get("transitions").is_none(),
+            "{name}: it is a model, not an experiment; `gtdmc init {name}` writes an experiment for it"
+        );
+        let within_report = document.get_mut("experiment").map(Value::take);
+        Self::new(within_report.unwrap_or(document), name)
+    }
+
+    fn new(document: Value, name: &str) -> Result<Self> {
+        let Value::Object(mut base) = document else {
+            refuse!("{name}: it must be a table of settings")
+        };
+        let mut sweep = Object::new();
+        base.shift_remove("sweep").into_iter().for_each(|keys| flatten("", keys, &mut sweep));
+        Ok(Self {
+            base,
+            sweep,
+            name: name.into(),
+            folder: PathBuf::new(),
+            attached: HashMap::new(),
+            problem: None,
+        })
+    }
+
+    /// Overrides one dotted key, which is then no longer swept. A value that is not TOML is a string.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let value = value.trim().parse().map_or_else(|_| value.into(), from_toml);
+        let key = key.trim().replace(['"', '\''], "");
+        if key == "sweep" {
+            self.sweep.clear();
+            flatten("", value, &mut self.sweep);
+        } else if let Some(swept) = key.strip_prefix("sweep.") {
+            flatten(swept, value, &mut self.sweep);
+        } else {
+            self.sweep.retain(|swept, _| !format!("{swept}.").starts_with(&format!("{key}.")));
+            set(&mut self.base, &key, value)?;
+        }
+        Ok(())
+    }
+
+    /// Takes an array as the bytes of a `.npy` file. A table refers to it as
+    /// `{ npy_sha256 = "…" }`, with the hash of those bytes.
+    pub fn attach(&mut self, npy: &[u8]) -> Result<()> {
+        let table = mdp::read::npy(npy).map_err(|error| error.within("an array"))?;
+        self.attached.insert(format!("{:x}", Sha256::digest(npy)), table);
+        Ok(())
+    }
+
+    /// Runs a user's own problem, on the chain that `[model]` gives.
+    pub fn set_problem(&mut self, problem: Arc<dyn SaddleProblem>) {
+        self.problem = Some(problem);
+    }
+
+    /// Each combination of the swept keys, the last changing fastest, with the document it gives.
+    pub(crate) fn combinations(&self) -> Result<impl Iterator<Item = Result<(Object, Value)>>> {
+        let mut combinations = vec![Object::new()];
+        for (key, values) in &self.sweep {
+            require!(
+                !key.is_empty(),
+                "sweep: it is {values}; it must be a table of keys and their values"
+            );
+            require!(
+                ["model", "algorithm", "sampling"].contains(&key.split('.').next().unwrap_or(key)),
+                "sweep: it has the key `{key}`; only keys of model, algorithm and sampling can be swept"
+            );
+            let Some(values) = values.as_array().filter(|values| !values.is_empty()) else {
+                refuse!("sweep: `{key}` is {values}; it must be a list of one or more values");
+            };
+            require!(
+                combinations.len() * values.len() <= CASES,
+                "sweep: it is over the limit of {CASES} cases"
+            );
+            let with = |swept: &Object, value: &Value| {
+                swept.clone().into_iter().chain([(key.clone(), value.clone())]).collect()
+            };
+            combinations = combinations
+                .iter()
+                .flat_map(|swept| values.iter().map(|value| with(swept, value)))
+                .collect();
+        }
+        Ok(combinations.into_iter().map(|swept| {
+            let mut document = self.base.clone();
+            swept.iter().try_for_each(|(key, value)| set(&mut document, key, value.clone()))?;
+            Ok((swept, document.into()))
+        }))
+    }
+
+    /// The experiment as a report gives it, from each case's settings with their defaults filled in.
+    /// A default that differs between cases stays unsaid.
+    pub(crate) fn filled_in(&self, cases: &[&Value]) -> Value {
+        let mut document = shared(cases, Some(&self.base.clone().into())).unwrap_or_default();
+        document["sweep"] = self.sweep.clone().into();
+        self.write_out_arrays(&mut document);
+        document
+    }
+
+    /// Puts small attached arrays in place of their hashes.
+    pub(crate) fn write_out_arrays(&self, value: &mut Value) {
+        let attached = value.get("npy_sha256").and_then(|hash| self.attached.get(hash.as_str()?));
+        match (attached.map(Table::array), value) {
+            (Some(array), value) if array.values().len() <= INLINE_ENTRIES => {
+                *value = nested(array.shape(), array.values())
+            }
+            (_, Value::Object(members)) => {
+                members.values_mut().for_each(|member| self.write_out_arrays(member))
+            }
+            (_, Value::Array(entries)) => {
+                entries.iter_mut().for_each(|entry| self.write_out_arrays(entry))
+            }
+            _ => {}
+        }
+    }
+}
+
+fn set(document: &mut Object, key: &str, value: Value) -> Result<()> {
+    let parts: Vec<&str> = key.split('.').collect();
+    require!(parts.len() <= DEPTH && !parts.contains(&""), "`{key}` is not a key such as run.seed");
+    let (mut table, last) = (document, parts[parts.len() - 1]);
+    for part in &parts[..parts.len() - 1] {
+        let Value::Object(inner) = table.entry(*part).or_insert(json!({})) else {
+            refuse!("`{key}` cannot be set, because `{part}` is not a table");
+        };
+        table = inner;
+    }
+    // A model has a file or a name, so either one replaces the other.
+    match key {
+        "model.file" => drop(table.shift_remove("name")),
+        "model.name" => drop(table.shift_remove("file")),
+        _ => {}
+    }
+    table.insert(last.into(), value);
+    Ok(())
+}
+
+/// Dotted keys mean the same whether or not they are in quotes.
+fn flatten(key: &str, value: Value, flat: &mut Object) {
+    let Value::Object(members) = value else { return drop(flat.insert(key.into(), value)) };
+    for (inner, value) in members {
+        flatten(format!("{key}.{inner}").trim_start_matches('.'), value, flat);
+    }
+}
+
+/// What all the values agree on, and elsewhere what was `written`.
+fn shared(values: &[&Value], written: Option<&Value>) -> Option<Value> {
+    if values.iter().all(|value| *value == values[0]) {
+        return Some(values[0].clone());
+    }
+    let Some(keys) = values[0].as_object() else { return written.cloned() };
+    let member = |key: &String| {
+        let members: Vec<&Value> = values.iter().map(|value| &value[key]).collect();
+        Some((key.clone(), shared(&members, written.and_then(|written| written.get(key)))?))
+    };
+    Some(keys.keys().filter_map(member).collect::<Object>().into())
+}
+
+fn nested(shape: &[usize], values: &[f64]) -> Value {
+    let Some((&length, inner)) = shape.split_first() else { return values[0].into() };
+    let size: usize = inner.iter().product();
+    (0..length).map(|i| nested(inner, &values[i * size..][..size])).collect()
+}
+
+/// JSON has no infinity, so `inf` becomes the string that a report writes for it.
+fn from_toml(value: toml::Value) -> Value {
+    match value {
+        toml::Value::Float(number) if number.is_finite() => number.into(),
+        toml::Value::Integer(number) => number.into(),
+        toml::Value::Boolean(truth) => truth.into(),
+        toml::Value::String(text) => text.into(),
+        toml::Value::Float(_) | toml::Value::Datetime(_) => value.to_string().into(),
+        toml::Value::Array(entries) => entries.into_iter().map(from_toml).collect(),
+        toml::Value::Table(members) => {
+            members.into_iter().map(|(key, member)| (key, from_toml(member))).collect()
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Every gap of a run, as a `.npy` array of shape (cases, horizons, trajectories).
+
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use npyz::{DType, WriteOptions, WriterBuilder};
+
+use super::file::{Draft, cannot_write, writable};
+use crate::study::Study;
+use crate::{Error, Result};
+
+/// The gaps go straight to their places in the file, so they take no memory.
+pub(crate) struct GapFile {
+    draft: Mutex<Draft>,
+    path: PathBuf,
+    header: u64,
+    horizons: Vec<u64>,
+    trajectories: u64,
+}
+
+impl GapFile {
+    pub fn create(path: &Path, study: &Study) -> Result<Self> {
+        if let Some(why) = study
+            .cases
+            .iter()
+            .map(|case| case.setup.trivial_bound().err())
+            .reduce(Option::and)
+            .flatten()
+        {
+            return Err(Error::input(format!("there are no gaps to write: {why}")));
+        }
+        let (path, run) = (writable(path)?, &study.run);
+        let create = || {
+            let mut draft = Draft::new(&path)?;
+            let shape = [study.cases.len() as u64, run.horizons.len() as u64, run.trajectories];
+            let f64_type = DType::Plain("<f8".parse().map_err(io::Error::other)?);
+            WriteOptions::new_header_only()
+                .dtype(f64_type)
+                .shape(&shape)
+                .writer(&mut draft.file)
+                .write_header_only()?;
+            let header = draft.file.stream_position()?;
+            // Filling the file now finds a full disk before the work. A case with no gap stays NaN.
+            let mut rest = BufWriter::with_capacity(1 << 20, &draft.file);
+            (0..shape.iter().product::<u64>())
+                .try_for_each(|_| rest.write_all(&f64::NAN.to_le_bytes()))?;
+            rest.into_inner()?;
+            Ok((draft.into(), header))
+        };
+        let (draft, header) =
+            create().map_err(|error: io::Error| Error::input(cannot_write(&path, error)))?;
+        Ok(Self {
+            draft,
+            path,
+            header,
+            horizons: run.horizons.clone(),
+            trajectories: run.trajectories,
+        })
+    }
+
+    /// Writes the gaps of a case at horizon `t`, from trajectory `first` on.
+    pub fn write(&self, case: usize, t: u64, first: u64, gaps: &[f64]) -> io::Result<()> {
+        let row =
+            case * self.horizons.len() + self.horizons.partition_point(|&horizon| horizon < t);
+        let bytes: Vec<u8> = gaps.iter().flat_map(|gap| gap.to_le_bytes()).collect();
+        let file = &mut self.draft.lock().unwrap_or_else(PoisonError::into_inner).file;
+        let place =
+            self.header + (row as u64 * self.trajectories + first) * size_of::<f64>() as u64;
+        let written = file.seek(SeekFrom::Start(place)).and_then(|_| file.write_all(&bytes));
+        written.map_err(|error| io::Error::other(cannot_write(&self.path, error)))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let draft = self.draft.into_inner().unwrap_or_else(PoisonError::into_inner);
+        draft.commit().map_err(|error| Error::failure(cannot_write(&self.path, error)))
+    }
+}

@@ -1,0 +1,199 @@
+//! `[algorithm]`. Each method checks some keys, and fills in their defaults where it stands.
+
+use bounds::{Schedule, Steps};
+use linalg::norm;
+use mdp::builtin::Builtin;
+use mdp::{Result, limits, refuse, require};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use solver::{Domain, Objective, Rule};
+
+use super::values::{Radius, Start, positive};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table, [algorithm]")]
+pub(crate) struct AlgorithmSettings {
+    /// The default is gtd2, or gda for a saddle problem.
+    pub name: Option<AlgorithmName>,
+    /// The step at t is scale / (t + offset)^power.
+    #[serde(default)]
+    step: StepSettings,
+    /// The radius of x's ball, or "inf" for no projection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub radius_x: Option<Radius>,
+    /// The radius of y's ball.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub radius_y: Option<Radius>,
+    /// The first x. "saddle" starts both x and y at the solution.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub x0: Option<Start>,
+    /// The first y.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub y0: Option<Start>,
+    /// y's step over x's. The bounds need the default, 1.
+    dual_ratio: Option<f64>,
+    /// The weight of tdrc's regulariser. The default is 1.
+    beta: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum AlgorithmName {
+    Gtd,
+    Gtd2,
+    Gda,
+    Td,
+    Tdc,
+    Tdrc,
+    Htd,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table such as { scale = 0.1, power = 0 }")]
+struct StepSettings {
+    /// The default is 0.3, or a benchmark's usual step.
+    scale: Option<f64>,
+    /// 0 is a constant step. The default is 0.5, or 0 on a benchmark.
+    power: Option<f64>,
+    /// The default is 0.
+    offset: Option<f64>,
+    /// Whether each horizon T has a run of its own, with the constant step scale / sqrt(T).
+    #[serde(default)]
+    tuned: bool,
+}
+
+impl AlgorithmName {
+    /// Whether it is descent and ascent on a saddle problem, which is what has a gap.
+    pub fn solves_saddle(self) -> bool {
+        matches!(self, Self::Gtd | Self::Gtd2 | Self::Gda)
+    }
+
+    pub fn as_string(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+impl AlgorithmSettings {
+    pub fn name(&mut self, is_mdp: bool) -> Result<AlgorithmName> {
+        let name =
+            *self.name.get_or_insert(if is_mdp { AlgorithmName::Gtd2 } else { AlgorithmName::Gda });
+        let (kind, choices) = if is_mdp {
+            ("an MDP", "gtd, gtd2, td, tdc, tdrc or htd")
+        } else {
+            ("a saddle problem", "gda")
+        };
+        require!(
+            is_mdp != (name == AlgorithmName::Gda),
+            "algorithm.name: it is {}, but the model is {kind}; it must be {choices}",
+            name.as_string()
+        );
+        Ok(name)
+    }
+
+    /// The TD rule, if the algorithm is one.
+    pub fn rule(&mut self, name: AlgorithmName) -> Result<Option<Rule>> {
+        let beta = *self.beta.get_or_insert(1.0);
+        require!(
+            (0.0..=limits::MAGNITUDE).contains(&beta),
+            "algorithm.beta: it is {beta:?}; it must be from 0 to 1e30"
+        );
+        Ok(match name {
+            AlgorithmName::Gtd => Some(Rule::Gtd),
+            AlgorithmName::Gtd2 => Some(Rule::Gtd2),
+            AlgorithmName::Td => Some(Rule::Td),
+            AlgorithmName::Tdc => Some(Rule::Tdc),
+            AlgorithmName::Tdrc => Some(Rule::Tdrc { beta }),
+            AlgorithmName::Htd => Some(Rule::Htd),
+            AlgorithmName::Gda => None,
+        })
+    }
+
+    pub fn dual_ratio(&mut self) -> Result<f64> {
+        positive("algorithm.dual_ratio", *self.dual_ratio.get_or_insert(1.0))
+    }
+
+    pub fn steps(&mut self, builtin: Option<&Builtin>) -> Result<Steps> {
+        let (step, usual) = (&mut self.step, builtin.and_then(|builtin| builtin.usual_step));
+        let scale =
+            positive("algorithm.step.scale", *step.scale.get_or_insert(usual.unwrap_or(0.3)))?;
+        let power =
+            *step.power.get_or_insert(if step.tuned || usual.is_some() { 0.0 } else { 0.5 });
+        let offset = *step.offset.get_or_insert(0.0);
+        require!(
+            (0.0..=8.0).contains(&power),
+            "algorithm.step.power: it is {power:?}; it must be from 0 to 8, since a step may not increase"
+        );
+        require!(
+            offset > -1.0 && offset <= 1e18,
+            "algorithm.step.offset: it is {offset:?}; it must be above -1, and at most 1e18"
+        );
+        require!(
+            !step.tuned || (power, offset) == (0.0, 0.0),
+            "algorithm.step: it has power {power} and offset {offset}, but a tuned step is constant; both must be 0"
+        );
+        let schedule = Schedule { scale, power, offset };
+        positive("algorithm.step: the first step", schedule.alpha(1))?;
+        Ok(Steps { schedule, tuned: step.tuned })
+    }
+
+    /// z[1].
+    pub fn start(&mut self, objective: &Objective, builtin: Option<&Builtin>) -> Result<Vec<f64>> {
+        let (x_star, y_star) = objective.solution.split_at(objective.primal());
+        let usual = builtin.and_then(|builtin| builtin.x0).filter(|x0| x0.len() == x_star.len());
+        let zeros = |like: &[f64]| Start::Point(vec![0.0; like.len()]);
+        let x0 = self
+            .x0
+            .get_or_insert_with(|| usual.map_or(zeros(x_star), |x0| Start::Point(x0.into())));
+        let y0 = self.y0.get_or_insert_with(|| {
+            if let Start::Point(_) = x0 { zeros(y_star) } else { x0.clone() }
+        });
+        let half = |key: &str, start: &Start, solution: &[f64]| -> Result<Vec<f64>> {
+            let Start::Point(point) = start else { return Ok(solution.into()) };
+            require!(
+                point.len() == solution.len(),
+                "algorithm.{key}: it has {} entries; the model needs {}",
+                point.len(),
+                solution.len()
+            );
+            require!(
+                norm(point) <= limits::MAGNITUDE,
+                "algorithm.{key}: its length is {:e}; it must be at most 1e30",
+                norm(point)
+            );
+            Ok(point.clone())
+        };
+        Ok([half("x0", x0, x_star)?, half("y0", y0, y_star)?].concat())
+    }
+
+    pub fn domain(
+        &mut self,
+        name: AlgorithmName,
+        objective: &Objective,
+        start: &[f64],
+    ) -> Result<Domain> {
+        let (x0, y0) = start.split_at(objective.primal());
+        let reach = [1.0, norm(&objective.solution[..x0.len()]), norm(x0), norm(y0)]
+            .into_iter()
+            .fold(0.0, f64::max);
+        // The slack keeps rounding in x* from choosing a different power of two on another CPU.
+        let default = if name.solves_saddle() {
+            ((2.0 * reach).log2() - 1e-9).ceil().exp2()
+        } else {
+            f64::INFINITY
+        };
+        let ball = |half: &str, radius: &mut Option<Radius>, start: &[f64]| -> Result<f64> {
+            let Radius(radius) = *radius.get_or_insert(Radius(default));
+            if radius != f64::INFINITY {
+                positive(&format!("algorithm.radius_{half}"), radius)?;
+            }
+            if norm(start) > radius * (1.0 + 1e-12) {
+                refuse!(
+                    "algorithm.{half}0: its length is {}, outside the ball of radius {radius}; start inside it, or raise radius_{half}",
+                    norm(start) as f32
+                );
+            }
+            Ok(radius)
+        };
+        Ok(Domain { x: ball("x", &mut self.radius_x, x0)?, y: ball("y", &mut self.radius_y, y0)? })
+    }
+}

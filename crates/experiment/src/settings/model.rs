@@ -1,0 +1,206 @@
+//! `[model]`, into the tables that it names.
+
+use std::borrow::Cow;
+
+use mdp::builtin::{self, Builtin};
+use mdp::read::{self, Choices};
+use mdp::{
+    Array, Error, FeatureKind, KEYS, Layout, Result, Table, Tables, refuse, require, unknown,
+};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::parse;
+use super::values::Whole;
+use crate::Experiment;
+
+const OWN_KEYS: [&str; 3] = ["file", "name", "layout"];
+
+/// Its keys depend on the built-in, so it stays a map.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ModelSettings(Map<String, Value>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum LayoutName {
+    StateFirst,
+    ActionFirst,
+}
+
+/// A table that needs more than a path.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct TableSource {
+    /// Its file.
+    file: Option<String>,
+    /// Which array of an archive, or which key of a JSON object.
+    array: Option<String>,
+    /// Whether a text file's first row is labels.
+    header: Option<bool>,
+    /// Whether a text file's first column is labels.
+    index: Option<bool>,
+    /// For a policy, the action in each state: a list, or a path.
+    actions: Option<Value>,
+    /// For such a policy, the probability of a uniformly drawn action instead.
+    epsilon: Option<f64>,
+    /// The hash of an array that was given from memory.
+    npy_sha256: Option<String>,
+}
+
+/// Features that need no table.
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+enum FeatureSource {
+    /// One for each state.
+    OneHot {},
+    /// One for each of some runs of consecutive states.
+    Aggregation { groups: Whole },
+    /// Seeded random vectors of length 1.
+    Random { dimension: Whole, seed: Option<Whole> },
+}
+
+impl ModelSettings {
+    /// Reads every table, and fills in a built-in's parameters.
+    pub fn tables(
+        &mut self,
+        experiment: &Experiment,
+    ) -> Result<(Tables, Option<&'static Builtin>)> {
+        require!(
+            !self.0.is_empty(),
+            "it has no [model]; give one with file = \"model.json\" or name = \"garnet\""
+        );
+        let builtin = self.get::<String>("name")?.map(|name| Builtin::named(&name));
+        let builtin = builtin.transpose().map_err(|error| error.within("model.name"))?;
+        let parameters = builtin.map_or(&[][..], |builtin| builtin.parameters);
+        let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
+        let known = [&OWN_KEYS[..], &names, &KEYS].concat();
+        if let Some(key) = self.0.keys().find(|key| !known.contains(&key.as_str())) {
+            return Err(unknown("key", key, &known).within("model"));
+        }
+        // `features` is a parameter where it is a number, and else a table.
+        let is_table = |key: &str, value: &Value| {
+            KEYS.contains(&key) && !(names.contains(&key) && value.is_number())
+        };
+
+        let mut tables = match (self.get::<String>("file")?, builtin) {
+            (Some(_), Some(_)) => refuse!("model: it has both `file` and `name`; keep one"),
+            (Some(file), None) => read::model(&experiment.folder.join(file))?,
+            (None, None) => Tables::default(),
+            (None, Some(builtin)) => {
+                let values = parameters.iter().map(|parameter| {
+                    let default = if parameter.default.fract() == 0.0 {
+                        json!(parameter.default as u64)
+                    } else {
+                        json!(parameter.default)
+                    };
+                    let value = self.0.entry(parameter.name).or_insert(default);
+                    let place = |error: Error| error.within(format!("model.{}", parameter.name));
+                    if is_table(parameter.name, value) {
+                        Ok(parameter.default)
+                    } else {
+                        parse(value).map_err(place)
+                    }
+                });
+                builtin
+                    .tables(&values.collect::<Result<Vec<f64>>>()?)
+                    .map_err(|error| error.within("model"))?
+            }
+        };
+        tables.layout = self.get("layout")?.map(|name| match name {
+            LayoutName::StateFirst => Layout::StateFirst,
+            LayoutName::ActionFirst => Layout::ActionFirst,
+        });
+        require!(
+            !(self.0.contains_key("transitions") && self.0.contains_key("transition_list")),
+            "model: it has both `transitions` and `transition_list`; keep one"
+        );
+        for (key, value) in self.0.iter().filter(|(key, value)| is_table(key, value)) {
+            set_table(&mut tables, key, value, experiment)
+                .map_err(|error| error.within(format!("model.{key}")))?;
+        }
+        Ok((tables, builtin))
+    }
+
+    fn get<T: serde::de::DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        self.0.get(key).map(parse).transpose().map_err(|error| error.within(format!("model.{key}")))
+    }
+}
+
+fn set_table(tables: &mut Tables, key: &str, value: &Value, experiment: &Experiment) -> Result<()> {
+    if key == "features" && (value == "one-hot" || value.get("kind").is_some()) {
+        tables.set_feature_kind(
+            match if value.is_string() { FeatureSource::OneHot {} } else { parse(value)? } {
+                FeatureSource::OneHot {} => FeatureKind::OneHot,
+                FeatureSource::Aggregation { groups } => {
+                    FeatureKind::Aggregation { groups: groups.0 as usize }
+                }
+                FeatureSource::Random { dimension, seed } => FeatureKind::Random {
+                    dimension: dimension.0 as usize,
+                    seed: seed.map_or(0, |seed| seed.0),
+                },
+            },
+        );
+        return Ok(());
+    }
+    let mut table = table(value, experiment)?;
+    require!(
+        table.epsilon.is_none() || ["behavior", "target"].contains(&key),
+        "`actions` and `epsilon` are for policies only"
+    );
+    table.source = format!("model.{key}: {}", table.source).trim_end_matches([':', ' ']).into();
+    tables.set(key, table)
+}
+
+fn table(value: &Value, experiment: &Experiment) -> Result<Table> {
+    let source: TableSource = match value {
+        Value::String(file) => {
+            return read::table(&experiment.folder.join(file), &Choices::default());
+        }
+        Value::Object(_) => parse(value)?,
+        _ => {
+            return Array::deserialize(value)
+                .map(Table::from)
+                .map_err(|error| Error(error.to_string()));
+        }
+    };
+    let TableSource { file, array, header, index, actions, epsilon, npy_sha256 } = source;
+    require!(
+        file.is_some() || array.is_none() && header.or(index).is_none(),
+        "`array`, `header` and `index` need a `file`"
+    );
+    let mut table = match (file, &actions, npy_sha256) {
+        (Some(file), None, None) => read::table(&experiment.folder.join(file), &Choices { array, header, index })?,
+        (None, Some(actions), None) => table(actions, experiment)?,
+        (None, None, Some(hash)) => experiment.attached.get(&hash).cloned().ok_or_else(|| {
+            Error("it was a large array in memory, of which only the hash was kept; give the array again, or its file".into())
+        })?,
+        _ => refuse!("it must have a `file` or `actions`, and not both"),
+    };
+    table.epsilon = epsilon.or(actions.map(|_| 0.0));
+    Ok(table)
+}
+
+impl JsonSchema for ModelSettings {
+    fn schema_name() -> Cow<'static, str> {
+        "ModelSettings".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let (source, features) =
+            (generator.subschema_for::<TableSource>(), generator.subschema_for::<FeatureSource>());
+        let inline = json!({ "type": ["number", "array", "string"], "description": "The table itself, or its path." });
+        let mut properties = json!({
+            "file": { "type": "string", "description": "The model's file, relative to the experiment's." },
+            "name": { "enum": builtin::ALL.map(|builtin| builtin.name), "description": "A built-in model." },
+            "layout": generator.subschema_for::<LayoutName>(),
+        });
+        for parameter in builtin::ALL.iter().flat_map(|builtin| builtin.parameters) {
+            properties[parameter.name] =
+                json!({ "type": "number", "description": parameter.about });
+        }
+        KEYS.iter().for_each(|key| properties[key] = json!({ "anyOf": [inline, source] }));
+        properties["features"] = json!({ "anyOf": [inline, source, features] });
+        json_schema!({ "type": "object", "properties": properties, "additionalProperties": false })
+    }
+}

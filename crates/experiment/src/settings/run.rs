@@ -1,0 +1,164 @@
+//! `[run]`.
+
+use bounds::LAST_HORIZON;
+use mdp::{Result, refuse, require};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::parse;
+use super::values::Whole;
+
+const TRAJECTORIES: u64 = 10u64.pow(12);
+const HORIZONS: usize = 1000;
+const DELTAS: usize = 32;
+/// A larger seed would not survive a JSON reader that holds numbers as doubles.
+const SEED: u64 = (1 << 53) - 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table, [run]")]
+pub(crate) struct RunSettings {
+    /// The number of independent trajectories.
+    trajectories: Whole,
+    /// The values of T: a list, or a range.
+    #[schemars(with = "Horizons")]
+    horizons: Value,
+    /// For each, the quantile that this share of the trajectories exceeds is reported.
+    deltas: Vec<f64>,
+    /// The seed of the samples.
+    seed: Whole,
+    /// The bounds to judge, where they apply.
+    bounds: Vec<BoundName>,
+}
+
+impl Default for RunSettings {
+    fn default() -> Self {
+        Self {
+            trajectories: Whole(10_000),
+            horizons: [100, 1000, 10_000].into(),
+            deltas: vec![0.5, 0.1, 0.01],
+            seed: Whole(1),
+            bounds: vec![BoundName::Paper, BoundName::Sample, BoundName::Poisson],
+        }
+    }
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only for the schema: parsing each form apart gives better messages")]
+enum Horizons {
+    List(Vec<Whole>),
+    Range(HorizonRange),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a list such as [100, 1000], or { from = 100, to = 1e6, per_decade = 4 }"
+)]
+struct HorizonRange {
+    /// The first T.
+    from: Whole,
+    /// The last T.
+    to: Whole,
+    /// How many for each factor of ten.
+    per_decade: Option<Whole>,
+    /// Or the number of steps from one to the next.
+    every: Option<Whole>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum BoundName {
+    /// Theorem 1 with the paper's constants.
+    Paper,
+    /// Theorem 1 with the largest constants of any one sample.
+    Sample,
+    /// The bound from the Poisson equation.
+    Poisson,
+    /// Theorem 1 with Lemma 9's constants as printed, which are unsound.
+    Lemma9,
+}
+
+impl BoundName {
+    pub fn as_string(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// The table, checked.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Run {
+    pub trajectories: u64,
+    /// Ascending.
+    pub horizons: Vec<u64>,
+    pub deltas: Vec<f64>,
+    pub seed: u64,
+    pub bounds: Vec<BoundName>,
+}
+
+impl RunSettings {
+    pub fn check(&self) -> Result<Run> {
+        let count = self.deltas.len();
+        require!(
+            (1..=DELTAS).contains(&count),
+            "run.deltas: it has {count} entries; it must have 1 to {DELTAS}"
+        );
+        for delta in &self.deltas {
+            require!(
+                *delta > 0.0 && *delta < 1.0,
+                "run.deltas: it has {delta:?}; each must be above 0 and under 1"
+            );
+        }
+        Ok(Run {
+            trajectories: self.trajectories.within("run.trajectories", 1, TRAJECTORIES)?,
+            horizons: horizons(&self.horizons).map_err(|error| error.within("run.horizons"))?,
+            deltas: distinct(&self.deltas),
+            seed: self.seed.within("run.seed", 0, SEED)?,
+            bounds: distinct(&self.bounds),
+        })
+    }
+}
+
+fn distinct<T: Copy + PartialEq>(list: &[T]) -> Vec<T> {
+    (0..list.len()).filter(|&i| !list[..i].contains(&list[i])).map(|i| list[i]).collect()
+}
+
+fn horizons(given: &Value) -> Result<Vec<u64>> {
+    let mut horizons = if given.is_array() {
+        let list: Vec<Whole> = parse(given)?;
+        list.iter().map(|t| t.within("an entry", 1, LAST_HORIZON)).collect::<Result<_>>()?
+    } else {
+        parse::<HorizonRange>(given)?.list()?
+    };
+    horizons.sort_unstable();
+    horizons.dedup();
+    require!(!horizons.is_empty(), "it is empty; it must have at least one T");
+    require!(horizons.len() <= HORIZONS, "it is over the limit of {HORIZONS} horizons");
+    Ok(horizons)
+}
+
+impl HorizonRange {
+    /// Both ends, and what lies between. A list past the limit is cut short, but still past it.
+    fn list(&self) -> Result<Vec<u64>> {
+        let from = self.from.within("from", 1, LAST_HORIZON)?;
+        let to = self.to.within("to", from, LAST_HORIZON)?;
+        let before_end: Vec<u64> = match (self.per_decade, self.every) {
+            (Some(count), None) => {
+                let count = count.within("per_decade", 1, HORIZONS as u64)?;
+                let at = |k: u64| {
+                    from as f64
+                        * 10f64.powi((k / count) as i32)
+                        * libm::exp10((k % count) as f64 / count as f64)
+                };
+                (0..).map(|k| at(k).round() as u64).take_while(|&t| t < to).collect()
+            }
+            (None, Some(every)) => (from..to)
+                .step_by(every.within("every", 1, LAST_HORIZON)? as usize)
+                .take(HORIZONS)
+                .collect(),
+            _ => refuse!("a range needs `per_decade` or `every`, and not both"),
+        };
+        Ok([before_end, vec![to]].concat())
+    }
+}

@@ -1,0 +1,96 @@
+//! Values that can be written in more than one way.
+
+use std::borrow::Cow;
+
+use mdp::{Result, limits, require};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A whole number, which may be written like 1e6.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(with = "u64", inline)]
+pub(crate) struct Whole(pub u64);
+
+impl TryFrom<Value> for Whole {
+    type Error = String;
+
+    fn try_from(value: Value) -> std::result::Result<Self, String> {
+        let real = value.as_f64().filter(|real| real.fract() == 0.0 && (0.0..1e19).contains(real));
+        let whole = value.as_u64().or(real.map(|real| real as u64));
+        whole
+            .map(Self)
+            .ok_or_else(|| format!("it is {value}; it must be a whole number from 0 to 1e18"))
+    }
+}
+
+impl Whole {
+    /// The number, if it is from `least` to `most`.
+    pub fn within(self, key: &str, least: u64, most: u64) -> Result<u64> {
+        require!(
+            (least..=most).contains(&self.0),
+            "{key}: it is {}; it must be from {least} to {most}",
+            self.0
+        );
+        Ok(self.0)
+    }
+}
+
+/// Refuses a number that is not positive, or is so extreme that its square is not safe.
+pub(crate) fn positive(key: &str, value: f64) -> Result<f64> {
+    let (least, most) = (1e-30, limits::MAGNITUDE);
+    require!(
+        (least..=most).contains(&value),
+        "{key}: it is {value:?}; it must be positive, from {least:e} to {most:e}"
+    );
+    Ok(value)
+}
+
+/// A ball's radius.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
+pub(crate) struct Radius(pub f64);
+
+impl TryFrom<Value> for Radius {
+    type Error = String;
+
+    fn try_from(value: Value) -> std::result::Result<Self, String> {
+        let radius = if value == "inf" { Some(f64::INFINITY) } else { value.as_f64() };
+        radius
+            .map(Self)
+            .ok_or_else(|| format!("it is {value}; it must be a positive number, or inf"))
+    }
+}
+
+impl From<Radius> for Value {
+    fn from(Radius(radius): Radius) -> Self {
+        if radius.is_finite() { radius.into() } else { "inf".into() }
+    }
+}
+
+impl JsonSchema for Radius {
+    fn schema_name() -> Cow<'static, str> {
+        "Radius".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "anyOf": [{ "type": "number", "exclusiveMinimum": 0 }, { "const": "inf" }] })
+    }
+}
+
+/// Where x or y begins.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "it must be a list of finite numbers, or \"saddle\"")]
+pub(crate) enum Start {
+    /// At a point.
+    Point(Vec<f64>),
+    /// At the solution.
+    Named(Saddle),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Saddle {
+    Saddle,
+}

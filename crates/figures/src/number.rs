@@ -1,0 +1,64 @@
+//! Numbers for people to read.
+
+use report::{Estimate, Real};
+
+/// What stands for a number that does not exist or is not finite.
+pub(crate) const MISSING: &str = "-";
+
+/// A number to some significant figures, with an exponent only if it is very large or small.
+pub(crate) fn figures(number: Real, count: usize) -> String {
+    let Some(number) = number.get() else { return MISSING.into() };
+    let scientific = format!("{number:.*e}", count - 1);
+    let exponent: i32 =
+        scientific.rsplit('e').next().and_then(|digits| digits.parse().ok()).unwrap_or(0);
+    match exponent {
+        _ if number == 0.0 => "0".into(),
+        -3..=3 => format!(
+            "{:.*}",
+            (count as i32 - 1 - exponent).max(0) as usize,
+            scientific.parse().unwrap_or(number)
+        ),
+        _ => scientific,
+    }
+}
+
+/// A number to three figures.
+pub(crate) fn short(number: Real) -> String {
+    figures(number, 3)
+}
+
+/// A whole number, exactly: with commas, or like 3e8 if it is round and large.
+pub(crate) fn whole(number: u64) -> String {
+    let (digits, scientific) = (number.to_string(), format!("{number:e}"));
+    if number >= 1_000_000 && scientific.len() <= 6 {
+        return scientific;
+    }
+    let comma = |i: usize| (i > 0 && (digits.len() - i).is_multiple_of(3)).then_some(',');
+    digits.chars().enumerate().flat_map(|(i, digit)| comma(i).into_iter().chain([digit])).collect()
+}
+
+/// A 95% interval.
+pub(crate) fn interval(estimate: Estimate) -> String {
+    format!("[{}, {}]", short(estimate.lower), short(estimate.upper))
+}
+
+/// A δ, or the word for the mean.
+pub(crate) fn level(delta: Option<f64>) -> String {
+    delta.map_or("mean".into(), |delta| format!("{delta:?}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_their_figures() {
+        let shown = [0.046_07, 0.999_96, 4242.7, 99_960.0, -1.234e-7, 0.0, f64::NAN]
+            .map(|x| short(Real(x)));
+        assert_eq!(shown, ["0.0461", "1.00", "4240", "1.00e5", "-1.23e-7", "0", "-"]);
+        assert_eq!(
+            [7, 100_000, 3_000_000, 1_234_567].map(whole),
+            ["7", "100,000", "3e6", "1,234,567"]
+        );
+    }
+}

@@ -1,0 +1,154 @@
+//! What is known of an experiment without running it.
+
+use report::{Case, Real, Report, Verdict};
+
+use super::{HORIZONS, grid, joined, thinned, title, wrapped};
+use crate::conclusions;
+use crate::number::{MISSING, figures, level, short, whole};
+
+/// The most entries of a vector that are shown.
+const ENTRIES: usize = 8;
+const TERMS: [&str; 6] = ["diameter", "noise", "correlation", "bias", "edge", "deviation"];
+
+/// The exact quantities, the assumptions and the bounds of each case, and the cost of a run.
+pub fn inspection(report: &Report) -> String {
+    let cases = report.cases.iter().flat_map(|case| {
+        [
+            title(report, case) + "\n",
+            quantities(case),
+            assumptions(case),
+            bounds(case),
+            reaches(case),
+            left_out(case),
+        ]
+    });
+    joined(cases.chain([wrapped(conclusions(report)), wrapped(cost(report))]))
+}
+
+fn quantities(case: &Case) -> String {
+    let problem = &case.problem;
+    let vector = |entries: &Vec<Real>| {
+        let shown: Vec<String> =
+            entries.iter().take(ENTRIES).map(|&entry| figures(entry, 4)).collect();
+        let more = if entries.len() > ENTRIES {
+            format!(", … {} in all", entries.len())
+        } else {
+            String::new()
+        };
+        format!("({}{more})", shown.join(", "))
+    };
+    let number = |number: Real| number.get().map(|_| figures(number, 4));
+    let rows = [
+        ("π", Some(vector(&problem.stationary))),
+        ("V", problem.value.as_ref().map(vector)),
+        ("b", problem.b.as_ref().map(vector)),
+        ("x*", problem.x_star.as_ref().map(vector)),
+        ("radius of x", number(problem.radius_x)),
+        ("radius of y", number(problem.radius_y)),
+        ("trivial bound", number(problem.trivial_bound)),
+    ];
+    let rows = rows.into_iter().filter_map(|(name, value)| Some(vec![name.into(), value?]));
+    let constants = problem.constants.iter().map(|(name, constants)| {
+        vec![
+            format!("{name} constants"),
+            format!("L1 = {}, L2 = {}", figures(constants.l1, 4), figures(constants.l2, 4)),
+        ]
+    });
+    grid(2, ["quantity", "value (--json has every entry, and the matrices)"], rows.chain(constants))
+}
+
+fn assumptions(case: &Case) -> String {
+    let rows = case.assumptions.iter().map(|assumption| {
+        let holds = assumption.holds.map_or(MISSING, |holds| if holds { "yes" } else { "NO" });
+        vec![
+            format!("{} {}", assumption.number, assumption.name),
+            holds.into(),
+            assumption.detail.clone(),
+        ]
+    });
+    grid(3, ["assumption", "holds", "here"], rows)
+}
+
+fn bounds(case: &Case) -> String {
+    let mut rows = Vec::new();
+    for name in case.bounds.keys() {
+        for horizon in thinned(&case.horizons, HORIZONS) {
+            for (delta, bound) in
+                horizon.gap.levels().filter_map(|(delta, bounds)| Some((delta, bounds.get(name)?)))
+            {
+                let is_vacuous = if bound.verdict == Some(Verdict::Vacuous) { "yes" } else { "no" };
+                let tau = bound.tau.map_or(MISSING.into(), whole);
+                let terms =
+                    TERMS.map(|term| short(bound.terms.get(term).copied().unwrap_or(Real::NULL)));
+                rows.push(
+                    [
+                        &[
+                            name.clone(),
+                            whole(horizon.t),
+                            level(delta),
+                            short(bound.value),
+                            is_vacuous.into(),
+                            tau,
+                        ][..],
+                        &terms,
+                    ]
+                    .concat(),
+                );
+            }
+        }
+    }
+    grid(1, ["bound", "T", "δ", "value", "vacuous", "τ"].iter().chain(&TERMS), rows)
+}
+
+fn reaches(case: &Case) -> String {
+    let levels = case
+        .bounds
+        .values()
+        .take(1)
+        .flat_map(|reach| &reach.first_informative)
+        .map(|first| level(first.delta));
+    let rows = case.bounds.iter().map(|(name, reach)| {
+        let firsts = reach
+            .first_informative
+            .iter()
+            .map(|first| first.t.map_or("not by 1e18".into(), |t| short(Real(t as f64))));
+        [name.clone()].into_iter().chain(firsts).collect()
+    });
+    grid(1, ["first T under the trivial bound, at δ =".into()].into_iter().chain(levels), rows)
+}
+
+fn left_out(case: &Case) -> String {
+    grid(
+        2,
+        ["left out", "because"],
+        case.left_out.iter().map(|(what, why)| vec![what.clone(), why.clone()]),
+    )
+}
+
+fn cost(report: &Report) -> Vec<String> {
+    let timing = &report.timing;
+    let units = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
+    let (unit, name) =
+        units.into_iter().find(|unit| timing.seconds.0 >= 2.0 * unit.0).unwrap_or((1.0, "seconds"));
+    let deltas = report.experiment["run"]["deltas"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|delta| delta.as_f64());
+    let delta = deltas.fold(1.0, f64::min);
+    vec![
+        format!(
+            "A run makes {} updates. A short sample puts it at {} {name} on {} thread(s) with the {} kernel, and {} MB beyond the model's own.",
+            figures(timing.steps, 2),
+            figures(Real(timing.seconds.0 / unit), 2),
+            timing.threads,
+            timing.kernel,
+            timing.memory_bytes.unwrap_or(0).div_ceil(1 << 20)
+        ),
+        format!(
+            "δ = {delta:?} needs at least {:.0} trajectories, and the experiment has {}.",
+            report::trajectories_for(delta),
+            report.trajectories()
+        ),
+    ]
+}

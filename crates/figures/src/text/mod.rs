@@ -1,0 +1,94 @@
+//! Reports as plain text, for a terminal.
+
+mod audit;
+mod inspection;
+mod summary;
+
+use report::{Case, Report};
+
+pub use self::audit::audit;
+pub use self::inspection::inspection;
+pub use self::summary::summary;
+
+/// Sentences are wrapped at this width.
+const WIDTH: usize = 100;
+/// The most horizons that are shown for one case.
+const HORIZONS: usize = 9;
+
+/// Rows in columns, under a header. The first `left` columns are aligned left, and the rest right.
+fn grid(
+    left: usize,
+    header: impl IntoIterator<Item = impl ToString>,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let header = header.into_iter().map(|cell| cell.to_string()).collect();
+    let rows: Vec<Vec<String>> = [header].into_iter().chain(rows).collect();
+    let width = |column: usize| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).enumerate().filter(|(_, (_, width))| **width > 0);
+        let cells = cells.map(|(column, (cell, &width))| {
+            if column < left { format!("{cell:<width$}") } else { format!("{cell:>width$}") }
+        });
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_string() + "\n"
+    };
+    if rows.len() > 1 { rows.iter().map(line).collect() } else { String::new() }
+}
+
+fn wrapped(sentences: impl IntoIterator<Item = String>) -> String {
+    let mut text = String::new();
+    for sentence in sentences {
+        let mut column = 0;
+        for word in sentence.split(' ') {
+            let length = word.chars().count();
+            let (gap, start) = match column {
+                0 => ("", 0),
+                _ if column + 1 + length > WIDTH => ("\n  ", 2),
+                _ => (" ", column + 1),
+            };
+            text.extend([gap, word]);
+            column = start + length;
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// Paragraphs, with a blank line between those that are not empty.
+fn joined(paragraphs: impl IntoIterator<Item = String>) -> String {
+    paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// Evenly spaced items, at most `most`, with the last among them.
+fn thinned<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
+    let stride = items.len().div_ceil(most).max(1);
+    items.iter().rev().step_by(stride).rev()
+}
+
+/// A line that says what a case is.
+fn title(report: &Report, case: &Case) -> String {
+    let setting = |table: &str, key: &str| {
+        let swept = case
+            .settings
+            .get(&format!("{table}.{key}"))
+            .or_else(|| case.settings.get(table)?.get(key));
+        swept.unwrap_or(&report.experiment[table][key]).as_str()
+    };
+    let model = setting("model", "name")
+        .or(setting("model", "file"))
+        .map(|model| format!(" on {model}"))
+        .unwrap_or_default();
+    let sampling = setting("sampling", "kind").unwrap_or("markov");
+    let swept = if case.settings.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", report::label(&case.settings))
+    };
+    format!("{}{model}, {sampling} sampling{swept}", case.algorithm)
+}

@@ -1,0 +1,319 @@
+//! What a report shows, in a few plain sentences. A bound that could not have failed is never
+//! called confirmed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use report::{Bound, Case, Horizon, Judged, Real, Report, Verdict};
+
+use crate::number::{figures, short, whole};
+
+/// One bound beside one quantile or mean.
+#[derive(Clone, Copy)]
+struct Comparison<'a> {
+    name: &'a str,
+    case: &'a Case,
+    horizon: &'a Horizon,
+    delta: Option<f64>,
+    bound: &'a Bound,
+}
+
+/// The sentences, the most important first.
+pub fn conclusions(report: &Report) -> Vec<String> {
+    if let Some(shard) = &report.shard {
+        let state = if report.complete { "finished" } else { "unfinished" };
+        return vec![format!(
+            "This is shard {}/{}, {state}. Verdicts come from `gtdmc merge`.",
+            shard.index, shard.count
+        )];
+    }
+    let (on_gap, in_value) = (
+        comparisons(report, |horizon| Some(&horizon.gap)),
+        comparisons(report, |horizon| horizon.theorem2.as_ref()),
+    );
+    let was_run = report
+        .cases
+        .iter()
+        .flat_map(|case| &case.horizons)
+        .any(|horizon| horizon.measured.is_some());
+    let mut sentences = Vec::from_iter(incomplete(report));
+    let violations: Vec<String> = [(&on_gap, "gap"), (&in_value, "error in value")]
+        .into_iter()
+        .flat_map(|(all, of)| {
+            by_name(all).into_iter().filter_map(move |family| violation(&family, of))
+        })
+        .collect();
+    if was_run && violations.is_empty() && !on_gap.is_empty() {
+        let was_tested =
+            on_gap.iter().any(|comparison| comparison.bound.verdict != Some(Verdict::Vacuous));
+        sentences.push(
+            if was_tested {
+                "No bound was violated."
+            } else {
+                "No bound was violated, but none could have been: this run tests none of them."
+            }
+            .into(),
+        );
+    }
+    sentences.extend(violations);
+    for family in by_name(&on_gap) {
+        sentences.push(
+            [Some(standing(&family)), looseness(&family), reach(&family)]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" "),
+        );
+    }
+    if !in_value.is_empty() {
+        sentences.push(format!(
+            "Carried over to the error in value (Theorem 2), the bounds are {}.",
+            tally(&in_value)
+        ));
+    }
+    sentences.extend(left_out(report));
+    sentences.extend(divergence(report));
+    sentences
+}
+
+fn comparisons<'a>(
+    report: &'a Report,
+    judged: fn(&Horizon) -> Option<&Judged>,
+) -> Vec<Comparison<'a>> {
+    let mut all = Vec::new();
+    for (case, horizon) in report
+        .cases
+        .iter()
+        .flat_map(|case| case.horizons.iter().map(move |horizon| (case, horizon)))
+    {
+        for (delta, bounds) in judged(horizon).into_iter().flat_map(Judged::levels) {
+            all.extend(bounds.iter().map(|(name, bound)| Comparison {
+                name,
+                case,
+                horizon,
+                delta,
+                bound,
+            }));
+        }
+    }
+    all
+}
+
+fn by_name<'a>(all: &[Comparison<'a>]) -> Vec<Vec<Comparison<'a>>> {
+    let mut families: Vec<Vec<Comparison>> = Vec::new();
+    for &comparison in all {
+        match families.iter_mut().find(|family| family[0].name == comparison.name) {
+            Some(family) => family.push(comparison),
+            None => families.push(vec![comparison]),
+        }
+    }
+    families
+}
+
+fn incomplete(report: &Report) -> Option<String> {
+    let last_horizons =
+        report.cases.iter().filter_map(|case| case.horizons.last()?.measured.as_ref());
+    let fewest =
+        last_horizons.map(|measured| measured.trajectories).min().filter(|_| !report.complete)?;
+    let place = if report.cases.len() > 1 { " in every case" } else { "" };
+    Some(format!(
+        "The run is incomplete: {} of {} trajectories reached the last horizon{place}.",
+        whole(fewest),
+        whole(report.trajectories())
+    ))
+}
+
+fn violation(family: &[Comparison], of: &str) -> Option<String> {
+    let violated: Vec<_> = family
+        .iter()
+        .filter(|comparison| comparison.bound.verdict == Some(Verdict::Violated))
+        .collect();
+    let Comparison { name, case, horizon, delta, bound } =
+        **violated.iter().max_by_key(|comparison| comparison.bound.exceedances)?;
+    let evidence = match (delta, bound.exceedances, &horizon.measured) {
+        (Some(delta), Some(count), Some(measured)) => {
+            format!(
+                "{} of {} trajectories exceed it, where it allows a share of {delta:?}",
+                whole(count),
+                whole(measured.trajectories)
+            )
+        }
+        _ => "the mean is above it".into(),
+    };
+    let is_proven = |comparison: &&Comparison| {
+        comparison.case.bounds.get(name).is_some_and(|reach| reach.proven)
+    };
+    let excuse = if violated.iter().any(is_proven) {
+        ""
+    } else {
+        " Its constants do not hold for every sample, so this does not refute Theorem 1."
+    };
+    Some(format!(
+        "The `{name}` bound on the {of} was VIOLATED in {} of {} comparisons. At T = {}{}, {evidence}.{excuse}",
+        violated.len(),
+        family.len(),
+        whole(horizon.t),
+        with(case)
+    ))
+}
+
+/// How many comparisons have each verdict.
+fn tally(all: &[Comparison]) -> String {
+    let mut counts = BTreeMap::new();
+    all.iter().for_each(|comparison| *counts.entry(comparison.bound.verdict).or_insert(0) += 1);
+    let word = |verdict: Option<Verdict>| match verdict {
+        None => "informative",
+        Some(Verdict::Holds) => "borne out",
+        Some(verdict) => verdict.name(),
+    };
+    let parts: Vec<String> =
+        counts.iter().map(|(verdict, count)| format!("{} in {count}", word(*verdict))).collect();
+    format!("{} of {} comparisons", listed(&parts), all.len())
+}
+
+fn standing(family: &[Comparison]) -> String {
+    let name = family[0].name;
+    match family.iter().all(|comparison| comparison.bound.verdict == Some(Verdict::Vacuous)) {
+        true => format!(
+            "`{name}` cannot fail at these horizons: it is above the trivial bound at all of them."
+        ),
+        false => format!("`{name}` is {}.", tally(family)),
+    }
+}
+
+/// The comparisons at the last horizon with any results and at the smallest δ, one for each case.
+fn headline<'a>(family: &[Comparison<'a>]) -> Vec<Comparison<'a>> {
+    let has_results = |comparison: &&Comparison| {
+        comparison.horizon.measured.as_ref().is_none_or(|measured| measured.trajectories > 0)
+    };
+    let t = family.iter().filter(has_results).map(|comparison| comparison.horizon.t).max();
+    let delta = family.iter().filter_map(|comparison| comparison.delta).reduce(f64::min);
+    family
+        .iter()
+        .filter(|comparison| (Some(comparison.horizon.t), comparison.delta) == (t, delta))
+        .copied()
+        .collect()
+}
+
+fn looseness(family: &[Comparison]) -> Option<String> {
+    let headline = headline(family);
+    let (t, delta) = (headline.first()?.horizon.t, headline[0].delta?);
+    let terms: Vec<(&str, f64)> =
+        headline.iter().filter_map(|comparison| comparison.bound.dominant_term()).collect();
+    let names: BTreeSet<&str> = terms.iter().map(|term| term.0).collect();
+    let cause = match terms[..] {
+        [] => return None,
+        [(name, share)] => format!("its largest term is {name}, with {:.0}% of it", 100.0 * share),
+        _ => format!("its largest term is {}", Vec::from_iter(names).join(" or ")),
+    };
+    let ratios = range(headline.iter().filter_map(|comparison| comparison.bound.ratio?.get()));
+    let ratio =
+        ratios.map(|ratios| format!("it is {ratios} times the quantile, and ")).unwrap_or_default();
+    Some(format!("At T = {} and δ = {delta:?} {ratio}{cause}.", whole(t)))
+}
+
+fn reach(family: &[Comparison]) -> Option<String> {
+    let first = |comparison: &Comparison| {
+        let firsts = &comparison.case.bounds.get(comparison.name)?.first_informative;
+        firsts.iter().find(|first| first.delta == comparison.delta)?.t
+    };
+    let firsts: Vec<Option<u64>> = headline(family).iter().map(first).collect();
+    let never = firsts.iter().filter(|first| first.is_none()).count();
+    Some(match (range(firsts.iter().flatten().map(|&t| t as f64)), never) {
+        (None, 0) => return None,
+        (None, _) => "It is still vacuous at T = 1e18.".into(),
+        (Some(t), 0) => format!("It says something from T ≈ {t}."),
+        (Some(t), _) => format!(
+            "It says something from T ≈ {t}, except in {never} of the cases, where it is still vacuous at 1e18."
+        ),
+    })
+}
+
+/// Why bounds that were asked for are missing.
+fn left_out(report: &Report) -> Vec<String> {
+    let asked = report.experiment["run"]["bounds"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|name| name.as_str());
+    let asked: Vec<&str> = asked.collect();
+    let mut reasons = BTreeMap::<&str, (BTreeSet<String>, BTreeSet<usize>)>::new();
+    for (index, case) in report.cases.iter().enumerate() {
+        for (name, why) in case
+            .left_out
+            .iter()
+            .filter(|(name, _)| asked.contains(&name.as_str()) || name.starts_with("Theorem 1"))
+        {
+            let (names, cases) = reasons.entry(why).or_default();
+            names.insert(if asked.contains(&name.as_str()) {
+                format!("`{name}`")
+            } else {
+                name.clone()
+            });
+            cases.insert(index);
+        }
+    }
+    let sentence = |(why, (names, cases)): (&str, (BTreeSet<String>, BTreeSet<usize>))| {
+        let place = if cases.len() < report.cases.len() {
+            format!(" in {} of the cases", cases.len())
+        } else {
+            String::new()
+        };
+        let verb = if names.len() > 1 { "are" } else { "is" };
+        format!("{} {verb} left out{place}: {why}.", listed(&Vec::from_iter(names)))
+    };
+    let none_asked =
+        asked.is_empty().then(|| "No bound was asked for, so there is no verdict.".into());
+    reasons.into_iter().map(sentence).chain(none_asked).collect()
+}
+
+/// The cases whose trajectories overflowed, or are on their way to.
+fn divergence(report: &Report) -> Vec<String> {
+    const SHOWN: usize = 4;
+    let sentence = |case: &Case| {
+        let mut measured = case
+            .horizons
+            .iter()
+            .filter_map(|horizon| Some((horizon.t, horizon.measured.as_ref()?)));
+        let (t, last) = measured.rfind(|(_, measured)| measured.trajectories > 0)?;
+        let (place, start) =
+            (format!("By T = {}{}", whole(t), with(case)), case.problem.initial_rmspbe);
+        let moments = last.rmspbe.as_ref().map(|errors| errors.last.moments).or(last.gap)?;
+        if moments.diverged > 0 {
+            return Some(format!(
+                "{place}, {} of {} trajectories had diverged.",
+                whole(moments.diverged),
+                whole(last.trajectories)
+            ));
+        }
+        let is_growing = case.problem.radius_x.get().is_none()
+            && start.0 > 1e-9
+            && moments.mean.0 > 10.0 * start.0;
+        is_growing.then(|| format!("{place}, no trajectory had overflowed, but the mean RMSPBE had grown from {} to {}.", short(start), short(moments.mean)))
+    };
+    let all: Vec<String> = report.cases.iter().filter_map(sentence).collect();
+    let rest = (all.len() > SHOWN)
+        .then(|| format!("The like happened in {} more of the cases.", all.len() - SHOWN));
+    all.into_iter().take(SHOWN).chain(rest).collect()
+}
+
+fn with(case: &Case) -> String {
+    if case.settings.is_empty() {
+        String::new()
+    } else {
+        format!(" with {}", report::label(&case.settings))
+    }
+}
+
+/// The least and the greatest of some numbers, to two figures.
+fn range(numbers: impl Iterator<Item = f64> + Clone) -> Option<String> {
+    let [least, most] = [numbers.clone().reduce(f64::min)?, numbers.reduce(f64::max)?]
+        .map(|end| figures(Real(end), 2));
+    Some(if least == most { least } else { format!("{least} to {most}") })
+}
+
+fn listed(parts: &[String]) -> String {
+    match parts {
+        [before @ .., last] if !before.is_empty() => format!("{} and {last}", before.join(", ")),
+        _ => parts.concat(),
+    }
+}

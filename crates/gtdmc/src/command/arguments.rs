@@ -1,0 +1,244 @@
+//! The arguments. Their comments are the text of `--help`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use experiment::{Experiment, Options};
+
+use crate::Result;
+
+const BUILT_IN: &str = include_str!("../../../../data/garnet.toml");
+
+const EXAMPLES: &str = "\
+Examples:
+  gtdmc run                                  the built-in experiment, in a few seconds
+  gtdmc init garnet                          writes garnet.toml, with every key explained
+  gtdmc inspect garnet.toml                  its bounds and its cost, with no simulation
+  gtdmc run garnet.toml -o report.json       a run that resumes if it is stopped
+  gtdmc plot report.json -o report.html      every figure and table on one page
+
+Exit status:
+  0 done; 1 failed while running; 2 bad usage or input; 3 done, and a bound was violated;
+  75 stopped by --time-limit; 128 + the signal's number if stopped by one";
+
+const VERDICTS: &str = "\
+Each row of the table gives the gap that a share δ of the trajectories exceeds at T. Beside it stand
+each bound, its ratio to that gap, and the first verdict that applies:
+  violated   more trajectories exceed the bound than chance allows
+  vacuous    it could not have failed: no point of the domain has a gap that large
+  holds      the whole 95% interval is at or under it
+  undecided  it takes more trajectories to tell
+
+The bounds:
+  paper      Theorem 1 of Wang et al. (NIPS 2017), with the paper's constants
+  sample     the same theorem, with the largest constants of any one sample
+  poisson    a bound from the chain's Poisson equation, which needs no mixing time
+  lemma9     Theorem 1 with Lemma 9's constants as printed: unsound, and only on request";
+
+/// Simulates gradient TD along many Markov trajectories, and sets the quantiles of its duality gap
+/// beside finite-sample bounds.
+#[derive(Parser)]
+#[command(name = "gtdmc", version, after_help = EXAMPLES, max_term_width = 100)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Simulate an experiment, and judge its bounds
+    #[command(after_help = VERDICTS)]
+    Run(Run),
+    /// Give the exact quantities, the assumptions, the bounds and the cost of a run
+    Inspect {
+        #[command(flatten)]
+        experiment: Source,
+        #[command(flatten)]
+        machine: Machine,
+        /// Print JSON in the shape of a report, with the matrices
+        #[arg(long)]
+        json: bool,
+    },
+    /// Put the shards of a run together
+    Merge {
+        /// The reports that `run --shard` wrote, in any order
+        #[arg(required = true, value_name = "SHARD")]
+        shards: Vec<PathBuf>,
+        /// Write the JSON report here; `-` puts it on standard output
+        #[arg(short, long, value_name = "REPORT.json")]
+        output: Option<PathBuf>,
+        /// Replace the results of another experiment at the output
+        #[arg(long)]
+        force: bool,
+    },
+    /// Run on a Slurm cluster: a job array of shards, and then their merge
+    Submit(Submit),
+    /// Check the proof of Theorem 1 term by term, and the paper's lemmas, on real trajectories
+    Audit {
+        #[command(flatten)]
+        experiment: Source,
+        #[command(flatten)]
+        machine: Machine,
+        /// Write the JSON here; `-` puts it on standard output
+        #[arg(short, long, value_name = "AUDIT.json")]
+        output: Option<PathBuf>,
+        /// The same as `-o -`
+        #[arg(long)]
+        json: bool,
+        /// The horizon [default: the experiment's last, up to 100000]
+        #[arg(long, value_name = "T", value_parser = whole)]
+        horizon: Option<u64>,
+        /// The lag [default: the best for the `sample` bound, at the smallest δ]
+        #[arg(long, value_parser = whole)]
+        tau: Option<u64>,
+        /// The number of paths [default: the experiment's, up to 1000]
+        #[arg(long, value_name = "N", value_parser = whole)]
+        trajectories: Option<u64>,
+    },
+    /// List the built-in models
+    Models,
+    /// Write a commented experiment to edit
+    Init {
+        /// A built-in model's name, or a model's file
+        #[arg(value_name = "NAME")]
+        model: String,
+        /// Where to write it; `-` is standard output [default: NAME.toml]
+        #[arg(short, long, value_name = "EXPERIMENT.toml")]
+        output: Option<PathBuf>,
+        /// Replace a file that is there
+        #[arg(long)]
+        force: bool,
+    },
+    /// Print a JSON Schema
+    Schema {
+        /// Of which file
+        of: Schema,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Schema {
+    Experiment,
+    Report,
+}
+
+#[derive(Args)]
+pub(super) struct Source {
+    /// The experiment, or a report to run again [default: a built-in one]
+    #[arg(value_name = "EXPERIMENT.toml")]
+    pub path: Option<PathBuf>,
+    /// Override one key, as in --set run.seed=7. A value that is not TOML is a string
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub(super) struct Machine {
+    /// The number of threads, which changes no result [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// avx512, avx2, portable, or the scalar reference [default: the fastest that this CPU has]
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Run {
+    #[command(flatten)]
+    pub experiment: Source,
+    /// Write the JSON report here, and save progress beside it, so that the same command resumes.
+    /// `-` puts the JSON on standard output, in the table's place
+    #[arg(short, long, value_name = "REPORT.json")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub machine: Machine,
+    /// Write every gap, as an array of shape (cases, horizons, trajectories)
+    #[arg(long, value_name = "GAPS.npy")]
+    pub gaps: Option<PathBuf>,
+    /// Run only part I of N, counted from 0, for `gtdmc merge`
+    #[arg(long, value_name = "I/N", value_parser = shard, requires = "output")]
+    pub shard: Option<(u64, u64)>,
+    /// Stop cleanly after this long, as in 8h or 90m
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub time_limit: Option<Duration>,
+    /// How often to save progress
+    #[arg(long, value_name = "SECONDS", value_parser = duration, default_value = "30")]
+    pub checkpoint_every: Duration,
+    /// Discard the report and the progress at the output, and start from nothing
+    #[arg(long)]
+    pub force: bool,
+    /// Show no progress
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Submit {
+    #[command(flatten)]
+    pub experiment: Source,
+    /// The number of tasks in the array
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    pub shards: u64,
+    /// Where the merge writes the report. The shards and their logs go in a folder beside it
+    #[arg(short, long, value_name = "REPORT.json")]
+    pub output: PathBuf,
+    /// Print the scripts, and submit nothing
+    #[arg(long, conflicts_with = "force")]
+    pub dry_run: bool,
+    /// Discard the report and these shards, and start from nothing
+    #[arg(long)]
+    pub force: bool,
+    /// Options for both calls of sbatch, as in -- --time=8:00:00 --cpus-per-task=16
+    #[arg(last = true, value_name = "SBATCH OPTIONS")]
+    pub sbatch: Vec<OsString>,
+}
+
+impl Source {
+    pub fn read(&self) -> Result<Experiment> {
+        let mut experiment = match &self.path {
+            Some(path) => Experiment::from_file(path)?,
+            None => Experiment::from_toml(BUILT_IN, "the built-in experiment")?,
+        };
+        self.set.iter().try_for_each(|(key, value)| experiment.set(key, value))?;
+        Ok(experiment)
+    }
+}
+
+impl Machine {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.threads, options.kernel) = (self.threads, self.kernel.clone());
+        options
+    }
+}
+
+type Parsed<T> = std::result::Result<T, &'static str>;
+
+fn assignment(text: &str) -> Parsed<(String, String)> {
+    let (key, value) = text.split_once('=').ok_or("it must be KEY=VALUE, as in run.seed=7")?;
+    Ok((key.into(), value.into()))
+}
+
+fn shard(text: &str) -> Parsed<(u64, u64)> {
+    let parts =
+        text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    parts.filter(|(index, count)| index < count).ok_or("it must be I/N, with I from 0 to N - 1")
+}
+
+fn whole(text: &str) -> Parsed<u64> {
+    let number = text
+        .replace('_', "")
+        .parse::<f64>()
+        .ok()
+        .filter(|number| number.fract() == 0.0 && *number >= 0.0);
+    number.map(|number| number as u64).ok_or("it must be a whole number, as in 1000 or 1e6")
+}
+
+fn duration(text: &str) -> Parsed<Duration> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds
+        .or(humantime::parse_duration(text).ok())
+        .ok_or("it must be seconds, or a time such as 8h or 1h30m")
+}

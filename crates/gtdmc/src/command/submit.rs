@@ -1,0 +1,146 @@
+//! `gtdmc submit`: two scripts for sbatch. Slurm does all the scheduling.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use experiment::Options;
+
+use super::arguments::Submit;
+use super::show;
+use crate::{Error, Result};
+
+/// One call of sbatch.
+struct Job {
+    options: Vec<String>,
+    script: String,
+}
+
+pub(super) fn submit(program: &Path, arguments: &Submit) -> Result<u8> {
+    if arguments.output == Path::new("-") {
+        return Err(Error::input("the merge runs later, on the cluster, so -o must name a file"));
+    }
+    let (count, output) = (arguments.shards, absolute(&arguments.output)?);
+    let folder = output.with_added_extension("shards");
+    let shards: Vec<PathBuf> =
+        (0..count).map(|index| folder.join(format!("{index}-of-{count}.json"))).collect();
+    let mut options = Options::default();
+    (options.output, options.force) = (Some(output.clone()), arguments.force);
+    let unfinished = arguments.experiment.read()?.unfinished_shards(&options, &shards)?;
+
+    let (program, user) = (
+        quoted(absolute(program)?)?,
+        arguments.sbatch.iter().map(text).collect::<Result<Vec<_>>>()?,
+    );
+    // The jobs run in the shards' folder, since sbatch would read a path to the logs as a pattern.
+    let place = format!("--chdir={}", text(&folder)?);
+    let job = |defaults: &[&str], fixed: Option<String>, command: String| Job {
+        options: defaults
+            .iter()
+            .map(|&option| option.into())
+            .chain(user.clone())
+            .chain([place.clone()])
+            .chain(fixed)
+            .collect(),
+        script: format!("#!/bin/sh\nexec {program} {command}\n"),
+    };
+    let mut source = Vec::from_iter(
+        arguments.experiment.path.as_deref().map(|path| quoted(absolute(path)?)).transpose()?,
+    );
+    for (key, value) in &arguments.experiment.set {
+        source.push(quoted(format!("--set={key}={value}"))?);
+    }
+    let array = job(
+        &["--job-name=gtdmc", "--output=%a.log", "--open-mode=append", "--requeue"],
+        Some(format!("--array={}", ranges(&unfinished))),
+        format!(
+            "run {} \\\n  --shard \"$SLURM_ARRAY_TASK_ID/{count}\" -o \"$SLURM_ARRAY_TASK_ID-of-{count}.json\" \\\n  --threads \"${{SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}}\"",
+            source.join(" ")
+        ),
+    );
+    let merge_command = format!("merge ./*-of-{count}.json -o {}", quoted(&output)?);
+    let merge = |after: Option<&str>| {
+        let defaults =
+            ["--job-name=gtdmc-merge", "--output=merge.log", "--kill-on-invalid-dep=yes"];
+        job(&defaults, after.map(|id| format!("--dependency=afterok:{id}")), merge_command.clone())
+    };
+
+    let array = (!unfinished.is_empty()).then_some(array);
+    if arguments.dry_run {
+        let merge = merge(array.as_ref().map(|_| "ARRAY_JOB_ID"));
+        return show(
+            &array.iter().chain([&merge]).map(Job::printed).collect::<Result<Vec<_>>>()?.join("\n"),
+        );
+    }
+    std::fs::create_dir_all(&folder)
+        .map_err(|error| Error::input(format!("cannot write {}: {error}", folder.display())))?;
+    let array_id = array.as_ref().map(Job::submit).transpose()?;
+    if let Some(id) = &array_id {
+        show(&format!(
+            "job {id} runs {} of the {count} shards; their logs are in {}\n",
+            unfinished.len(),
+            folder.display()
+        ))?;
+    }
+    let id = merge(array_id.as_deref()).submit()?;
+    show(&format!("job {id} merges them into {}\n", output.display()))
+}
+
+impl Job {
+    fn printed(&self) -> Result<String> {
+        let options = self.options.iter().map(quoted).collect::<Result<Vec<_>>>()?;
+        Ok(format!(
+            "sbatch --parsable {} <<'END OF SCRIPT'\n{}END OF SCRIPT\n",
+            options.join(" "),
+            self.script
+        ))
+    }
+
+    /// Submits it, and gives its id.
+    fn submit(&self) -> Result<String> {
+        let mut command = Command::new("sbatch");
+        command.arg("--parsable").args(&self.options).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let finished = command.spawn().and_then(|mut sbatch| {
+            // If sbatch refuses its options it reads nothing, and its status says so.
+            let _ = sbatch.stdin.take().map(|mut script| script.write_all(self.script.as_bytes()));
+            sbatch.wait_with_output()
+        });
+        let finished = finished.map_err(|error| {
+            Error::failure(format!("cannot run sbatch: {error}; --dry-run prints the scripts"))
+        })?;
+        let answer = String::from_utf8_lossy(&finished.stdout);
+        let id = answer
+            .lines()
+            .last()
+            .and_then(|line| line.split(';').next())
+            .filter(|_| finished.status.success());
+        id.map(Into::into).ok_or_else(|| {
+            Error::failure(format!("sbatch refused the job, with {}", finished.status))
+        })
+    }
+}
+
+/// Ascending indices as Slurm lists them, such as `0-3,7`.
+fn ranges(indices: &[u64]) -> String {
+    let range = |run: &[u64]| {
+        if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() }
+    };
+    indices.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
+}
+
+fn absolute(path: &Path) -> Result<PathBuf> {
+    path::absolute(path).map_err(|error| Error::input(format!("{}: {error}", path.display())))
+}
+
+fn text(word: impl AsRef<OsStr>) -> Result<String> {
+    let word = word.as_ref();
+    word.to_str()
+        .map(Into::into)
+        .ok_or_else(|| Error::input(format!("{word:?} is not UTF-8, so it cannot go in a script")))
+}
+
+/// One word for the shell, whatever it holds.
+fn quoted(word: impl AsRef<OsStr>) -> Result<String> {
+    shlex::try_quote(&text(word)?).map(Into::into).map_err(Error::input)
+}

@@ -1,0 +1,58 @@
+//! The library's report.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// What a run found. Its JSON has every number, and it displays as the command's summary.
+#[derive(Clone, Debug)]
+pub struct Report(pub(crate) report::Report);
+
+impl Report {
+    /// Reads a report that this or any earlier version wrote.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        experiment::read_report(path.as_ref()).map(Self)
+    }
+
+    /// The same from its text.
+    pub fn from_json(json: &str) -> Result<Self> {
+        report::Report::from_json(json).map(Self).map_err(Error::input)
+    }
+
+    /// The report of a whole run, from those of its shards in any order.
+    pub fn merge(shards: impl IntoIterator<Item = Self>) -> Result<Self> {
+        experiment::merge(&Vec::from_iter(shards.into_iter().map(|shard| shard.0))).map(Self)
+    }
+
+    /// The JSON report.
+    pub fn to_json(&self) -> String {
+        self.0.to_json()
+    }
+
+    /// Whether every trajectory reached every horizon.
+    pub fn is_complete(&self) -> bool {
+        self.0.complete
+    }
+
+    /// Whether any bound was violated.
+    pub fn is_violated(&self) -> bool {
+        self.0.is_violated()
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let was_run = self
+            .0
+            .cases
+            .iter()
+            .flat_map(|case| &case.horizons)
+            .any(|horizon| horizon.measured.is_some());
+        f.write_str(&if was_run {
+            figures::text::summary(&self.0)
+        } else {
+            figures::text::inspection(&self.0)
+        })
+    }
+}
