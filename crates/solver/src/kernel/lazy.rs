@@ -5,8 +5,8 @@
 //! - ‖z + aφ + bψ‖² follows from ‖z‖², the inner products, and the sample's Gram matrix.
 //! - Σ αz = rest + weight · z̃, where weight = Σ α · scale, and `rest` moves against z̃.
 //!
-//! Under a tight ball the scale collapses and that sum would cancel, so a lane whose scale strays
-//! far from 1 folds it into z̃.
+//! Under a tight ball the scale collapses and that sum would cancel, so a lane whose scale is about
+//! to stray far from 1 folds it into z̃.
 
 use std::marker::PhantomData;
 
@@ -138,12 +138,10 @@ impl<R: Coefficients, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
                 y.rescale(simd, factor);
                 with_y = [with_y[0] * factor, with_y[1] * factor];
             }
-            x.fold_strays(simd, store, 0);
-            y.fold_strays(simd, store, 1);
             let (dx, dy) =
                 (dx.times(simd.splat(alpha)), dy.times(simd.splat(alpha * update.dual_ratio)));
-            let [x_move, x_rest] = x.step(simd, dx, with_x, gram, update.domain.x);
-            let [y_move, y_rest] = y.step(simd, dy, with_y, gram, update.domain.y);
+            let [x_move, x_rest] = x.step(simd, (store, 0), dx, with_x, gram, update.domain.x);
+            let [y_move, y_rest] = y.step(simd, (store, 1), dy, with_y, gram, update.domain.y);
 
             // After the last step there is nothing to look ahead to, and the products go unused.
             let then;
@@ -190,27 +188,40 @@ impl<V: Vector> Pending<V> {
     fn step<S: Simd<V = V>>(
         &mut self,
         simd: S,
+        place: (&mut impl Store, usize),
         along: Along<V>,
         [phi_z, psi_z]: [V; 2],
         [phi_phi, psi_psi, phi_psi, _]: [V; 4],
         radius: f64,
     ) -> [Stored; 2] {
-        let shift = along.times(self.inverse);
         // ‖z + Δ‖² = ‖z‖² + Δᵀ(2z + Δ).
         let with_phi = along.add_to(phi_z + phi_z, phi_phi, phi_psi);
         let with_psi = along.add_to(psi_z + psi_z, phi_psi, psi_psi);
         self.squared_norm = along.add_to(self.squared_norm, with_phi, with_psi);
-        if let Some(factor) = shrink(simd, self.squared_norm, radius) {
+        let factor = shrink(simd, self.squared_norm, radius);
+        // Folding before the move keeps a step that dwarfs the ball out of the sum.
+        self.fold_strays(
+            simd,
+            place,
+            if let Some(f) = factor { f * self.scale } else { self.scale },
+        );
+        let shift = along.times(self.inverse);
+        if let Some(factor) = factor {
             self.rescale(simd, factor);
         }
         [Stored::new(shift), Stored::new(shift.times(simd.splat(0.0) - self.weight))]
     }
 
+    /// Folds the lanes whose scale is `about_to_be` far from 1, in one half of a store.
     #[inline(always)]
-    fn fold_strays<S: Simd<V = V>>(&mut self, simd: S, store: &mut impl Store, half: usize) {
-        let limit = simd.splat(STRAY * STRAY);
-        let strays =
-            (self.scale * self.scale).above(limit) | (self.inverse * self.inverse).above(limit);
+    fn fold_strays<S: Simd<V = V>>(
+        &mut self,
+        simd: S,
+        (store, half): (&mut impl Store, usize),
+        about_to_be: V,
+    ) {
+        let (square, limit) = (about_to_be * about_to_be, STRAY * STRAY);
+        let strays = square.above(simd.splat(limit)) | simd.splat(1.0 / limit).above(square);
         if strays != 0 {
             std::hint::cold_path();
             let mut pending = self.store();
