@@ -33,8 +33,7 @@ pub(super) fn submit(program: &Path, arguments: &Submit) -> Result<u8> {
         quoted(absolute(program)?)?,
         arguments.sbatch.iter().map(text).collect::<Result<Vec<_>>>()?,
     );
-    // The jobs run in the shards' folder, since sbatch would read a path to the logs as a pattern.
-    let place = format!("--chdir={}", text(&folder)?);
+    let (place, logs) = (format!("--chdir={}", text(&folder)?), log_pattern(&folder)?);
     let job = |defaults: &[&str], fixed: Option<String>, command: String| Job {
         options: defaults
             .iter()
@@ -52,7 +51,12 @@ pub(super) fn submit(program: &Path, arguments: &Submit) -> Result<u8> {
         source.push(quoted(format!("--set={key}={value}"))?);
     }
     let array = job(
-        &["--job-name=gtdmc", "--output=%a.log", "--open-mode=append", "--requeue"],
+        &[
+            "--job-name=gtdmc",
+            &format!("--output={logs}/%a.log"),
+            "--open-mode=append",
+            "--requeue",
+        ],
         Some(format!("--array={}", ranges(&unfinished))),
         format!(
             "run {} \\\n  --shard \"$SLURM_ARRAY_TASK_ID/{count}\" -o \"$SLURM_ARRAY_TASK_ID-of-{count}.json\" \\\n  --threads \"${{SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}}\"",
@@ -61,8 +65,8 @@ pub(super) fn submit(program: &Path, arguments: &Submit) -> Result<u8> {
     );
     let merge_command = format!("merge ./*-of-{count}.json -o {}", quoted(&output)?);
     let merge = |after: Option<&str>| {
-        let defaults =
-            ["--job-name=gtdmc-merge", "--output=merge.log", "--kill-on-invalid-dep=yes"];
+        let log = format!("--output={logs}/merge.log");
+        let defaults = ["--job-name=gtdmc-merge", &log, "--kill-on-invalid-dep=yes"];
         job(&defaults, after.map(|id| format!("--dependency=afterok:{id}")), merge_command.clone())
     };
 
@@ -127,6 +131,15 @@ fn ranges(indices: &[u64]) -> String {
         if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() }
     };
     indices.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
+}
+
+/// A folder as part of a log's name, which Slurm reads as a pattern.
+fn log_pattern(folder: &Path) -> Result<String> {
+    let folder = text(folder)?;
+    if folder.contains('\\') {
+        return Err(Error::input(format!("{folder}: Slurm cannot log to a path with a backslash")));
+    }
+    Ok(folder.replace('%', "%%"))
 }
 
 fn absolute(path: &Path) -> Result<PathBuf> {
