@@ -1,0 +1,73 @@
+//! The proof, term by term.
+
+use serde_json::Value;
+
+use crate::harness::*;
+
+/// Whether each check of a lemma, taken in one form, is broken.
+fn broken(case: &Value, lemma: &str, form: &str) -> Vec<bool> {
+    let checks = list(&case["checks"]).iter();
+    let checks = checks.filter(|check| check["lemma"] == lemma && check["form"] == form);
+    checks.map(|check| check["broken"] == true).collect()
+}
+
+#[test]
+fn the_terms_add_up_and_only_the_slips_break() {
+    let mdp =
+        "model = { name = 'garnet', off_policy = 0.5 }\nsweep.algorithm.name = ['gtd', 'gtd2']";
+    let saddle = "model = { name = 'metropolis', states = 12, dimension = 3 }";
+    for model in [mdp, saddle] {
+        let folder = Folder::with(&format!(
+            "{model}
+            sweep.algorithm.radius_y = [0.05, 3]
+            sweep.sampling.kind = ['markov', 'iid']
+            algorithm.step = {{ scale = 0.05, power = 0 }}"
+        ));
+        for tau in [1, 7] {
+            let options = format!("--horizon 600 --trajectories 21 --tau {tau}");
+            let audit = folder.json(&format!("audit e.toml --json {options}"));
+            assert!(list(&audit["cases"]).len() >= 4);
+            for case in list(&audit["cases"]) {
+                assert!(number(&case["identity_error"]) < 1e-9);
+                assert!(number(&case["least_slack"]) >= -1e-9);
+                let terms = case["terms"].as_object().unwrap().values().map(number);
+                assert_close(&[terms.sum()], &[number(&case["total"])], 1e-9);
+                for lemma in ["4", "5", "6", "7", "8", "(e)"] {
+                    let broken = broken(case, lemma, "sound");
+                    assert!(!broken.is_empty() && !broken.contains(&true), "{lemma}");
+                }
+                assert_eq!(
+                    [broken(case, "3", "printed"), broken(case, "3", "corrected")],
+                    [[true], [false]]
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_audit_follows_the_paths_of_a_run() {
+    let folder = Folder::with(
+        "model.name = 'garnet'
+        algorithm.step = { scale = 0.05, power = 0 }
+        run = { trajectories = 21, horizons = [600] }",
+    );
+    let gap = &folder.json("run e.toml -o -")["cases"][0]["horizons"][0]["gap"]["mean"];
+    let weighted = &folder.json("audit e.toml --json")["cases"][0]["weighted_gap"];
+    assert_close(&[number(weighted)], &[0.05 * 600.0 * number(gap)], 1e-9);
+    assert_says(&folder.exits(0, "audit e.toml").0, &["term (a)", "term (e)", "drift"]);
+}
+
+/// With 100 equally likely states and φ = 1, RMSVE = √(2 Err) at y = 0: ten times Lemma 11's value.
+#[test]
+fn lemma_11_is_ten_times_too_small_on_a_hundred_states() {
+    let folder = Folder::with(&format!(
+        "model = {{ gamma = 0, transitions = {:?}, rewards = {1:?}, features = {1:?} }}
+        algorithm = {{ step = {{ scale = 1e-9, power = 0 }}, x0 = [0.5] }}",
+        [[0.01; 100]; 100], [1; 100]
+    ));
+    let case = &folder.json("audit e.toml --json --horizon 10 --trajectories 8")["cases"][0];
+    assert_eq!([broken(case, "11", "printed"), broken(case, "11", "corrected")], [[true], [false]]);
+    let checks = list(&case["checks"]).iter().filter(|check| check["lemma"] == "11");
+    assert_close(&Vec::from_iter(checks.map(|check| number(&check["share"]))), &[10.0, 1.0], 1e-6);
+}

@@ -1,0 +1,175 @@
+//! Ways to drive the product, and to compare what it says.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use gtdmc::Experiment;
+use mdp::{Array, Model, Tables};
+use rand::RngExt;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// An empty folder to run the real binary in.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// A folder that holds `e.toml`.
+    pub fn with(experiment: &str) -> Self {
+        let folder = Self::new();
+        folder.write("e.toml", experiment);
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    /// A report, without its `timing`.
+    pub fn report(&self, name: &str) -> Value {
+        untimed(&self.read(name))
+    }
+
+    /// The command, with its arguments as a shell would split them.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gtdmc"));
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command
+    }
+
+    /// Runs it, checks its exit status, and gives its standard output and error.
+    #[track_caller]
+    pub fn exits(&self, status: i32, arguments: &str) -> (String, String) {
+        finished(status, self.command(arguments).output().unwrap())
+    }
+
+    /// The JSON that it prints, without `timing`.
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> Value {
+        untimed(self.exits(0, arguments).0.as_bytes())
+    }
+
+    /// Checks that it is refused, with all of these words, and prints no result.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, words: &[&str]) {
+        let (stdout, stderr) = self.exits(2, arguments);
+        assert_eq!(stdout, "");
+        assert_says(&stderr, words);
+    }
+}
+
+#[track_caller]
+pub fn finished(status: i32, output: Output) -> (String, String) {
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
+    assert_eq!(output.status.code(), Some(status), "{stderr}");
+    (stdout, stderr)
+}
+
+pub fn untimed(json: &[u8]) -> Value {
+    let mut report: Value = serde_json::from_slice(json).unwrap();
+    report.as_object_mut().unwrap().shift_remove("timing");
+    report
+}
+
+/// The report of an experiment, through the library.
+#[track_caller]
+pub fn run(toml: &str) -> Value {
+    untimed(Experiment::from_toml(toml).unwrap().run().unwrap().to_json().as_bytes())
+}
+
+/// The report of one step of one trajectory: the quickest way to the exact quantities.
+#[track_caller]
+pub fn solve(model: &str) -> Value {
+    run(&format!("run = {{ trajectories = 20, horizons = [2], deltas = [0.5] }}\n[model]\n{model}"))
+}
+
+/// A checked model, from the keys of a model file.
+pub fn model(keys: Value) -> Model {
+    let mut tables = Tables::default();
+    for (key, value) in keys.as_object().unwrap() {
+        tables.set(key, serde_json::from_value::<Array>(value.clone()).unwrap().into()).unwrap();
+    }
+    Model::new(&tables, &mut Vec::new()).unwrap()
+}
+
+/// A random MDP with two actions: off policy, and episodic half of the time.
+pub fn random_mdp(rng: &mut Xoshiro256PlusPlus, states: usize, d: usize) -> Value {
+    let mut law = |count: usize| {
+        let weights: Vec<f64> = (0..count).map(|_| 0.02 + rng.random::<f64>().powi(4)).collect();
+        Vec::from_iter(weights.iter().map(|weight| weight / weights.iter().sum::<f64>()))
+    };
+    let transitions: Vec<_> = (0..states).map(|_| [law(states), law(states)]).collect();
+    let target: Vec<_> = (0..states).map(|_| law(2)).collect();
+    let mut model = json!({
+        "gamma": rng.random_range(0.0..0.99),
+        "transitions": transitions,
+        "target": target,
+        "rewards": random_rows(rng, states, 2, 1.0),
+        "features": random_rows(rng, states, d, (d as f64).sqrt().recip()),
+    });
+    if states > 2 && rng.random() {
+        (model["terminal"], model["start"]) = (json!([states - 1]), json!(0));
+    }
+    model
+}
+
+pub fn random_rows(
+    rng: &mut Xoshiro256PlusPlus,
+    height: usize,
+    width: usize,
+    size: f64,
+) -> Vec<Vec<f64>> {
+    (0..height).map(|_| (0..width).map(|_| rng.random_range(-size..size)).collect()).collect()
+}
+
+/// Every entry of a number or of nested lists. Null is NaN.
+pub fn numbers(value: &Value) -> Vec<f64> {
+    match value.as_array() {
+        Some(entries) => entries.iter().flat_map(numbers).collect(),
+        None => vec![value.as_f64().unwrap_or(f64::NAN)],
+    }
+}
+
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+/// Checks agreement to a share of the largest entry.
+#[track_caller]
+pub fn assert_close(found: &[f64], wanted: &[f64], share: f64) {
+    let size = wanted.iter().fold(0.0, |size, entry| entry.abs().max(size));
+    let agrees = found.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= share * size);
+    assert!(found.len() == wanted.len() && agrees, "found {found:?}, wanted {wanted:?}");
+}
+
+/// Checks a report's mean against another, within some joint standard errors. A true mean fails
+/// with probability 6e-5 at four of them, and 6e-7 at five.
+#[track_caller]
+pub fn assert_mean(moments: &Value, (mean, std_error): (f64, f64), errors: f64) {
+    let joint = number(&moments["std_error"]).hypot(std_error);
+    let off = (number(&moments["mean"]) - mean).abs() / joint;
+    assert!(off <= errors, "{} is {off} standard errors from {mean}", moments["mean"]);
+}
+
+#[track_caller]
+pub fn assert_says(text: &(impl ToString + ?Sized), words: &[&str]) {
+    let text = text.to_string();
+    assert!(words.iter().all(|word| text.contains(word)), "not all of {words:?} are in: {text}");
+}

@@ -1,0 +1,116 @@
+//! Every vector kernel, on every instruction set of this CPU, against the scalar reference.
+
+use std::sync::Arc;
+
+use lanes::{Isa, LANES, Wide, each};
+use mdp::{Mdp, Model};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use sampler::{Sampler, Samples, Sampling, Streams};
+use serde_json::{Value, json};
+use solver::{Domain, Method, Packed, Reference, Rule, Update, Vectorised};
+
+use crate::harness::*;
+
+const RULES: [Rule; 6] =
+    [Rule::Gtd, Rule::Gtd2, Rule::Td, Rule::Tdc, Rule::Tdrc { beta: 0.7 }, Rule::Htd];
+const STEPS: usize = 300;
+
+pub fn mdp(keys: Value) -> Arc<Mdp> {
+    let Model::Mdp(mdp) = model(keys) else { unreachable!() };
+    mdp
+}
+
+/// The scalar reference, and then each kernel.
+pub fn methods(mdp: &Arc<Mdp>, update: Update) -> Vec<Box<dyn Method>> {
+    let packed = Arc::new(Packed::new(mdp));
+    let kernel = |isa| Box::new(Vectorised { packed: packed.clone(), update, isa }) as Box<_>;
+    let reference: Box<dyn Method> = Box::new(Reference { mdp: mdp.clone(), update });
+    [reference].into_iter().chain(Isa::available().into_iter().map(kernel)).collect()
+}
+
+/// The last iterates and the sums, lane after lane, from calls of uneven length.
+fn learn(method: &dyn Method, z: &[Wide], samples: &[Samples], alphas: &[f64]) -> [Vec<f64>; 2] {
+    let mut kernel = method.kernel(z);
+    for (samples, alphas) in samples.chunks(77).zip(alphas.chunks(77)) {
+        kernel.advance(samples, alphas);
+    }
+    kernel.read().map(|part| (0..LANES).flat_map(|i| part.iter().map(move |z| z.0[i])).collect())
+}
+
+fn assert_kernels_agree(rng: &mut Xoshiro256PlusPlus, mdp: &Arc<Mdp>) {
+    let sampler = Sampler::new(&mdp.process, Sampling::Markov, Isa::best());
+    let mut samples = [[0; LANES]; STEPS];
+    sampler.draw(&mut sampler.start(&mut Streams::new(rng.random(), 0)), &mut samples);
+    let alphas: Vec<f64> = (1..=STEPS).map(|t| 0.4 / (t as f64).sqrt()).collect();
+    for rule in RULES {
+        // No projection; balls that bind now and then; and balls far smaller than one step.
+        for [x, y] in [[f64::INFINITY; 2], [0.3, 0.2], [1e-3, 1e-4]] {
+            let d = mdp.features.width();
+            let size = y.min(1.0) / d as f64;
+            let z =
+                Vec::from_iter((0..2 * d).map(|_| Wide(each(|_| rng.random_range(-size..size)))));
+            let update = Update { rule, dual_ratio: 1.5, domain: Domain { x, y } };
+            let methods = methods(mdp, update);
+            let wanted = learn(&*methods[0], &z, &samples, &alphas);
+            for method in &methods[1..] {
+                let found = learn(&**method, &z, &samples, &alphas);
+                assert_close(&found[0], &wanted[0], 1e-10);
+                assert_close(&found[1], &wanted[1], 1e-10);
+            }
+        }
+    }
+}
+
+#[test]
+fn dense_features_of_every_width() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    for d in (1..=40).chain([64, 131]) {
+        let mdp = mdp(random_mdp(&mut rng, 7, d));
+        assert_kernels_agree(&mut rng, &mdp);
+    }
+}
+
+#[test]
+fn sparse_features() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
+    for (d, non_zeros) in [(17, 1), (40, 2), (100, 5)] {
+        let mut keys = random_mdp(&mut rng, 30, d);
+        for state in 0..30 {
+            keys["features"][state] = json!(vec![0.0; d]);
+            for _ in 0..rng.random_range(0..=non_zeros) {
+                keys["features"][state][rng.random_range(0..d)] =
+                    json!(rng.random_range(-1.0..1.0));
+            }
+        }
+        assert_kernels_agree(&mut rng, &mdp(keys));
+    }
+}
+
+/// Through the command: across blocks, with horizons inside them, and with lanes left empty.
+#[test]
+fn whole_runs_agree_for_any_count_of_trajectories() {
+    let folder = Folder::with(
+        "model = { name = 'garnet', states = 40, off_policy = 0.5 }
+        run.horizons = [1, 255, 4096, 9001]
+        [sweep]
+        model.features = [3, 13, 21, 'one-hot']
+        algorithm.radius_x = [0.1, 50]",
+    );
+    let gaps = |kernel: &str, count: usize| {
+        let options = format!("--kernel {kernel} --set run.trajectories={count}");
+        folder.exits(0, &format!("run e.toml --gaps g.npy {options}"));
+        npyz::NpyFile::new(&folder.read("g.npy")[..]).unwrap().into_vec::<f64>().unwrap()
+    };
+    let wanted = gaps("scalar", 19);
+    for isa in Isa::available() {
+        let all = gaps(isa.name(), 19);
+        all.iter()
+            .zip(&wanted)
+            .for_each(|(found, wanted)| assert_close(&[*found], &[*wanted], 1e-9));
+        for count in [1, 7, 9] {
+            let first = Vec::from_iter(all.chunks(19).flat_map(|row| &row[..count]).copied());
+            assert_eq!(gaps(isa.name(), count), first, "{count} on {isa:?}");
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The product's tests, in one binary so that they link once.
+
+mod audit;
+mod bounds;
+mod command;
+mod enumeration;
+mod formats;
+mod gap;
+mod hard_inputs;
+mod harness;
+mod kernels;
+mod library;
+mod peers;
+mod reference;
+mod refusals;
+mod resume;
+mod sampling;
+mod shards;
+mod sweeps;

@@ -1,0 +1,138 @@
+//! What published code gives: weights after fixed transitions, and means on the benchmarks.
+
+use std::sync::Arc;
+
+use lanes::{LANES, Wide};
+use linalg::Matrix;
+use mdp::{Mdp, Step};
+use serde_json::json;
+use solver::{Domain, Rule, Update};
+
+use crate::harness::*;
+use crate::kernels::{mdp, methods};
+
+const FEATURES: [[f64; 3]; 4] =
+    [[1.0, 0.0, 0.5], [-0.25, 1.0, 0.0], [0.5, 0.5, -1.0], [0.0, -0.75, 0.25]];
+
+/// (state, next state, reward, ρ).
+const TRANSITIONS: [(usize, Option<usize>, f64, f64); 12] = [
+    (0, Some(1), 1.0, 1.5),
+    (1, Some(2), 0.0, 0.5),
+    (2, Some(2), -0.5, 1.0),
+    (2, Some(3), 2.0, 0.0),
+    (3, Some(0), 0.25, 2.0),
+    (0, None, -1.0, 1.25),
+    (1, Some(0), 0.0, 0.75),
+    (0, Some(3), 0.5, 3.0),
+    (3, Some(1), -2.0, 0.25),
+    (1, None, 1.0, 0.0),
+    (2, Some(0), 1.5, 1.0),
+    (0, Some(2), -0.25, 1.75),
+];
+
+/// An MDP whose samples are just these steps.
+fn scripted(gamma: f64, features: Matrix, steps: Vec<Step>) -> Arc<Mdp> {
+    let mut mdp = Mdp::clone(&mdp(json!({ "gamma": gamma, "transitions": [[1]] })));
+    (mdp.features, mdp.steps) = (features, steps);
+    mdp.into()
+}
+
+/// Checks x and y after every sample in turn, on the reference and on each kernel.
+#[track_caller]
+fn assert_ends_at(mdp: &Arc<Mdp>, (rule, alpha, dual_ratio): (Rule, f64, f64), z: [&[f64]; 2]) {
+    let (d, given) = (mdp.features.width(), z[0].len() / 2);
+    let [from, wanted] = z
+        .map(|z| Vec::from_iter(z.chunks(given).flat_map(|h| [h, &vec![0.0; d - given]].concat())));
+    let samples = Vec::from_iter((0..mdp.steps.len() as u32).map(|sample| [sample; LANES]));
+    let domain = Domain { x: f64::INFINITY, y: f64::INFINITY };
+    for method in methods(mdp, Update { rule, dual_ratio, domain }) {
+        let mut kernel = method.kernel(&Vec::from_iter(from.iter().copied().map(Wide::splat)));
+        kernel.advance(&samples, &vec![alpha; samples.len()]);
+        assert_close(&Vec::from_iter(kernel.read()[0].iter().map(|z| z.0[5])), &wanted, 9e-13);
+    }
+}
+
+/// The weights are those of Regularized-GradientTD's learners, and for GTD of tdlearn's.
+#[test]
+fn twelve_transitions_end_at_the_published_weights() {
+    #[rustfmt::skip]
+    let cases = [
+        (Rule::Gtd2, false, [0.2649289175849169, -1.0890836468961946, 0.13892254150998176, -0.20228802271676016, 0.3515371708277287, -0.420879459867493]),
+        (Rule::Gtd2, true, [0.12081707739633243, -1.0993217005448275, 0.08217345406898145, -0.13220978691287733, 0.58001977694844, -0.837187355984025]),
+        (Rule::Tdc, false, [0.39327180289487207, -0.7245089808561839, -0.09445556641743795, -0.004639613293234618, 0.34222251982239776, -0.3563053507948128]),
+        (Rule::Tdc, true, [0.2983095235079423, -0.8792815159919201, 0.05166893889257259, 0.032083543089762245, 0.6392264351035777, -0.901709226665193]),
+        (Rule::Tdrc { beta: 1.0 }, false, [0.38923295076755804, -0.7064723130777164, -0.08542945295081891, 0.02396611934489218, 0.23869147172863972, -0.3250047468743149]),
+        (Rule::Tdrc { beta: 0.3 }, true, [0.3067499663923213, -0.8558477934675529, 0.05430065424554292, 0.011281448911658942, 0.5186891181873636, -0.7791608854799752]),
+        (Rule::Td, false, [0.421782813945084, -0.6170579848625504, -0.12126915660933629, 0.0, 0.0, 0.0]),
+        (Rule::Htd, false, [0.3413192447336385, -0.7345702204609857, -0.13990225340408186, 0.03403778141445349, 0.35495321137102387, -0.34006573159553266]),
+        (Rule::Htd, true, [0.25008325908097967, -0.9411078304768052, -0.011350231930479612, 0.2831552679451811, 0.6585047279411638, -0.9614585253938122]),
+        (Rule::Gtd, true, [0.34328359125023716, -0.6748916079530134, 0.033345950980678545, -0.08863210620090967, 0.9285255085763984, -0.7441691043217761]),
+    ];
+    for (rule, has_two_rates, end) in cases {
+        let (alpha, dual_ratio, start) = match has_two_rates {
+            false => (0.125, 1.0, [0.5, -1.0, 0.25, 0.0, 0.0, 0.0]),
+            true => (0.1, 2.5, [0.5, -1.0, 0.25, 0.125, 0.25, -0.5]),
+        };
+        // tdlearn's GTD places ρ otherwise, so it is comparable only on policy.
+        let steps = TRANSITIONS.map(|(state, next, reward, rho)| {
+            let rho = if rule == Rule::Gtd { 1.0 } else { rho };
+            Step { state, next, probability: 1.0, rho, reward }
+        });
+        // Columns of zeros take the same problem to the dense kernel, and then to the sparse one.
+        for d in [3, 20, 64] {
+            let features = Matrix::from_fn(4, d, |s, j| FEATURES[s].get(j).copied().unwrap_or(0.0));
+            let mdp = scripted(0.9, features, steps.into());
+            assert_ends_at(&mdp, (rule, alpha, dual_ratio), [&start, &end]);
+        }
+    }
+}
+
+#[test]
+fn one_update_by_hand() {
+    let step = Step { state: 0, next: Some(1), probability: 1.0, rho: 2.0, reward: 2.0 };
+    let mdp = scripted(0.5, Matrix::new(1, vec![1.0, 0.5]), vec![step]);
+    for (rule, end) in
+        [(Rule::Gtd2, [1.075, 0.7]), (Rule::Tdc, [1.225, 0.7]), (Rule::Td, [1.25, 0.5])]
+    {
+        assert_ends_at(&mdp, (rule, 0.1, 1.0), [&[1.0, 0.5], &end]);
+    }
+}
+
+/// Four joint standard errors on each of 73 means: a false alarm of 0.5% in all.
+#[test]
+fn the_benchmarks_give_the_published_means() {
+    let rows = include_str!("peer-means.csv").lines().filter(|line| !line.starts_with('#'));
+    for row in rows.skip(1) {
+        let [_, model, name, step, ratio, beta, updates, mean, std_error] =
+            Vec::from_iter(row.split(',')).try_into().unwrap();
+        let report = run(&format!(
+            "model.name = '{model}'
+            run = {{ trajectories = 2000, horizons = [{updates}] }}
+            [algorithm]
+            name = '{name}'
+            step = {{ scale = {step}, power = 0 }}
+            dual_ratio = {ratio}
+            beta = {beta}
+            radius_x = inf
+            radius_y = inf"
+        ));
+        let wanted = (mean.parse().unwrap(), std_error.parse().unwrap());
+        assert_mean(&report["cases"][0]["horizons"][0]["rmspbe"]["last"], wanted, 4.0);
+    }
+}
+
+#[test]
+fn the_benchmarks_have_their_known_values() {
+    let problem = |name: &str| solve(&format!("name = '{name}'"))["cases"][0]["problem"].clone();
+    for baird in ["baird", "baird-book"] {
+        assert_close(&numbers(&problem(baird)["initial_rmspbe"]), &[8.2214076], 1e-8);
+    }
+    let wanted = [-24.6669921875, -16.66661811436775, -8.679935117875864, -0.2564632080386673];
+    assert_close(&numbers(&problem("boyan")["x_star"]), &wanted, 1e-12);
+    // The gambler's ruin, with odds of 3 to 2.
+    let wins = |state: i32| (1.0 - (2f64 / 3.0).powi(state)) / (1.0 - (2f64 / 3.0).powi(6));
+    let wanted = Vec::from_iter((1..=5).map(|state| 2.0 * wins(state) - 1.0));
+    assert_close(&numbers(&problem("walk-tabular")["x_star"]), &wanted, 1e-12);
+    let wanted = Vec::from_iter((0..8).map(|state| 0.9f64.powi(7 - state)).chain([0.0]));
+    assert_close(&numbers(&problem("collision")["value"]), &wanted, 1e-12);
+}
