@@ -1,0 +1,78 @@
+"""Times gtdmc beside C, numba and JAX, on one core. It needs Linux, gcc, numpy, numba and jax.
+
+    python benches/peers/compare.py target/release/gtdmc [--features 4 8] [--only-c]
+
+gtdmc's time is that of its whole process, and the peers' leave out compiling and set-up. They take
+turns, and each keeps its best. Rates are in millions of steps a second.
+"""
+
+import argparse
+import math
+import os
+import subprocess
+import tempfile
+import time
+
+import programs
+from problem import STEPS, Problem, Radii, garnet
+
+BALLS = {"loose": (100.0, 100.0), "tight": (0.02, 0.005)}
+# The tuned C is the best of these numbers of trajectories that take turns, and these paddings.
+TUNINGS = [(ways, pad) for ways in [1, 2, 4, 8] for pad in [1, 4, 8]]
+# What the formulas ask for each feature: psi, and two each of products, sums, moves and norms.
+MULTIPLY_ADDS = 9
+
+
+def rates(problem: Problem, radii: Radii, arguments: argparse.Namespace) -> dict[str, float]:
+    d = problem.features.shape[1]
+    count = max(512, 65536 // max(d, 8)) // 128 * 128
+    runs = {"c": (count // 4, programs.c(problem, radii, count // 4))}
+    for ways, pad in [(ways, pad) for ways, pad in TUNINGS if pad == 1 or d % pad]:
+        runs[f"tuned {ways} {pad}"] = count // 4, programs.c(problem, radii, count // 4, ways, pad)
+    if not arguments.only_c:
+        runs["numba"] = count // 4, programs.numba(problem, radii, count // 4)
+        runs["jax"] = count // 16, programs.jax(problem, radii, count // 16)
+    runs["gtdmc"] = count, programs.gtdmc(arguments.gtdmc, problem, radii, count)
+
+    best, (wanted, its_error) = {}, runs["c"][1]()
+    for name, (trajectories, run) in list(runs.items()) * arguments.rounds:
+        began = time.perf_counter()
+        mean, std_error = run()
+        rate, kind = trajectories * STEPS / (time.perf_counter() - began) / 1e6, name.split()[0]
+        best[kind] = max(best.get(kind, 0.0), rate)
+        if not abs(mean - wanted) <= 5 * math.hypot(std_error, its_error):
+            raise SystemExit(f"{name} did other work: its RMSPBE is {mean}, and C's is {wanted}")
+    return best
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("gtdmc", type=os.path.abspath)
+    parser.add_argument("--features", type=int, nargs="+", default=[4, 8, 13, 32, 128])
+    parser.add_argument("--only-c", action="store_true")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        subprocess.run([*programs.GCC, programs.HERE / "peak.c", "-o", "peak"], check=True)
+        peak = max(float(subprocess.check_output("./peak")) for _ in range(arguments.rounds))
+        print(f"the core's peak is {peak / 1e9:.1f} billion multiply-adds a second")
+        for d in arguments.features:
+            for ball, radii in BALLS.items():
+                peers = rates(garnet(d), radii, arguments)
+                ours, tuned = peers.pop("gtdmc"), peers.pop("tuned")
+                print(
+                    f"d = {d:3} {ball}: gtdmc {ours:5.1f},",
+                    *(f"{name} {rate:5.1f}," for name, rate in peers.items()),
+                    f"tuned c {tuned:5.1f}; {ours / max(peers.values()):.2f} x by hand,",
+                    f"{ours / tuned:.2f} x tuned,",
+                    f"{1e6 * ours * MULTIPLY_ADDS * d / peak:.0%} of peak",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,139 @@
+"""Each program, compiled and ready. Calling it runs some trajectories, and gives their RMSPBE."""
+
+import ctypes
+import json
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from problem import ALPHAS, COLUMNS, GAMMA, SCALE, STEPS, Array, Problem, Radii
+
+Program = Callable[[], tuple[float, float]]
+GCC = ["gcc", "-O3", "-march=native"]
+HERE = Path(__file__).resolve().parent
+
+
+def gtdmc(binary: str, problem: Problem, radii: Radii, count: int) -> Program:
+    Path("model.json").write_text(json.dumps(problem.model))
+    experiment = {
+        "model": {"file": "model.json"},
+        "algorithm": {"step": {"scale": SCALE}, "radius_x": radii[0], "radius_y": radii[1]},
+        "run": {"trajectories": count, "horizons": [STEPS], "deltas": [0.1], "bounds": ["sample"]},
+    }
+    Path("work.json").write_text(json.dumps(experiment))
+
+    def run() -> tuple[float, float]:
+        command = [binary, "run", "work.json", "-o-", "--threads=1"]
+        report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        error = report["cases"][0]["horizons"][0]["rmspbe"]["average"]
+        return error["mean"], error["std_error"]
+
+    return run
+
+
+def c(problem: Problem, radii: Radii, count: int, ways: int = 1, pad: int = 1) -> Program:
+    """`ways` trajectories take turns, with their features padded to a multiple of `pad`."""
+    features = np.pad(problem.features, [(0, 0), (0, -problem.features.shape[1] % pad)])
+    d, name = features.shape[1], f"./gtd2-{features.shape[1]}-{ways}-{pad}"
+    if not Path(f"{name}.so").exists():
+        flags = ["-ffast-math", "-fPIC", f"-DD={d}", f"-DWAYS={ways}", f"-DCOLUMNS={COLUMNS}"]
+        subprocess.run([*GCC, *flags, "-c", HERE / "gtd2.c", "-o", f"{name}.o"], check=True)
+        # Linking with -ffast-math would change how this whole process treats subnormals.
+        subprocess.run(["gcc", "-shared", f"{name}.o", "-lm", "-o", f"{name}.so"], check=True)
+    library, sums = ctypes.CDLL(f"{name}.so"), np.empty((count, 2 * d))
+    seeds = np.random.default_rng(1).integers(2**64, size=(count, 4), dtype=np.uint64)
+    tables = [problem.cuts, problem.nexts, problem.rhos, problem.rewards, _aligned(features)]
+    arrays = [*tables, ALPHAS, problem.first_states(count), seeds, sums]
+
+    def run() -> tuple[float, float]:
+        numbers = [*map(ctypes.c_long, [count, STEPS]), *map(ctypes.c_double, [GAMMA, *radii])]
+        library.run(*numbers, *(array.ctypes for array in arrays))
+        return problem.rmspbe(sums)
+
+    return run
+
+
+def _aligned(table: Array) -> Array:
+    """A copy that begins on a cache line."""
+    room = np.empty(table.size + 8)
+    copy = room[-room.ctypes.data % 64 // 8 :][: table.size].reshape(table.shape)
+    copy[:] = table
+    return copy
+
+
+def numba(problem: Problem, radii: Radii, count: int) -> Program:
+    from numba import njit
+
+    d, u64, (radius_x, radius_y) = problem.features.shape[1], np.uint64, radii
+
+    @njit(fastmath=True, error_model="numpy")
+    def learn(firsts: Array, cuts: Array, nexts: Array, rhos: Array, r: Array, phi: Array) -> Array:
+        sums, counter = np.zeros((len(firsts), 2 * d)), u64(0)
+        for i, s in enumerate(firsts):
+            x, y, total = np.zeros(d), np.zeros(d), np.zeros(2 * d)
+            for alpha in ALPHAS:
+                # SplitMix64.
+                counter += u64(0x9E3779B97F4A7C15)
+                bits = (counter ^ counter >> u64(30)) * u64(0xBF58476D1CE4E5B9)
+                bits = (bits ^ bits >> u64(27)) * u64(0x94D049BB133111EB)
+                bits ^= bits >> u64(31)
+                column = s * COLUMNS + (np.int64(bits >> u64(32)) * COLUMNS >> 32)
+                edge = 2 * column + (np.uint32(bits) >= cuts[column])
+                then, h, delta, x_x, y_y = nexts[edge], 0.0, r[edge], 0.0, 0.0
+                for j in range(d):
+                    h += phi[s, j] * y[j]
+                    delta -= (phi[s, j] - GAMMA * phi[then, j]) * x[j]
+                along_psi, along_phi = alpha * rhos[edge] * h, alpha * (rhos[edge] * delta - h)
+                for j in range(d):
+                    total[j] += alpha * x[j]
+                    total[d + j] += alpha * y[j]
+                    x[j] += along_psi * (phi[s, j] - GAMMA * phi[then, j])
+                    y[j] += along_phi * phi[s, j]
+                    x_x, y_y = x_x + x[j] ** 2, y_y + y[j] ** 2
+                if x_x > radius_x**2:
+                    x *= radius_x / np.sqrt(x_x)
+                if y_y > radius_y**2:
+                    y *= radius_y / np.sqrt(y_y)
+                s = then
+            sums[i] = total
+        return sums
+
+    firsts = problem.first_states(count)
+    tables = [problem.cuts, problem.nexts, problem.rhos, problem.rewards, problem.features]
+    learn(firsts[:1], *tables)
+    return lambda: problem.rmspbe(learn(firsts, *tables))
+
+
+def jax(problem: Problem, radii: Radii, count: int) -> Program:
+    from jax import config, jit, lax, random
+    from jax import numpy as jnp
+
+    config.update("jax_enable_x64", True)
+    tables = [problem.cuts, problem.nexts, problem.rhos, problem.rewards, problem.features]
+    cuts, nexts, rhos, rewards, features = map(jnp.asarray, tables)
+
+    def projected(z: Any, radius: float) -> Any:
+        return z * jnp.minimum(1, radius * lax.rsqrt((z * z).sum(axis=1, keepdims=True)))
+
+    def step(carried: Any, given: Any) -> Any:
+        (states, x, y, sum_x, sum_y), (alpha, key) = carried, given
+        bits = random.bits(key, (count,), jnp.uint64)
+        column = states * COLUMNS + ((bits >> 32) * COLUMNS >> 32).astype(jnp.int32)
+        edge = 2 * column + (bits.astype(jnp.uint32) >= cuts[column])
+        phi, rho = features[states], rhos[edge, None]
+        psi = phi - GAMMA * features[nexts[edge]]
+        h = (phi * y).sum(axis=1, keepdims=True)
+        delta = rewards[edge, None] - (psi * x).sum(axis=1, keepdims=True)
+        new_x = projected(x + alpha * rho * h * psi, radii[0])
+        new_y = projected(y + alpha * (rho * delta - h) * phi, radii[1])
+        return (nexts[edge], new_x, new_y, sum_x + alpha * x, sum_y + alpha * y), None
+
+    zeros = jnp.zeros((count, features.shape[1]))
+    inputs = (
+        (problem.first_states(count), *[zeros] * 4),
+        (ALPHAS, random.split(random.key(1), STEPS)),
+    )
+    learn = jit(lambda *inputs: lax.scan(step, *inputs)[0][3:]).lower(*inputs).compile()
+    return lambda: problem.rmspbe(np.hstack(learn(*inputs)))

@@ -1,0 +1,217 @@
+"""How the command's time and memory change from one experiment to another. Linux only.
+
+    python benches/ratios.py target/release/gtdmc [SECTION ...] [--rounds N]
+
+Each figure is a ratio of whole processes within this run. The experiments take turns, and each
+keeps its best time, since other work on the machine can only slow it.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+CORES = len(os.sched_getaffinity(0))
+TIGHT = ["algorithm.radius_x=0.02", "algorithm.radius_y=0.005"]
+BASE = """
+model = { name = "garnet", states = 100, off_policy = 0.5 }
+algorithm = { radius_x = 100, radius_y = 100 }
+run = { trajectories = 8192, horizons = [20_000], deltas = [0.1], bounds = ["sample"] }
+"""
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+    steps: float
+    # Of the simulation alone, without reading and solving the model.
+    simulating: float
+
+    @property
+    def rate(self) -> float:
+        return self.steps / self.seconds
+
+
+@dataclass
+class Bench:
+    binary: str
+    rounds: int
+
+    def start(self, words: list[str], name: str) -> subprocess.Popen[bytes]:
+        """A word is an option if it begins with a dash, and else a setting."""
+        options = [word if word.startswith("-") else f"--set={word}" for word in words]
+        if not any(word.startswith("--threads") for word in words):
+            options.append("--threads=1")
+        with open(name, "w") as report:
+            output = [] if "-osaved.json" in words else ["-o-"]
+            command = [self.binary, "run", "base.toml", "-q", "--force", *output, *options]
+            return subprocess.Popen(command, stdout=report, stderr=subprocess.DEVNULL)
+
+    def once(self, words: list[str], copies: int) -> Cost:
+        began = time.perf_counter()
+        children = [self.start(words, f"{copy}.json") for copy in range(copies)]
+        _, statuses, usages = zip(*(os.wait4(child.pid, 0) for child in children), strict=True)
+        seconds = time.perf_counter() - began
+        if any(statuses):
+            raise SystemExit(f"gtdmc failed with {words}")
+        report = Path("saved.json" if "-osaved.json" in words else "0.json")
+        timing = json.loads(report.read_text())["timing"]
+        return Cost(seconds, usages[0].ru_maxrss / 1e3, copies * timing["steps"], timing["seconds"])
+
+    def costs(self, *runs: list[str], copies: tuple[int, ...] = ()) -> list[Cost]:
+        each = list(zip(runs, copies or [1] * len(runs), strict=True))
+        rounds = [[self.once(*run) for run in each] for _ in range(self.rounds)]
+        return [min(tries, key=lambda cost: cost.seconds) for tries in zip(*rounds, strict=True)]
+
+
+Lines = Iterator[str]
+
+
+def sweep(bench: Bench) -> Lines:
+    scales = [0.05 * k for k in range(1, 9)]
+    alone, swept = bench.costs([], [f"sweep.algorithm.step.scale={scales}"])
+    yield f"8 step sizes together, over one alone: {swept.rate / alone.rate:.2f} x the rate"
+
+
+def sparse(bench: Bench) -> Lines:
+    work = ["model.features=one-hot", "run.trajectories=64", "run.horizons=[4e6]", "run.bounds=[]"]
+    few, many = bench.costs(*([*work, f"model.states={states}"] for states in [50, 1000]))
+    yield (
+        f"one-hot, 1,000 states over 50: {many.simulating / few.simulating:.2f} x the time a step, "
+        f"{many.seconds / few.seconds:.2f} x with set-up ({1e9 / few.rate:.1f} ns at 50)"
+    )
+
+
+def cores(bench: Bench) -> Lines:
+    small = ["model.states=20", "run.trajectories=200", "run.horizons=[1e3,5e4]"]
+    for name, work in {
+        "many trajectories": ["run.trajectories=65536"],
+        "32 long trajectories": ["run.trajectories=32", "run.horizons=[4e7]"],
+        "100 small cases": [*small, f"sweep.model.seed={list(range(100))}"],
+    }.items():
+        apart, together = bench.costs(work, [*work, f"--threads={CORES}"], copies=(CORES, 1))
+        yield f"{CORES} threads over {CORES} processes, {name}: {together.rate / apart.rate:.0%}"
+
+
+def horizons(bench: Bench) -> Lines:
+    work = ["model.features=8", "run.trajectories=4096"]
+    forty = [round(10 ** (1 + 4 * k / 39)) for k in range(40)]
+    for ball, radii in [("loose", []), ("tight", TIGHT)]:
+        one, many = bench.costs(*([*work, *radii, f"run.horizons={at}"] for at in [[1e5], forty]))
+        yield f"40 horizons over one, {ball}: {many.seconds / one.seconds - 1:+.1%} time"
+
+
+def variants(bench: Bench) -> Lines:
+    kinds = {name: [f"algorithm.name={name}"] for name in ["gtd", "td", "tdc", "tdrc", "htd"]} | {
+        "iid": ["sampling.kind=iid"],
+        "sticky": ["sampling.kind=sticky", "sampling.stay=0.9"],
+        "replay": ["sampling.kind=replay", "sampling.buffer=1000"],
+    }
+    for d, count in [(4, 8192), (8, 8192), (13, 4096), (32, 2048)]:
+        work = [f"model.features={d}", f"run.trajectories={count}"]
+        base, *others = bench.costs(work, *([*work, *words] for words in kinds.values()))
+        shares = (f"{k} {c.rate / base.rate:.0%}" for k, c in zip(kinds, others, strict=True))
+        yield f"rate over Markov GTD2's, d = {d}: {', '.join(shares)}"
+
+
+def portable(bench: Bench) -> Lines:
+    for d in [4, 13, 32, 128]:
+        work = [f"model.features={d}", f"run.trajectories={8192 // d}"]
+        scalar, forced = bench.costs(*([*work, f"--kernel={k}"] for k in ["scalar", "portable"]))
+        yield f"portable over scalar, d = {d}: {forced.rate / scalar.rate:.2f} x the rate"
+
+
+def growth(bench: Bench) -> Lines:
+    for key, values in [
+        ("features", [4, 8, 16, 32, 64, 128, 256]),
+        ("states", [20, 100, 1000, 5000]),
+    ]:
+        work = ["run.trajectories=2048", "run.bounds=[]"]
+        costs = bench.costs(*([*work, f"model.{key}={value}"] for value in values))
+        times = (
+            f"{v}: {1e9 * c.simulating / c.steps:.1f}" for v, c in zip(values, costs, strict=True)
+        )
+        yield f"ns a step by {key}: {', '.join(times)}"
+    work = ["run.trajectories=2e4", "run.horizons=[1e4]"]
+    base, *tenfold = bench.costs(
+        work, [*work, "run.trajectories=2e5"], [*work, "run.horizons=[1e5]"]
+    )
+    for name, cost in zip(["trajectories", "horizon"], tenfold, strict=True):
+        yield (
+            f"10 x the {name}: {cost.seconds / base.seconds:.1f} x the time, "
+            f"{cost.megabytes:.1f} MB against {base.megabytes:.1f}"
+        )
+
+
+def memory(bench: Bench) -> Lines:
+    work = ["run.horizons={from=100,to=3000,every=100}", "run.deltas=[0.5,0.1,0.01]"]
+    work += ['run.bounds=["paper","sample","poisson"]', f"--threads={CORES}"]
+    cases = [
+        f"sweep.model.seed={list(range(10))}",
+        f"sweep.model.gamma={[k / 11 for k in range(10)]}",
+    ]
+    for name, words in {
+        "a million trajectories": ["run.trajectories=1e6"],
+        "100 cases of 10,000": ["run.trajectories=1e4", *cases],
+    }.items():
+        yield f"{name}, 30 horizons: {bench.once([*work, *words], 1).megabytes:.0f} MB"
+
+
+def saving(bench: Bench) -> Lines:
+    """Saves far more often than the default, so that the cost of one stands out of the noise."""
+    work = ["run.trajectories=2e5", "run.horizons={from=10,to=1e4,per_decade=10}", "-osaved.json"]
+    (cost,) = bench.costs([*work, "--checkpoint-every=0.1"])
+    each = (cost.seconds - cost.simulating) / (cost.simulating / 0.2)
+    yield f"a save, 31 horizons: at most {1e3 * each:.0f} ms, or {each / 30:.2%} of every 30 s"
+
+
+def merging(bench: Bench) -> Lines:
+    work = ["run.trajectories=1e6", "run.horizons={from=1,to=1e3,per_decade=10}", "-osaved.json"]
+    for count in [10, 1000]:
+        shards = [Path(f"shard-{index}.json") for index in range(count)]
+        for index, shard in enumerate(shards):
+            bench.once([*work, f"--shard={index}/{count}"], 1)
+            Path("saved.json").rename(shard)
+        began = time.perf_counter()
+        child = subprocess.Popen([bench.binary, "merge", *shards], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            raise SystemExit("the merge failed")
+        yield (
+            f"{count} shards of a million trajectories: {shards[-1].stat().st_size / 1e3:.0f} kB "
+            f"each; merged in {time.perf_counter() - began:.1f} s "
+            f"and {usage.ru_maxrss / 1e3:.0f} MB"
+        )
+
+
+SECTIONS: list[Callable[[Bench], Lines]] = [
+    *[sweep, sparse, cores, horizons, variants, portable],
+    *[growth, memory, saving, merging],
+]
+
+
+def main() -> None:
+    sections = {section.__name__: section for section in SECTIONS}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("gtdmc", type=os.path.abspath)
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}")
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        Path("base.toml").write_text(BASE)
+        for name in arguments.sections or sections:
+            for line in sections[name](Bench(arguments.gtdmc, arguments.rounds)):
+                print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,15 @@
+"""Monte Carlo quantiles of gradient TD's duality gap, beside its finite-sample bounds.
+
+report = gtdmc.run({"model": {"name": "garnet"}, "run": {"trajectories": 10_000}})
+print(report)
+report.to_pandas()
+"""
+
+from . import _native
+from ._experiment import from_gymnasium
+from ._native import InputError, RunError
+from ._report import Report, load
+from ._run import inspect, run
+
+__all__ = ["InputError", "Report", "RunError", "from_gymnasium", "inspect", "load", "run"]
+__version__: str = _native.VERSION

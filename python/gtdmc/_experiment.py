@@ -1,0 +1,82 @@
+"""An experiment as Python holds it, into what the library reads."""
+
+import hashlib
+import io
+import json
+import math
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ._native import InputError
+
+Experiment = str | os.PathLike[str] | Mapping[str, Any]
+# A path, or JSON with the arrays that it refers to. Either can be sent to another process.
+Source = str | tuple[str, list[bytes]]
+
+
+def source_of(experiment: Experiment) -> Source:
+    if not isinstance(experiment, Mapping):
+        return os.fspath(experiment)
+    arrays: list[bytes] = []
+    return json.dumps(_plain(experiment, "", arrays)), arrays
+
+
+def _plain(value: Any, key: str, arrays: list[bytes]) -> Any:
+    """The value at a dotted key as JSON can hold it. A model's arrays go to `arrays`."""
+    is_list = (
+        isinstance(value, list | tuple | range) or isinstance(value, np.ndarray) and value.ndim
+    )
+    if isinstance(value, Mapping):
+        return {k: _plain(v, f"{key}.{k}".lstrip("."), arrays) for k, v in value.items()}
+    if is_list and key.startswith("sweep."):
+        return [_plain(entry, key.removeprefix("sweep."), arrays) for entry in value]
+    # A list of matrices is how pymdptoolbox holds P, so its layout is as open as an array's.
+    if is_list and key.startswith("model.") and _holds_arrays(value):
+        return _attach(value, key, arrays)
+    if is_list:
+        return [_plain(entry, key, arrays) for entry in value]
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.item()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    kind = type(value).__name__
+    raise InputError(f"{key}: it is a {kind}; it must be a number, text, a list or a NumPy array")
+
+
+def _holds_arrays(table: Any) -> bool:
+    return isinstance(table, np.ndarray) or any(isinstance(row, np.ndarray) for row in table)
+
+
+def _attach(table: Any, key: str, arrays: list[bytes]) -> dict[str, str]:
+    npy = io.BytesIO()
+    try:
+        np.save(npy, np.asarray(table).astype(float, casting="same_kind"))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{key}: it is no array of real numbers: {error}") from None
+    arrays.append(npy.getvalue())
+    return {"npy_sha256": hashlib.sha256(arrays[-1]).hexdigest()}
+
+
+def from_gymnasium(env: Any, **keys: Any) -> dict[str, Any]:
+    """The `model` of a tabular Gymnasium environment, with any other keys, such as `gamma=0.9`.
+
+    It takes the transitions and the start from the environment. A time limit is not part of them.
+    """
+    env = env.unwrapped
+    if not hasattr(env, "P"):
+        raise InputError(f"{type(env).__name__} has no table of transitions, `P`")
+    rows = [
+        (state, action, next_state, probability, reward, done)
+        for state, actions in env.P.items()
+        for action, outcomes in actions.items()
+        for probability, next_state, reward, done in outcomes
+    ]
+    start = {"start": env.initial_state_distrib} if hasattr(env, "initial_state_distrib") else {}
+    return {"transition_list": np.array(rows, dtype=float), **start, **keys}

@@ -1,0 +1,112 @@
+"""Running an experiment, in this process or over an executor."""
+
+import os
+import warnings
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any, NamedTuple, Protocol
+
+from tqdm.auto import tqdm
+
+from . import _native
+from ._experiment import Experiment, Source, source_of
+from ._native import InputError
+from ._report import Report
+
+USUAL_SHARDS = 16
+
+
+class Executor(Protocol):
+    """What `concurrent.futures` executors and Dask clients have in common."""
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any) -> Any: ...
+
+
+class Settings(NamedTuple):
+    threads: int | None
+    output: str | os.PathLike[str] | None = None
+    force: bool = False
+    time_limit: timedelta | None = None
+    shard: tuple[int, int] | None = None
+
+
+def run(
+    experiment: Experiment,
+    *,
+    output: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    time_limit: float | None = None,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    shards: int | None = None,
+    progress: bool = True,
+) -> Report:
+    """Runs an experiment: a path, or a dict shaped like the file, with arrays where tables go.
+
+    Args:
+        output: Where to write the report. Progress is saved beside it, and the same call resumes.
+        force: Whether to discard what is at `output`, and start from nothing.
+        time_limit: The seconds to run before stopping with an incomplete report.
+        threads: The default is one for each core, or with an executor one for each shard.
+        executor: A `concurrent.futures` executor or a Dask client, to run shards on.
+        shards: How many the executor is given. The default is 16.
+        progress: Whether to show a bar.
+
+    Raises:
+        InputError: The experiment was refused, with the message that the command gives.
+        RunError: The run failed.
+    """
+    for name, count in [("threads", threads), ("shards", shards)]:
+        if count is not None and count < 1:
+            raise InputError(f"{name} is {count}; it must be at least 1")
+    if executor is None and shards is not None:
+        raise InputError("`shards` needs an `executor` to run them on")
+    if executor is not None and (output is not None or time_limit is not None):
+        raise InputError("an executor's shards save no progress: remove `output` and `time_limit`")
+
+    source = source_of(experiment)
+    unit = "step" if executor is None else "shard"
+    with tqdm(unit=unit, unit_scale=True, leave=False, delay=0.5, disable=not progress) as bar:
+
+        def show(done: float, total: float) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        if executor is None:
+            limit = None if time_limit is None else timedelta(seconds=time_limit)
+            text = _native.run(source, Settings(threads, output, force, limit), show)
+        else:
+            text = _spread(source, executor, shards or USUAL_SHARDS, threads or 1, show)
+    return _with_warnings(Report(text))
+
+
+def inspect(experiment: Experiment) -> Report:
+    """The exact quantities, the assumptions and the bounds, with nothing simulated."""
+    return _with_warnings(Report(_native.inspect(source_of(experiment))))
+
+
+def _spread(
+    source: Source, executor: Executor, count: int, threads: int, show: Callable[[int, int], None]
+) -> str:
+    # A worker may have another working directory.
+    source = os.path.abspath(source) if isinstance(source, str) else source
+    futures = [executor.submit(_shard, source, threads, index, count) for index in range(count)]
+    try:
+        reports = []
+        for future in futures:
+            reports.append(future.result())
+            show(len(reports), count)
+        return _native.merge(reports)
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _shard(source: Source, threads: int, index: int, count: int) -> str:
+    return _native.run(source, Settings(threads, shard=(index, count)), lambda done, total: None)
+
+
+def _with_warnings(report: Report) -> Report:
+    for warning in report.to_dict()["warnings"]:
+        warnings.warn(warning, stacklevel=3)
+    return report

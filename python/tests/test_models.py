@@ -1,0 +1,92 @@
+"""Models from memory."""
+
+import gymnasium
+import numpy as np
+import pandas
+import pytest
+
+import gtdmc
+
+RUN = {"trajectories": 100, "horizons": [10], "deltas": [0.5]}
+
+
+def random_mdp(states, actions):
+    rng = np.random.default_rng(0)
+    return rng.dirichlet(np.ones(states), (states, actions)), rng.normal(size=(states, actions))
+
+
+def case(model):
+    return gtdmc.run({"model": {"gamma": 0.9, **model}, "run": RUN}).to_dict()["cases"][0]
+
+
+def test_arrays_give_what_numpy_solves():
+    p, r = random_mdp(5, 2)
+    value = np.linalg.solve(np.eye(5) - 0.9 * p.mean(1), r.mean(1))
+    for transitions in [p, np.asfortranarray(p), p.swapaxes(0, 1), list(p.swapaxes(0, 1))]:
+        found = case({"transitions": transitions, "rewards": r})
+        np.testing.assert_allclose(found["problem"]["value"], value, rtol=1e-12)
+        assert found == case({"transitions": p.tolist(), "rewards": r.tolist()})
+
+
+def test_files_that_numpy_and_pandas_save(tmp_path):
+    p, r = random_mdp(5, 2)
+    features = np.random.default_rng(1).normal(size=(5, 3))
+    wanted = case({"transitions": p, "rewards": r, "features": features})
+    np.savez_compressed(tmp_path / "m.npz", P=p.swapaxes(0, 1), R=np.asfortranarray(r))
+    np.save(tmp_path / "f.npy", features)
+    np.savetxt(tmp_path / "f.txt", features, header="three features")
+    pandas.DataFrame(features).to_csv(tmp_path / "f.csv")
+    for name in ["f.npy", "f.txt", "f.csv"]:
+        assert case({"file": tmp_path / "m.npz", "features": tmp_path / name}) == wanted
+
+
+def test_a_cube_is_never_guessed():
+    p, r = random_mdp(3, 3)
+    for transitions in [p, list(p)]:
+        with pytest.raises(gtdmc.InputError, match="layout"):
+            case({"transitions": transitions, "rewards": r})
+    said = case({"transitions": p.swapaxes(0, 1), "rewards": r, "layout": "action-first"})
+    assert said == case({"transitions": p.tolist(), "rewards": r})
+
+
+def test_numpy_values_go_anywhere_and_the_report_runs_again(untimed):
+    p, r = random_mdp(4, 2)
+    report = gtdmc.run(
+        {
+            "model": {"gamma": np.float64(0.5), "transitions": p, "target": np.array([0, 1, 1, 0])},
+            "algorithm": {"radius_x": np.inf, "x0": np.ones(4)},
+            "run": {**RUN, "horizons": np.logspace(1, 2, 2), "seed": np.int64(3)},
+            "sweep": {"algorithm.step.scale": np.array([0.1, 0.2]), "model.rewards": [r, 2 * r]},
+        }
+    )
+    values = [case["problem"]["value"] for case in report.to_dict()["cases"]]
+    np.testing.assert_allclose(values[3], 2 * np.array(values[0]))
+    assert untimed(gtdmc.run(report.to_dict()["experiment"])) == untimed(report)
+
+
+@pytest.mark.parametrize(
+    "table", [pandas.DataFrame([[1.0]]), np.array([[1j]]), [np.ones(1), np.ones(2)]]
+)
+def test_what_is_no_table_is_refused_by_its_key(table):
+    with pytest.raises(gtdmc.InputError, match="model.transitions"):
+        case({"transitions": table})
+
+
+@pytest.mark.filterwarnings("ignore:.*singular")
+@pytest.mark.parametrize(
+    ("name", "start_value"),
+    [
+        ("FrozenLake-v1", 0.012356137325),
+        ("CliffWalking-v1", -1072.236027),
+        ("CliffWalkingSlippery-v1", -1072.236027),
+        ("Taxi-v4", -384.804037),
+    ],
+)
+def test_gymnasium_environments_have_their_values(name, start_value):
+    model = gtdmc.from_gymnasium(gymnasium.make(name), gamma=0.99)
+    assert model["start"] @ case(model)["problem"]["value"] == pytest.approx(start_value, rel=1e-8)
+
+
+def test_an_environment_with_no_table_is_refused():
+    with pytest.raises(gtdmc.InputError, match="CartPole"):
+        gtdmc.from_gymnasium(gymnasium.make("CartPole-v1"))

@@ -1,0 +1,83 @@
+"""Running from Python gives what the command gives."""
+
+import _thread
+import json
+import multiprocessing
+import threading
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import jsonschema
+import pytest
+from dask.distributed import Client, LocalCluster
+
+import gtdmc
+
+SMALL = {"model": {"name": "garnet"}, "run": {"trajectories": 1003, "horizons": [10, 300]}}
+ENDLESS = {**SMALL, "run": {"trajectories": 1e12}}
+
+
+def test_a_path_a_dict_and_the_command_agree(command, untimed, tmp_path):
+    toml = "model.name = 'garnet'\nrun = { trajectories = 1003, horizons = [10, 300] }"
+    (tmp_path / "e.toml").write_text(toml)
+    summary = command("run", "e.toml", "-o", "r.json").stdout
+    wanted = gtdmc.load(tmp_path / "r.json")
+    assert untimed(gtdmc.run(tmp_path / "e.toml")) == untimed(gtdmc.run(SMALL)) == untimed(wanted)
+    assert str(wanted) == summary
+    assert untimed(gtdmc.inspect(SMALL)) == untimed(command("inspect", "e.toml", "--json").stdout)
+
+
+def test_errors_and_warnings_are_the_commands(command, tmp_path):
+    path = tmp_path / "e.toml"
+    path.write_text("model.name = 'garnet'\nrun.sead = 1")
+    with pytest.raises(gtdmc.InputError) as refusal:
+        gtdmc.run(path)
+    assert command("run", path, status=2).stderr == f"error: {refusal.value}\n"
+    with pytest.warns(UserWarning, match="too few"):
+        gtdmc.run({**SMALL, "run": {"trajectories": 5}})
+
+
+def test_a_report_is_a_table_and_a_page():
+    report = gtdmc.run(SMALL)
+    quantile = report.to_dict()["cases"][0]["horizons"][1]["quantiles"][2]
+    rows = report.to_pandas().query("T == 300 and delta == 0.01")
+    assert quantile["value"] in rows["value"].to_list()
+    assert "svg" in report._repr_html_()
+
+
+def test_reports_and_experiments_fit_their_schemas(command):
+    schemas = {of: json.loads(command("schema", of).stdout) for of in ["report", "experiment"]}
+    swept = {**SMALL, "sweep": {"algorithm.name": ["gtd", "td"], "model.seed": [1, 2]}}
+    for report in [gtdmc.run(swept).to_dict(), gtdmc.inspect(SMALL).to_dict()]:
+        jsonschema.validate(report, schemas["report"])
+        jsonschema.validate(report["experiment"], schemas["experiment"])
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"run": {"sead": 1}}, schemas["experiment"])
+
+
+def test_ctrl_c_stops_a_run_and_its_progress_is_saved(tmp_path, capsys):
+    # The timer's thread can run only if the GIL is free.
+    threading.Timer(1.5, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        gtdmc.run(ENDLESS, output=tmp_path / "r.json")
+    assert "step" in capsys.readouterr().err
+    stopped = gtdmc.load(tmp_path / "r.json").to_dict()
+    later = gtdmc.run(ENDLESS, output=tmp_path / "r.json", time_limit=0.1).to_dict()
+    assert not later["complete"] and later["timing"]["steps"] >= stopped["timing"]["steps"] > 0
+
+
+def processes():
+    return ProcessPoolExecutor(2, mp_context=multiprocessing.get_context("spawn"))
+
+
+@pytest.mark.parametrize("make", [ThreadPoolExecutor, processes])
+def test_an_executor_changes_no_digit(make, untimed):
+    with make() as executor:
+        assert untimed(gtdmc.run(SMALL, executor=executor, shards=3)) == untimed(gtdmc.run(SMALL))
+        with pytest.raises(gtdmc.InputError, match="did you mean `garnet`"):
+            gtdmc.run({"model": {"name": "garnit"}}, executor=executor)
+
+
+def test_a_dask_cluster_changes_no_digit(untimed):
+    cluster = LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None)
+    with cluster, Client(cluster) as client:
+        assert untimed(gtdmc.run(SMALL, executor=client)) == untimed(gtdmc.run(SMALL))
