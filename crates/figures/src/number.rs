@@ -37,6 +37,23 @@ pub(crate) fn whole(number: u64) -> String {
     digits.chars().enumerate().flat_map(|(i, digit)| comma(i).into_iter().chain([digit])).collect()
 }
 
+/// 10ⁿ, in superscript characters.
+pub(crate) fn power_of_ten(exponent: i32) -> String {
+    const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    let raised = |sign: char| sign.to_digit(10).map_or('⁻', |digit| DIGITS[digit as usize]);
+    "10".chars().chain(exponent.to_string().chars().map(raised)).collect()
+}
+
+/// A number as a figure prints it: 2.5e-7 as 2.5×10⁻⁷.
+pub(crate) fn typeset(number: &str) -> String {
+    let parts = number.split_once('e').and_then(|(lead, power)| Some((lead, power.parse().ok()?)));
+    match parts {
+        Some(("1", exponent)) => power_of_ten(exponent),
+        Some((lead, exponent)) => format!("{lead}×{}", power_of_ten(exponent)),
+        None => number.into(),
+    }
+}
+
 /// A 95% interval.
 pub(crate) fn interval(estimate: Estimate) -> String {
     format!("[{}, {}]", short(estimate.lower), short(estimate.upper))
@@ -60,5 +77,6 @@ mod tests {
             [7, 100_000, 3_000_000, 1_234_567].map(whole),
             ["7", "100,000", "3e6", "1,234,567"]
         );
+        assert_eq!(["1e-3", "2.5e10", "0.01"].map(typeset), ["10⁻³", "2.5×10¹⁰", "0.01"]);
     }
 }

@@ -30,6 +30,17 @@ impl Report {
         self.0.to_json()
     }
 
+    /// One self-contained page: the verdict, the figures, the tables, the assumptions and the
+    /// experiment. It has no script, and its style stays inside it, so a notebook can show it as it is.
+    pub fn to_html(&self) -> String {
+        figures::page(&self.0)
+    }
+
+    /// Tidy CSV, with a row for each estimate and each bound on it.
+    pub fn to_csv(&self) -> String {
+        figures::tables::csv(&figures::Selection::whole(&self.0))
+    }
+
     /// Whether every trajectory reached every horizon.
     pub fn is_complete(&self) -> bool {
         self.0.complete

@@ -4,11 +4,11 @@ mod audit;
 mod inspection;
 mod summary;
 
-use report::{Case, Report};
-
 pub use self::audit::audit;
 pub use self::inspection::inspection;
 pub use self::summary::summary;
+use crate::names::title;
+use crate::selection::thinned;
 
 /// Sentences are wrapped at this width.
 const WIDTH: usize = 100;
@@ -63,32 +63,4 @@ fn wrapped(sentences: impl IntoIterator<Item = String>) -> String {
 /// Paragraphs, with a blank line between those that are not empty.
 fn joined(paragraphs: impl IntoIterator<Item = String>) -> String {
     paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n")
-}
-
-/// Evenly spaced items, at most `most`, with the last among them.
-fn thinned<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
-    let stride = items.len().div_ceil(most).max(1);
-    items.iter().rev().step_by(stride).rev()
-}
-
-/// A line that says what a case is.
-fn title(report: &Report, case: &Case) -> String {
-    let setting = |table: &str, key: &str| {
-        let swept = case
-            .settings
-            .get(&format!("{table}.{key}"))
-            .or_else(|| case.settings.get(table)?.get(key));
-        swept.unwrap_or(&report.experiment[table][key]).as_str()
-    };
-    let model = setting("model", "name")
-        .or(setting("model", "file"))
-        .map(|model| format!(" on {model}"))
-        .unwrap_or_default();
-    let sampling = setting("sampling", "kind").unwrap_or("markov");
-    let swept = if case.settings.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", report::label(&case.settings))
-    };
-    format!("{}{model}, {sampling} sampling{swept}", case.algorithm)
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use experiment::{Experiment, Options};
 
+use super::draw;
 use crate::Result;
 
 const BUILT_IN: &str = include_str!("../../../../data/garnet.toml");
@@ -73,6 +74,12 @@ pub(super) enum Command {
         #[arg(long)]
         force: bool,
     },
+    /// Draw a figure from a report, or write the whole report as one page
+    #[command(after_help = draw::PLOT_EXAMPLES)]
+    Plot(draw::Plot),
+    /// Write a report's numbers as CSV, Markdown or LaTeX
+    #[command(after_help = draw::TABLE_EXAMPLES)]
+    Table(draw::Table),
     /// Run on a Slurm cluster: a job array of shards, and then their merge
     Submit(Submit),
     /// Check the proof of Theorem 1 term by term, and the paper's lemmas, on real trajectories
@@ -227,7 +234,7 @@ fn shard(text: &str) -> Parsed<(u64, u64)> {
     parts.filter(|(index, count)| index < count).ok_or("it must be I/N, with I from 0 to N - 1")
 }
 
-fn whole(text: &str) -> Parsed<u64> {
+pub(super) fn whole(text: &str) -> Parsed<u64> {
     let number = text
         .replace('_', "")
         .parse::<f64>()

@@ -1,6 +1,7 @@
 //! The command. Only this module prints, handles signals or chooses an exit status.
 
 mod arguments;
+mod draw;
 mod init;
 mod progress;
 mod run;
@@ -51,6 +52,8 @@ fn dispatch(program: &Path, command: Command) -> Result<u8> {
             show_report(&report, &output)?;
             Ok(if report.is_violated() { VIOLATED } else { DONE })
         }
+        Command::Plot(arguments) => draw::plot(arguments),
+        Command::Table(arguments) => draw::table(arguments),
         Command::Submit(arguments) => submit::submit(program, &arguments),
         Command::Audit { experiment, machine, output, json, horizon, tau, trajectories } => {
             let audit = experiment

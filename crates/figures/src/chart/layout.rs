@@ -1,0 +1,135 @@
+//! Where everything goes. Sizes are in pixels, 96 to the inch, at the size that a paper prints.
+
+use super::canvas::{Anchor, Canvas, Lettering};
+use super::marks::Frame;
+use super::scale::{Direction, Scale, TICK_SIZE, Values};
+use super::style::{FAINT_INK, INK};
+use super::{Chart, Role, Spacing, Vacuous, font, legend};
+
+/// A column of a two-column paper, 3⅜ inches. Several panels take both columns.
+const COLUMN: f64 = 324.0;
+const MARGIN: f64 = 4.0;
+/// Beside the last panel, for half of a tick's label.
+const OVERHANG: f64 = 10.0;
+const BETWEEN_PANELS: f64 = 20.0;
+
+const LABEL: Lettering =
+    Lettering { size: 11, color: INK, anchor: Anchor::Middle, is_turned: false };
+const PANEL_TITLE: Lettering = Lettering { size: 10, ..LABEL };
+const NOTE: Lettering = Lettering { size: 9, color: FAINT_INK, anchor: Anchor::Start, ..LABEL };
+
+impl Chart {
+    /// The figure as SVG.
+    pub fn to_svg(&self) -> String {
+        let (columns, width, panel_height) = match self.panels.len() {
+            ..=1 => (1, COLUMN, 190.0),
+            2 | 4 => (2, 2.0 * COLUMN, 170.0),
+            3 | 5 | 6 | 9 => (3, 2.0 * COLUMN, 150.0),
+            _ => (4, 2.0 * COLUMN, 112.0),
+        };
+        let [across, up] = self.values();
+        let y = Scale::new(&self.y, &up, panel_height, Direction::Up);
+        let y_label = font::wrap(&self.y.label, LABEL.size, panel_height + 10.0);
+        let tick_widths = y.ticks.iter().map(|tick| font::width(&tick.label, TICK_SIZE));
+        let left = MARGIN
+            + y_label.len() as f64 * LABEL.line_height()
+            + tick_widths.fold(0.0, f64::max)
+            + 8.0;
+        let pitch = (width - OVERHANG - left + BETWEEN_PANELS) / columns as f64;
+        let x = Scale::new(&self.x, &across, pitch - BETWEEN_PANELS, Direction::Across);
+
+        let mut canvas = Canvas::default();
+        let wrapped = |text: &str, size| font::wrap(text, size, width - 2.0 * MARGIN);
+        let top = canvas.lines((width / 2.0, MARGIN), &wrapped(&self.title, LABEL.size), LABEL);
+        let [floor, below] = self.draw_panels(&mut canvas, columns, (left, top), [&x, &y]);
+        for (n, line) in y_label.iter().enumerate() {
+            let at = (MARGIN + (n as f64 + 0.5) * LABEL.line_height(), top.midpoint(floor) + 3.0);
+            canvas.text(at, line, Lettering { is_turned: true, ..LABEL });
+        }
+        let x_label = font::wrap(&self.x.label, LABEL.size, width - left);
+        let below = canvas.lines((left.midpoint(width - OVERHANG), below), &x_label, LABEL);
+        let below = legend::draw(&mut canvas, self, [MARGIN, width - MARGIN], below + 4.0);
+        let notes = wrapped(&self.all_notes([&x, &y]), NOTE.size);
+        let below = canvas.lines((MARGIN, below + 3.0), &notes, NOTE);
+        canvas.into_svg(width, (below + MARGIN).ceil())
+    }
+
+    /// Gives the y at which the last frame ends, and that at which its labels do.
+    fn draw_panels(
+        &self,
+        canvas: &mut Canvas,
+        columns: usize,
+        (left, top): (f64, f64),
+        [x, y]: [&Scale; 2],
+    ) -> [f64; 2] {
+        let (has_names, mut ends) = (matches!(self.x.spacing, Spacing::Names(_)), [top; 2]);
+        let pitch = x.length + BETWEEN_PANELS;
+        for (row, panels) in self.panels.chunks(columns).enumerate() {
+            let titles = Vec::from_iter(
+                panels.iter().map(|panel| font::wrap(&panel.title, PANEL_TITLE.size, pitch - 6.0)),
+            );
+            let tall = |title: &Vec<String>| title.len() as f64 * PANEL_TITLE.line_height();
+            let ceiling = ends[1] + 6.0 + titles.iter().map(tall).fold(0.0, f64::max);
+            ends = [ceiling + y.length; 2];
+            for (column, (panel, title)) in panels.iter().zip(&titles).enumerate() {
+                let left = left + column as f64 * pitch;
+                let frame = Frame { left, bottom: ends[0], x, y, has_names };
+                canvas.lines(
+                    (left + x.length / 2.0, ceiling - tall(title) - 2.0),
+                    title,
+                    PANEL_TITLE,
+                );
+                frame.draw(canvas, panel);
+                if column == 0 {
+                    frame.label_y(canvas);
+                }
+                if (row + 1) * columns + column >= self.panels.len() {
+                    ends[1] = frame.label_x(canvas);
+                }
+            }
+        }
+        ends
+    }
+
+    /// What x must hold, and what y must.
+    fn values(&self) -> [Values; 2] {
+        let [mut across, mut up] = [Values::default(), Values::default()];
+        for series in self.series() {
+            let [xs, ys] = [&mut across, &mut up].map(|values| match series.role {
+                Role::Subject => &mut values.subject,
+                Role::Context => &mut values.context,
+            });
+            for point in &series.points {
+                xs.push(point.x);
+                // A range that reaches 0 runs off the axis, and earns no slot for 0.
+                let ends = point.range.into_iter().flatten().filter(|end| *end > 0.0);
+                ys.extend(ends.chain([point.y]));
+            }
+        }
+        for vacuous in self.panels.iter().filter_map(|panel| panel.vacuous) {
+            match vacuous {
+                Vacuous::Above(y) => up.context.push(y),
+                Vacuous::RightOf(x) => across.context.push(x),
+            }
+        }
+        [across, up]
+    }
+
+    /// The figure's own notes, and then what its unusual marks mean.
+    fn all_notes(&self, scales: [&Scale; 2]) -> String {
+        let points = || self.series().flat_map(|series| &series.points);
+        let marks = [
+            (
+                self.panels.iter().any(|panel| panel.vacuous.is_some()),
+                "The grey region is past the trivial bound.",
+            ),
+            (scales.iter().any(|scale| scale.is_squeezed()), "The scale changes at the break."),
+            (
+                points().any(|point| point.open_ends() != [false; 2]),
+                "An arrow marks an interval with no end.",
+            ),
+        ];
+        let marks = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1);
+        Vec::from_iter(self.notes.iter().map(String::as_str).chain(marks)).join(" ")
+    }
+}

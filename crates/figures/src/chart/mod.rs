@@ -1,0 +1,114 @@
+//! What a figure shows, apart from how it is drawn.
+
+mod canvas;
+mod files;
+mod font;
+mod layout;
+mod legend;
+mod marks;
+mod scale;
+mod style;
+
+pub(crate) use self::style::Style;
+
+/// A figure: panels that share their axes and a legend, between a title and some notes.
+pub struct Chart {
+    pub(crate) title: String,
+    pub(crate) x: Axis,
+    pub(crate) y: Axis,
+    pub(crate) panels: Vec<Panel>,
+    pub(crate) notes: Vec<String>,
+}
+
+pub(crate) struct Axis {
+    pub label: String,
+    pub spacing: Spacing,
+    /// Values above this are of a run that is blowing up, and may be squeezed as bounds are.
+    pub ceiling: f64,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Spacing {
+    Log,
+    Linear,
+    /// A name for each of 0, 1, 2, …
+    Names(Vec<String>),
+}
+
+#[derive(Default)]
+pub(crate) struct Panel {
+    pub title: String,
+    pub series: Vec<Series>,
+    pub vacuous: Option<Vacuous>,
+}
+
+/// The side of the trivial bound on which a bound says nothing.
+#[derive(Clone, Copy)]
+pub(crate) enum Vacuous {
+    Above(f64),
+    RightOf(f64),
+}
+
+pub(crate) struct Series {
+    pub label: String,
+    pub style: Style,
+    pub role: Role,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// What the figure is about. The axes give it most of their length.
+    Subject,
+    /// What it is compared with, which may be far away.
+    Context,
+}
+
+/// Either coordinate may be 0 or infinite.
+#[derive(Clone, Copy)]
+pub(crate) struct Point {
+    pub x: f64,
+    pub y: f64,
+    /// A range of y. An end that is NaN is unbounded.
+    pub range: Option<[f64; 2]>,
+}
+
+impl Axis {
+    pub fn new(label: impl Into<String>, spacing: Spacing) -> Self {
+        Self { label: label.into(), spacing, ceiling: f64::INFINITY }
+    }
+}
+
+impl Series {
+    /// A point that is NaN was not measured, and is left out.
+    pub fn new(
+        label: impl Into<String>,
+        style: Style,
+        role: Role,
+        points: impl IntoIterator<Item = Point>,
+    ) -> Self {
+        let points = points.into_iter().filter(|point| !point.x.is_nan() && !point.y.is_nan());
+        Self { label: label.into(), style, role, points: points.collect() }
+    }
+}
+
+impl Point {
+    pub fn at(x: f64, y: f64) -> Self {
+        Self { x, y, range: None }
+    }
+
+    /// Whether its range lacks its lower end, and its upper.
+    fn open_ends(&self) -> [bool; 2] {
+        self.range.map_or([false; 2], |ends| ends.map(|end| end.is_nan() && self.y.is_finite()))
+    }
+}
+
+impl Chart {
+    fn series(&self) -> impl Iterator<Item = &Series> {
+        self.panels.iter().flat_map(|panel| &panel.series).filter(|one| !one.points.is_empty())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.series().next().is_none()
+    }
+}

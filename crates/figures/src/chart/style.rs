@@ -1,0 +1,69 @@
+//! How lines are told apart. Colour is never the only sign, so that greyscale loses nothing.
+
+use kuva::plot::MarkerShape;
+
+/// From the schemes of Paul Tol and of Okabe and Ito, which colour-blind readers can tell apart.
+/// Neighbours also differ in lightness.
+const COLORS: [&str; 7] =
+    ["#004488", "#bb5566", "#d9a520", "#117755", "#56b4e9", "#662266", "#e67a2e"];
+/// One more than the colours, so that the pairs take long to repeat.
+const MARKERS: [MarkerShape; 8] = [
+    MarkerShape::Circle,
+    MarkerShape::Square,
+    MarkerShape::Triangle,
+    MarkerShape::Diamond,
+    MarkerShape::TriangleDown,
+    MarkerShape::Star,
+    MarkerShape::Cross,
+    MarkerShape::Plus,
+];
+
+pub(super) const INK: &str = "#1a1a1a";
+pub(super) const FAINT_INK: &str = "#555555";
+pub(super) const VACUOUS_FILL: &str = "#e9e9e9";
+
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    pub(super) color: &'static str,
+    pub(super) width: f64,
+    /// The lengths of dashes and of the gaps between them, as SVG has them.
+    pub(super) dashes: Option<&'static str>,
+    pub(super) marker: Option<MarkerShape>,
+}
+
+impl Style {
+    /// A heavy black line.
+    pub const TOTAL: Self = Self::solid(INK, 1.9);
+    /// A measured line among lines that are not.
+    pub const MEASURED: Self = Self { marker: Some(MarkerShape::Cross), ..Self::solid(INK, 0.9) };
+    /// The trivial bound.
+    pub const TRIVIAL: Self = Self::solid("#8c8c8c", 1.0);
+
+    pub(super) const fn solid(color: &'static str, width: f64) -> Self {
+        Self { color, width, dashes: None, marker: None }
+    }
+
+    /// The style of the nth line of a panel.
+    pub fn nth(n: usize) -> Self {
+        Self {
+            marker: Some(MARKERS[n % MARKERS.len()]),
+            ..Self::solid(COLORS[n % COLORS.len()], 1.3)
+        }
+    }
+
+    /// A bound has the same dashes in every figure.
+    pub fn bound(name: &str) -> Self {
+        let dashes = match name {
+            "paper" => "8 3",
+            "sample" => "6 2 1.5 2",
+            "poisson" => "3 2",
+            _ => "1.2 1.8",
+        };
+        Self { dashes: Some(dashes), ..Self::solid(INK, 1.1) }
+    }
+
+    /// These dashes, with the colour and the marker of the nth line.
+    pub fn beside(self, n: usize) -> Self {
+        Self { dashes: self.dashes, width: self.width, ..Self::nth(n) }
+    }
+}

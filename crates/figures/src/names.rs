@@ -1,0 +1,78 @@
+//! What cases and their settings are called.
+
+use report::{Case, Report};
+use serde_json::Value;
+
+/// A figure shortens a swept value to this many characters, since it may be a whole matrix.
+const LONGEST: usize = 40;
+
+/// A line that says what a case is.
+pub(crate) fn title(report: &Report, case: &Case) -> String {
+    match report::label(&case.settings) {
+        swept if swept.is_empty() => subject(report, &[case]),
+        swept => format!("{} ({swept})", subject(report, &[case])),
+    }
+}
+
+/// The algorithm, the model and the sampling, each if the cases share it.
+pub(crate) fn subject<'a>(report: &'a Report, cases: &[&'a Case]) -> String {
+    let setting = |case: &'a Case, table: &str, key: &str| {
+        let swept = case
+            .settings
+            .get(&format!("{table}.{key}"))
+            .or_else(|| case.settings.get(table)?.get(key));
+        swept.unwrap_or(&report.experiment[table][key]).as_str()
+    };
+    let all = || cases.iter().copied();
+    let algorithm = shared(all().map(|case| case.algorithm.as_str()));
+    let model =
+        shared(all().map(|case| setting(case, "model", "name").or(setting(case, "model", "file"))));
+    let sampling = shared(all().map(|case| setting(case, "sampling", "kind").unwrap_or("markov")));
+    format!(
+        "{}{}{}",
+        algorithm.unwrap_or("Algorithms"),
+        model.flatten().map(|model| format!(" on {model}")).unwrap_or_default(),
+        sampling.map(|sampling| format!(", {sampling} sampling")).unwrap_or_default()
+    )
+}
+
+/// The item, if they are all the same.
+pub(crate) fn shared<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    items.next().filter(|first| items.all(|item| item == *first))
+}
+
+/// A swept value, with no quotes around a string.
+pub(crate) fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+/// The same, with its middle left out if it is long.
+pub(crate) fn brief(value: &Value) -> String {
+    let letters: Vec<char> = plain(value).chars().collect();
+    match letters.len() {
+        ..=LONGEST => String::from_iter(letters),
+        count => String::from_iter(
+            letters[..LONGEST / 2].iter().chain(&['…']).chain(&letters[count - LONGEST / 2..]),
+        ),
+    }
+}
+
+/// Some of a case's swept settings, in few letters: `gtd2, step.scale = 0.1`.
+pub(crate) fn settings(case: &Case, keys: &[&str]) -> String {
+    let setting = |key: &&str| {
+        let value = brief(case.settings.get(*key)?);
+        Some(match key.split_once('.') {
+            Some((_, "name" | "kind" | "file")) | None => value,
+            // The spaces do not break, so that a line never ends between a key and its value.
+            Some((_, key)) => format!("{key}\u{a0}=\u{a0}{value}"),
+        })
+    };
+    Vec::from_iter(keys.iter().filter_map(setting)).join(", ")
+}
+
+/// A bound's name, with a warning if its constants are too small for the proof.
+pub(crate) fn bound(cases: &[&Case], name: &str) -> String {
+    let is_proven = cases.iter().filter_map(|case| case.bounds.get(name)).all(|reach| reach.proven);
+    format!("{name} bound{}", if is_proven { "" } else { " (unproven)" })
+}

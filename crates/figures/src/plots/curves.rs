@@ -1,0 +1,55 @@
+//! Learning curves: an error against T.
+
+use report::Case;
+
+use super::comparison::{delta_label, estimates};
+use super::grid::{Grid, Line};
+use super::quantiles::{T_LABEL, along_t};
+use super::{Request, at_most_one, notes};
+use crate::chart::{Axis, Chart, Panel, Role, Series, Spacing};
+use crate::{Iterate, Measure, Result, Selection, names};
+
+/// An error this many times the starting one is blowing up, and must not flatten the others.
+const BLOWN_UP: f64 = 30.0;
+
+pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
+    let is_mdp = asked.cases.iter().any(|case| Measure::Rmspbe.is_in(case));
+    let quantity = request.quantity(if is_mdp { Measure::Rmspbe } else { Measure::Gap })?;
+    let delta = at_most_one("--delta", &asked.filter.deltas)?;
+    if !asked.filter.bounds.is_empty() {
+        return Err("the curves show no bound; --bound is for the other figures".into());
+    }
+    let selection = quantity.0.cases(asked)?;
+    let grid = Grid::of_lines(&selection, asked, None);
+    let stations = |case| along_t(&selection, case, quantity);
+
+    let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
+    let mut notes = notes::on_data(asked.report, all.iter().map(|at| &at.distribution), &[]);
+    notes.push(statistic_note(delta));
+    let horizons = selection.horizons();
+    // The last horizon of a range may fall short of a whole stride.
+    let strides = horizons.windows(2).rev().skip(1).map(|pair| pair[1].abs_diff(pair[0]));
+    let is_even = horizons.len() > 3 && names::shared(strides).is_some();
+    let x = Axis::new(T_LABEL, if is_even { Spacing::Linear } else { Spacing::Log });
+    let series = |Line { label, style, cases }| {
+        Series::new(label, style, Role::Subject, estimates(&stations(cases[0]), delta))
+    };
+    Ok(grid.chart([x, y_axis(&selection.cases, quantity)], notes, |cases| Panel {
+        series: grid.lines(cases).into_iter().map(series).collect(),
+        ..Panel::default()
+    }))
+}
+
+pub(super) fn statistic_note(delta: Option<f64>) -> String {
+    let statistic =
+        delta.map_or("Means".into(), |delta| format!("Quantiles for {}", delta_label(delta)));
+    format!("{statistic}, with 95% intervals.")
+}
+
+pub(super) fn y_axis(cases: &[&Case], (measure, iterate): (Measure, Iterate)) -> Axis {
+    // A run that starts at the solution has no error to compare with.
+    let starts = cases.iter().filter_map(|case| case.problem.initial_rmspbe.get());
+    let start = starts.filter(|start| *start > 1e-9 && measure != Measure::Gap).reduce(f64::max);
+    let ceiling = start.map_or(f64::INFINITY, |start| BLOWN_UP * start.max(1.0));
+    Axis { ceiling, ..Axis::new(measure.label(iterate), Spacing::Log) }
+}

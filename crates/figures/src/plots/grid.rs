@@ -1,0 +1,113 @@
+//! Cases into panels, and into lines within a panel.
+
+use report::Case;
+
+use crate::chart::{Axis, Chart, Panel, Style};
+use crate::selection::distinct;
+use crate::{Selection, names};
+
+/// More panels than this would not fit a page.
+const PANELS: usize = 24;
+
+/// The cases of each panel.
+pub(super) struct Grid<'a> {
+    selection: &'a Selection<'a>,
+    /// The swept keys that tell panels apart.
+    keys: Vec<&'a str>,
+    /// The swept key that tells a panel's lines apart.
+    line_key: Option<&'a str>,
+    groups: Vec<Vec<&'a Case>>,
+    /// How many cases were asked for.
+    asked: usize,
+}
+
+/// The cases along one line.
+pub(super) struct Line<'a> {
+    pub label: String,
+    pub style: Style,
+    pub cases: Vec<&'a Case>,
+}
+
+impl<'a> Grid<'a> {
+    /// A panel for each case of `selection`, which is what can be drawn of all that was `asked`.
+    pub fn of_cases(selection: &'a Selection<'a>, asked: &Selection) -> Self {
+        Self::new(selection, asked, selection.varied_keys(), None)
+    }
+
+    /// A line for each algorithm, or else for each value of the last swept key, and a panel for
+    /// each combination of the other keys. `along` is the key on the x axis, if one is.
+    pub fn of_lines(selection: &'a Selection<'a>, asked: &Selection, along: Option<&str>) -> Self {
+        let mut keys = selection.varied_keys();
+        keys.retain(|key| Some(*key) != along);
+        let algorithm = keys.iter().position(|key| matches!(*key, "algorithm.name" | "algorithm"));
+        let line_key = algorithm.or(keys.len().checked_sub(1)).map(|n| keys.remove(n));
+        Self::new(selection, asked, keys, line_key)
+    }
+
+    fn new(
+        selection: &'a Selection<'a>,
+        asked: &Selection,
+        keys: Vec<&'a str>,
+        line_key: Option<&'a str>,
+    ) -> Self {
+        let place = |case: &'a Case| Vec::from_iter(keys.iter().map(|key| case.settings.get(*key)));
+        let cases = || selection.cases.iter().copied();
+        let places = distinct(cases().map(place)).into_iter().take(PANELS);
+        let groups = places.map(|at| cases().filter(|case| place(case) == at).collect()).collect();
+        Self { selection, keys, line_key, groups, asked: asked.cases.len() }
+    }
+
+    /// The cases that are drawn.
+    pub fn cases(&self) -> Vec<&'a Case> {
+        self.groups.concat()
+    }
+
+    /// Whether a panel has a line for each of several cases.
+    pub fn has_lines(&self) -> bool {
+        self.line_key.is_some()
+    }
+
+    /// A panel's lines. A value has the same style in every panel.
+    pub fn lines(&self, cases: &[&'a Case]) -> Vec<Line<'a>> {
+        let Some(key) = self.line_key else {
+            return vec![Line { label: String::new(), style: Style::nth(0), cases: cases.into() }];
+        };
+        let line = |(n, value)| {
+            let cases = cases.iter().copied().filter(|case| case.settings.get(key) == Some(value));
+            let cases = Vec::from_iter(cases);
+            Some(Line {
+                label: names::settings(cases.first()?, &[key]),
+                style: Style::nth(n),
+                cases,
+            })
+        };
+        self.selection.values(key).into_iter().enumerate().filter_map(line).collect()
+    }
+
+    /// The figure, with each panel drawn from its cases, of which there is at least one.
+    pub fn chart(
+        &self,
+        [x, y]: [Axis; 2],
+        mut notes: Vec<String>,
+        panel: impl Fn(&[&'a Case]) -> Panel,
+    ) -> Chart {
+        let (selection, cases) = (self.selection, self.cases());
+        if cases.len() < self.asked {
+            let rest = match cases.len() < selection.cases.len() {
+                true => "--case chooses others",
+                false => "the others lack what is drawn",
+            };
+            notes.push(format!("This shows {} of {} cases; {rest}.", cases.len(), self.asked));
+        }
+        let mut fixed = selection.keys();
+        fixed.retain(|key| selection.values(key).len() == 1 && *key != "algorithm.name");
+        let settings = cases.first().map(|case| names::settings(case, &fixed));
+        let title = [names::subject(selection.report, &cases)].into_iter().chain(settings);
+        let title = Vec::from_iter(title.filter(|part| !part.is_empty())).join(", ");
+        let titled = |cases: &Vec<&'a Case>| Panel {
+            title: names::settings(cases[0], &self.keys),
+            ..panel(cases)
+        };
+        Chart { title, x, y, panels: self.groups.iter().map(titled).collect(), notes }
+    }
+}

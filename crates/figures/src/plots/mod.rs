@@ -1,0 +1,147 @@
+//! The figures: which numbers of a report each one shows.
+
+mod comparison;
+mod curves;
+mod grid;
+mod notes;
+mod quantiles;
+mod rebuilt;
+mod sweep;
+mod tail;
+mod terms;
+
+use report::Case;
+
+use crate::chart::Chart;
+use crate::{Iterate, Measure, Result, Selection};
+
+/// A kind of figure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Figure {
+    /// The gap's quantiles against T, with the bounds.
+    Quantiles,
+    /// P(Err > ε) against ε, with a bound's curve.
+    Tail,
+    /// A bound's terms against T, continued past the run.
+    Terms,
+    /// A measure against a swept key.
+    Sweep,
+    /// An error against T.
+    Curves,
+}
+
+/// A figure, and how to draw it. What is left out is chosen to suit the report.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    /// Which figure.
+    pub figure: Option<Figure>,
+    /// What a sweep or the curves show.
+    pub measure: Option<Measure>,
+    /// The iterate at which an error is measured.
+    pub iterate: Option<Iterate>,
+    /// Whether a sweep shows the area under the learning curve.
+    pub area: bool,
+    /// What a sweep runs along: a swept key, or the mixing time.
+    pub against: Option<String>,
+}
+
+impl Request {
+    /// The figure, or why the report cannot give it.
+    pub fn chart(&self, selection: &Selection) -> Result<Chart> {
+        let figure = self.figure.unwrap_or_else(|| self.usual_figure(selection));
+        self.refuse_strays(figure)?;
+        if figure != Figure::Terms {
+            selection.require_deltas()?;
+        }
+        let chart = match figure {
+            Figure::Quantiles => quantiles::chart(selection),
+            Figure::Tail => tail::chart(selection),
+            Figure::Terms => terms::chart(selection),
+            Figure::Sweep => sweep::chart(selection, self),
+            Figure::Curves => curves::chart(selection, self),
+        }?;
+        if chart.is_empty() {
+            return Err(
+                "there is nothing to draw, since no trajectory has reached these horizons; \
+                        `gtdmc run` simulates an experiment, or resumes it"
+                    .into(),
+            );
+        }
+        Ok(chart)
+    }
+
+    fn usual_figure(&self, selection: &Selection) -> Figure {
+        let has_gap = selection.cases.iter().all(|case| Measure::Gap.is_in(case));
+        let is_one_point = selection.horizons().len() == 1 && !selection.varied_keys().is_empty();
+        match () {
+            () if self.area || self.against.is_some() => Figure::Sweep,
+            () if has_gap && self.measure.is_none() && self.iterate.is_none() => Figure::Quantiles,
+            () if is_one_point => Figure::Sweep,
+            () => Figure::Curves,
+        }
+    }
+
+    fn refuse_strays(&self, figure: Figure) -> Result<()> {
+        let has_measure = matches!(figure, Figure::Sweep | Figure::Curves);
+        if !has_measure && (self.measure.is_some() || self.iterate.is_some()) {
+            return Err("--measure and --iterate are for --figure sweep or curves; the other \
+                        figures show the gap"
+                .into());
+        }
+        if figure != Figure::Sweep && (self.area || self.against.is_some()) {
+            return Err("--area and --against are for --figure sweep".into());
+        }
+        Ok(())
+    }
+
+    /// The measure and the iterate, with `usual` as the measure if none was asked for.
+    fn quantity(&self, usual: Measure) -> Result<(Measure, Iterate)> {
+        match (self.measure.unwrap_or(usual), self.iterate) {
+            (Measure::Gap, Some(Iterate::Last)) => Err("the gap is of the averaged iterate; for \
+                 --iterate last, choose --measure rmspbe or rmsve"
+                .into()),
+            (Measure::Gap, _) => Ok((Measure::Gap, Iterate::Average)),
+            (error, iterate) => Ok((error, iterate.unwrap_or(Iterate::Last))),
+        }
+    }
+}
+
+impl Measure {
+    pub(crate) fn is_in(self, case: &Case) -> bool {
+        !case.left_out.contains_key(self.key())
+    }
+
+    /// The cases that have this measure, or why none has.
+    fn cases<'a>(self, selection: &Selection<'a>) -> Result<Selection<'a>> {
+        let mut having = selection.clone();
+        having.cases.retain(|case| self.is_in(case));
+        let why = selection.cases.iter().find_map(|case| case.left_out.get(self.key()));
+        let Some(why) = why.filter(|_| having.cases.is_empty()) else { return Ok(having) };
+        let instead = [Self::Rmspbe, Self::Gap]
+            .into_iter()
+            .find(|other| selection.cases.iter().any(|case| other.is_in(case)))
+            .map(|other| format!("; try --figure curves --measure {}", other.key()));
+        Err(format!("the report has no {}, since {why}{}", self.key(), instead.unwrap_or_default()))
+    }
+
+    /// What an axis calls it.
+    fn label(self, iterate: Iterate) -> String {
+        match (self, iterate) {
+            (Self::Gap, _) => "duality gap Err".into(),
+            (error, Iterate::Last) => format!("{}, last iterate", error.key().to_uppercase()),
+            (error, Iterate::Average) => {
+                format!("{}, averaged iterate", error.key().to_uppercase())
+            }
+        }
+    }
+}
+
+/// The one value that a figure takes of an option, if any was given.
+fn at_most_one<T: Clone>(option: &str, given: &[T]) -> Result<Option<T>> {
+    match given {
+        [_, _, ..] => {
+            Err(format!("this figure takes one {option}, and {} were given", given.len()))
+        }
+        _ => Ok(given.first().cloned()),
+    }
+}

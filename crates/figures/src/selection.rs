@@ -1,0 +1,181 @@
+//! The part of a report that a figure or a table shows.
+
+use report::{Case, Horizon, Report};
+use serde_json::Value;
+
+use crate::{Result, names};
+
+/// What to keep of a report. An empty list keeps everything.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// Cases by position, or by a swept setting as `KEY=VALUE`.
+    pub cases: Vec<String>,
+    /// Values of T.
+    pub horizons: Vec<u64>,
+    /// Values of δ.
+    pub deltas: Vec<f64>,
+    /// Bounds by name.
+    pub bounds: Vec<String>,
+}
+
+/// A report, and what was chosen from it.
+#[derive(Clone)]
+pub struct Selection<'a> {
+    pub(crate) report: &'a Report,
+    pub(crate) cases: Vec<&'a Case>,
+    pub(crate) filter: Filter,
+}
+
+impl<'a> Selection<'a> {
+    /// All of a report.
+    pub fn whole(report: &'a Report) -> Self {
+        Self { report, cases: report.cases.iter().collect(), filter: Filter::default() }
+    }
+
+    /// Refuses cases, horizons and bounds that the report lacks. A bound has a value at any δ, so
+    /// those wait for [`Self::require_deltas`].
+    pub fn new(report: &'a Report, filter: Filter) -> Result<Self> {
+        let all = Self { cases: chosen_cases(report, &filter.cases)?, ..Self::whole(report) };
+        require("--horizon", &filter.horizons, &all.horizons())?;
+        require(
+            "--bound",
+            &Vec::from_iter(filter.bounds.iter().map(String::as_str)),
+            &all.bounds(),
+        )?;
+        Ok(Self { filter, ..all })
+    }
+
+    /// Refuses a δ at which no quantile was measured.
+    pub fn require_deltas(&self) -> Result<()> {
+        require("--delta", &self.filter.deltas, &Self::whole(self.report).deltas())
+    }
+
+    pub(crate) fn horizons(&self) -> Vec<u64> {
+        distinct(self.cases.iter().take(1).flat_map(|case| self.horizons_of(case)).map(|at| at.t))
+    }
+
+    pub(crate) fn horizons_of(&self, case: &'a Case) -> Vec<&'a Horizon> {
+        case.horizons.iter().filter(|horizon| keeps(&self.filter.horizons, &horizon.t)).collect()
+    }
+
+    /// The chosen δ, or else the report's: the largest first.
+    pub(crate) fn deltas(&self) -> Vec<f64> {
+        let listed = self.report.experiment["run"]["deltas"].as_array().into_iter().flatten();
+        let mut deltas = match &self.filter.deltas[..] {
+            [] => distinct(listed.filter_map(Value::as_f64)),
+            chosen => distinct(chosen.iter().copied()),
+        };
+        deltas.sort_by(|a, b| b.total_cmp(a));
+        deltas
+    }
+
+    /// Whether a quantile, or with no δ the mean, is chosen.
+    pub(crate) fn keeps_level(&self, delta: Option<f64>) -> bool {
+        delta.map_or(self.filter.deltas.is_empty(), |delta| keeps(&self.filter.deltas, &delta))
+    }
+
+    pub(crate) fn bounds(&self) -> Vec<&'a str> {
+        let names = self.cases.iter().flat_map(|case| case.bounds.keys());
+        distinct(names.filter(|name| keeps(&self.filter.bounds, name)).map(String::as_str))
+    }
+
+    /// The swept keys.
+    pub(crate) fn keys(&self) -> Vec<&'a str> {
+        self.cases
+            .iter()
+            .take(1)
+            .flat_map(|case| case.settings.keys())
+            .map(String::as_str)
+            .collect()
+    }
+
+    /// The values that a swept key takes, in order.
+    pub(crate) fn values(&self, key: &str) -> Vec<&'a Value> {
+        distinct(self.cases.iter().filter_map(|case| case.settings.get(key)))
+    }
+
+    /// The swept keys that tell these cases apart.
+    pub(crate) fn varied_keys(&self) -> Vec<&'a str> {
+        self.keys().into_iter().filter(|key| self.values(key).len() > 1).collect()
+    }
+
+    /// A case's position in the report.
+    pub(crate) fn position(&self, case: &Case) -> usize {
+        self.report.cases.iter().take_while(|other| !std::ptr::eq(*other, case)).count()
+    }
+}
+
+/// A case must be among the positions, and for each key among its values.
+fn chosen_cases<'a>(report: &'a Report, wishes: &[String]) -> Result<Vec<&'a Case>> {
+    let (whole, mut positions, mut settings) = (Selection::whole(report), Vec::new(), Vec::new());
+    let last = report.cases.len().checked_sub(1).ok_or("the report has no cases")?;
+    for wish in wishes {
+        if let Some((key, value)) = wish.split_once('=') {
+            let (key, value) = (key.trim(), value.trim());
+            require("--case: the swept key", &[key], &whole.keys())?;
+            let is_meant = |known: &&Value| {
+                names::plain(known) == value
+                    || known.as_f64().is_some_and(|x| value.parse() == Ok(x))
+            };
+            let values = whole.values(key);
+            let Some(value) = values.iter().copied().find(is_meant) else {
+                let known = Vec::from_iter(values.into_iter().map(names::brief));
+                return Err(absent(&format!("--case {key} ="), value, &known));
+            };
+            settings.push((key, value));
+        } else {
+            positions.push(wish.parse().ok().filter(|position| *position <= last).ok_or(format!(
+                "--case {wish} is no case of the report; give a position from 0 to {last}, or a swept KEY=VALUE"
+            ))?);
+        }
+    }
+    let is_chosen = |(position, case): &(usize, &Case)| {
+        let agrees = |(key, value): (&String, &Value)| {
+            settings.iter().all(|wish| wish.0 != key) || settings.contains(&(key, value))
+        };
+        keeps(&positions, position) && case.settings.iter().all(agrees)
+    };
+    let cases =
+        Vec::from_iter(report.cases.iter().enumerate().filter(is_chosen).map(|pair| pair.1));
+    if cases.is_empty() {
+        return Err("--case: no case at those positions has those settings".into());
+    }
+    Ok(cases)
+}
+
+fn keeps<T: PartialEq>(chosen: &[T], item: &T) -> bool {
+    chosen.is_empty() || chosen.contains(item)
+}
+
+pub(crate) fn require<T: PartialEq + ToString>(what: &str, asked: &[T], known: &[T]) -> Result<()> {
+    let missing = asked.iter().find(|item| !known.contains(item));
+    missing.map_or(Ok(()), |item| Err(absent(what, &item.to_string(), known)))
+}
+
+fn absent(what: &str, item: &str, known: &[impl ToString]) -> String {
+    const SHOWN: usize = 32;
+    let list = Vec::from_iter(thinned(known, SHOWN).map(ToString::to_string)).join(", ");
+    let known = match known.len() {
+        0 => "none".into(),
+        1..=SHOWN => list,
+        count => format!("{count}, among them {list}"),
+    };
+    format!("{what} {item} is not in the report, which has {known}")
+}
+
+/// Each item once, in the order of first appearance.
+pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = Vec::new();
+    for item in items {
+        if !seen.contains(&item) {
+            seen.push(item);
+        }
+    }
+    seen
+}
+
+/// Evenly spaced items, at most `most`, with the last among them.
+pub(crate) fn thinned<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
+    let stride = items.len().div_ceil(most).max(1);
+    items.iter().rev().step_by(stride).rev()
+}

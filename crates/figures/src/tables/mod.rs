@@ -1,0 +1,147 @@
+//! A report's numbers in tables: all of them for programs, and the chief ones for people.
+
+mod latex;
+mod markdown;
+mod tidy;
+
+use report::{Case, Horizon, Real};
+
+pub use self::latex::latex;
+pub use self::markdown::markdown;
+pub use self::tidy::csv;
+use crate::number::{MISSING, figures, level, short, whole};
+use crate::reading::{Reading, trajectories};
+use crate::{Iterate, Measure, Selection, names};
+
+/// A table for people, in no format yet.
+pub(crate) struct Table {
+    pub caption: String,
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+pub(crate) enum Cell {
+    /// Words, perhaps a user's.
+    Text(String),
+    /// One of our numbers or intervals.
+    Number(String),
+}
+
+impl Cell {
+    pub fn text(&self) -> &str {
+        let (Self::Text(text) | Self::Number(text)) = self;
+        text
+    }
+}
+
+impl Table {
+    /// Whether a column is aligned right.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().all(|row| matches!(row[column], Cell::Number(_)))
+    }
+
+    /// A table whose rows begin with a case's swept values and a T. None if it has no rows.
+    fn by_horizon(
+        selection: &Selection,
+        caption: &str,
+        header: impl IntoIterator<Item = String>,
+        rows: impl Fn(&Horizon) -> Vec<Vec<Cell>>,
+    ) -> Option<Self> {
+        let (keys, report) = (selection.varied_keys(), selection.report);
+        let is_partial = !report.complete || report.shard.is_some();
+        let lead = |case: &Case, horizon: &Horizon| {
+            let values = keys.iter().map(|key| match case.settings.get(*key) {
+                Some(value) if value.is_number() => Cell::Number(value.to_string()),
+                value => Cell::Text(value.map(names::brief).unwrap_or_default()),
+            });
+            let counts = [horizon.t].into_iter().chain(is_partial.then(|| trajectories(horizon)));
+            Vec::from_iter(values.chain(counts.map(|count| Cell::Number(whole(count)))))
+        };
+        let mut all = Vec::new();
+        for case in &selection.cases {
+            for horizon in selection.horizons_of(case) {
+                let led = |row| lead(case, horizon).into_iter().chain(row).collect();
+                all.extend(rows(horizon).into_iter().map(led));
+            }
+        }
+        let lead = keys.iter().copied().chain(["T"]).chain(is_partial.then_some("trajectories"));
+        let header = lead.map(String::from).chain(header).collect();
+        let subject = match selection.cases[..] {
+            [case] => names::title(report, case),
+            _ => names::subject(report, &selection.cases),
+        };
+        let size = match (&report.shard, whole(report.trajectories())) {
+            (Some(shard), _) => format!("shard {}/{} alone", shard.index, shard.count),
+            (None, all) if report.complete => format!("{all} trajectories"),
+            (None, all) => format!("an INCOMPLETE run of {all} trajectories"),
+        };
+        let caption = format!("{subject}; {size}. {caption}");
+        (!all.is_empty()).then_some(Self { caption, header, rows: all })
+    }
+
+    /// The gap's quantiles and mean, beside these bounds.
+    pub fn of_gaps(selection: &Selection, bounds: &[&str]) -> Option<Self> {
+        let row = |reading: &Reading| {
+            let [lower, upper] = reading.interval.map(number);
+            let own = [level(reading.delta), number(reading.value), format!("[{lower}, {upper}]")];
+            let beside = bounds.iter().flat_map(|name| {
+                let bound = reading.bound(name);
+                let ratio = bound.and_then(|bound| bound.ratio).unwrap_or(Real::NULL);
+                let verdict = bound.and_then(|bound| bound.verdict);
+                [
+                    Cell::Number(short(bound.map_or(Real::NULL, |bound| bound.value))),
+                    Cell::Number(figures(ratio, 2)),
+                    Cell::Text(verdict.map_or(MISSING, |verdict| verdict.name()).into()),
+                ]
+            });
+            own.into_iter().map(Cell::Number).chain(beside).collect()
+        };
+        let mut caption = String::from("The gap that a share δ of them exceeds at T.");
+        let trivial = selection.cases.iter().filter_map(|case| Measure::Gap.trivial_bound(case));
+        if let (Some(trivial), [_, ..]) = (names::shared(trivial), bounds) {
+            caption += &format!(" A bound is vacuous from {} up.", short(Real(trivial)));
+        }
+        let beside = bounds.iter().flat_map(|name| {
+            [names::bound(&selection.cases, name), "ratio".into(), "verdict".into()]
+        });
+        let header = ["δ", "gap", "95% interval"].map(String::from).into_iter().chain(beside);
+        Self::by_horizon(selection, &caption, header, |horizon| {
+            let readings =
+                Measure::Gap.at(Iterate::Average, horizon).into_iter().flat_map(|gap| gap.readings);
+            readings.filter(|at| selection.keeps_level(at.delta)).map(|at| row(&at)).collect()
+        })
+    }
+
+    /// The mean errors at both iterates.
+    pub fn of_errors(selection: &Selection, measure: Measure) -> Option<Self> {
+        let name = measure.key().to_uppercase();
+        let caption = format!("The mean {name} ± its standard error, and how many diverged.");
+        let header = ["averaged iterate", "last iterate", "diverged"].map(String::from);
+        let row = |horizon: &Horizon| {
+            let (average, last) =
+                (measure.at(Iterate::Average, horizon)?, measure.at(Iterate::Last, horizon)?);
+            let [average_mean, last_mean] = [&average, &last].map(|distribution| {
+                let mean = number(distribution.reading(None)?.value);
+                Some(match distribution.moments?.std_error.get() {
+                    Some(error) => format!("{mean} ± {}", figures(Real(error), 1)),
+                    None => mean,
+                })
+            });
+            let diverged = whole(average.diverged().max(last.diverged()));
+            Some(Vec::from([average_mean?, last_mean?, diverged].map(Cell::Number)))
+        };
+        Self::by_horizon(selection, &caption, header, |horizon| Vec::from_iter(row(horizon)))
+    }
+
+    /// The gap beside each group of bounds, and then the errors.
+    pub fn all(selection: &Selection, groups: &[&[&str]]) -> Vec<Self> {
+        let gaps = groups.iter().map(|bounds| Self::of_gaps(selection, bounds));
+        let errors =
+            [Measure::Rmspbe, Measure::Rmsve].map(|error| Self::of_errors(selection, error));
+        gaps.chain(errors).flatten().collect()
+    }
+}
+
+fn number(value: f64) -> String {
+    if value == f64::INFINITY { "∞".into() } else { short(Real(value)) }
+}

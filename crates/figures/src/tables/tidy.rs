@@ -1,0 +1,115 @@
+//! Every estimate as tidy CSV, with all its digits.
+
+use report::{Case, Real};
+use serde_json::Value;
+
+use crate::reading::Distribution;
+use crate::{Iterate, Measure, Selection, names};
+
+const ALGORITHM: &str = "algorithm.name";
+const COLUMNS: &str = "T,trajectories,diverged,measure,iterate,statistic,delta,value,lower,upper,\
+                       std_error,bound,bound_value,trivial_bound,ratio,exceedances,verdict";
+
+/// A row for each estimate and each bound on it. An estimate with no bound has one row.
+pub fn csv(selection: &Selection) -> String {
+    let mut keys = selection.keys();
+    keys.retain(|key| *key != ALGORITHM);
+    let header = ["case", ALGORITHM].into_iter().chain(keys.clone()).chain(COLUMNS.split(','));
+    let (mut writer, bounds) = (csv::Writer::from_writer(Vec::new()), selection.bounds());
+    const IN_MEMORY: &str = "rows of one length can be written to memory";
+    writer.write_record(header.map(inert)).expect(IN_MEMORY);
+    for &case in &selection.cases {
+        let settings = keys.iter().map(|key| match case.settings.get(*key) {
+            Some(Value::Number(number)) => number.to_string(),
+            value => inert(&value.map(names::plain).unwrap_or_default()),
+        });
+        let lead = [selection.position(case).to_string(), inert(&case.algorithm)];
+        let lead = Vec::from_iter(lead.into_iter().chain(settings));
+        for row in sources(selection, case).flat_map(|source| source.rows(selection, &bounds)) {
+            writer.write_record(lead.iter().chain(&row)).expect(IN_MEMORY);
+        }
+    }
+    String::from_utf8_lossy(&writer.into_inner().expect(IN_MEMORY)).into()
+}
+
+/// A distribution, and what it is of.
+struct Source<'a> {
+    t: u64,
+    measure: String,
+    iterate: Iterate,
+    trivial_bound: Option<f64>,
+    distribution: Distribution<'a>,
+}
+
+fn sources<'a>(selection: &Selection<'a>, case: &'a Case) -> impl Iterator<Item = Source<'a>> {
+    let horizons = selection.horizons_of(case).into_iter();
+    let at_horizons = horizons.flat_map(move |horizon| {
+        Measure::ALL.into_iter().filter_map(move |(measure, iterate)| {
+            let (distribution, trivial_bound) =
+                (measure.at(iterate, horizon)?, measure.trivial_bound(case));
+            Some(Source {
+                t: horizon.t,
+                measure: measure.key().into(),
+                iterate,
+                trivial_bound,
+                distribution,
+            })
+        })
+    });
+    let last = case.horizons.last().filter(|_| selection.filter.horizons.is_empty());
+    let areas = Measure::ALL.into_iter().filter_map(move |(measure, iterate)| {
+        let (distribution, measure) =
+            (measure.area(iterate, case)?, format!("{}_area", measure.key()));
+        Some(Source { t: last?.t, measure, iterate, trivial_bound: None, distribution })
+    });
+    at_horizons.chain(areas)
+}
+
+impl Source<'_> {
+    fn rows(&self, selection: &Selection, bounds: &[&str]) -> Vec<Vec<String>> {
+        let (distribution, mut rows) = (&self.distribution, Vec::new());
+        for reading in distribution.readings.iter().filter(|at| selection.keeps_level(at.delta)) {
+            let moments = distribution.moments.filter(|_| reading.delta.is_none());
+            let estimate = [
+                self.t.to_string(),
+                distribution.trajectories.to_string(),
+                distribution.diverged().to_string(),
+                self.measure.clone(),
+                self.iterate.key().into(),
+                reading.delta.map_or("mean", |_| "quantile").into(),
+                number(reading.delta),
+                number(Some(reading.value)),
+                number(Some(reading.interval[0])),
+                number(Some(reading.interval[1])),
+                number(moments.and_then(|moments| moments.std_error.get())),
+            ];
+            let beside = bounds.iter().filter_map(|name| {
+                let bound = reading.bound(name)?;
+                Some([
+                    inert(name),
+                    number(bound.value.get()),
+                    number(self.trivial_bound),
+                    number(bound.ratio.and_then(Real::get)),
+                    bound.exceedances.map(|count| count.to_string()).unwrap_or_default(),
+                    bound.verdict.map_or("", |verdict| verdict.name()).into(),
+                ])
+            });
+            let mut beside = Vec::from_iter(beside);
+            beside.resize(beside.len().max(1), Default::default());
+            rows.extend(beside.iter().map(|bound| [&estimate[..], bound].concat()));
+        }
+        rows
+    }
+}
+
+/// The shortest digits that read back exactly, `inf`, or nothing.
+fn number(number: Option<f64>) -> String {
+    number.filter(|number| !number.is_nan()).map(|number| format!("{number:?}")).unwrap_or_default()
+}
+
+/// Text that a spreadsheet will not run as a formula.
+fn inert(text: &str) -> String {
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    if is_formula { format!("'{text}") } else { text.into() }
+}

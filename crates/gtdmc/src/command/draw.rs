@@ -1,0 +1,198 @@
+//! `gtdmc plot` and `gtdmc table`. The comments on their arguments are the text of `--help`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use figures::{Filter, Request, Selection, tables};
+
+use super::arguments::whole;
+use super::{show, write};
+use crate::{Error, Result};
+
+pub(super) const PLOT_EXAMPLES: &str = "\
+Examples:
+  gtdmc plot report.json -o report.html       the verdict, every figure and the tables on one page
+  gtdmc plot report.json -o gap.pdf           the gap's quantiles under the bounds
+  gtdmc plot report.json -o tail.pdf --figure tail --horizon 1e3,1e5 --bound sample
+  gtdmc plot report.json -o terms.svg --figure terms --delta 1e-6
+  gtdmc plot report.json -o steps.pdf --figure sweep --measure rmspbe --area
+  gtdmc plot report.json -o td.png --figure curves --case algorithm.name=td
+
+One panel is as wide as a column of a two-column paper, and several are as wide as both.";
+
+pub(super) const TABLE_EXAMPLES: &str = "\
+Examples:
+  gtdmc table report.json -o results.csv      every estimate and bound, a row each, with all digits
+  gtdmc table report.json -o results.md       the gap beside its bounds, and the errors
+  gtdmc table report.json -o gap.tex --bound sample --delta 0.01";
+
+#[derive(Args)]
+pub(super) struct Plot {
+    /// The report that `gtdmc run -o` wrote
+    #[arg(value_name = "REPORT.json")]
+    report: PathBuf,
+    /// A .svg, .png or .pdf for one figure, or .html for the whole page
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Which figure [default: quantiles, or curves if a case has no gap]
+    #[arg(long)]
+    figure: Option<Figure>,
+    #[command(flatten)]
+    part: Part,
+    /// What a sweep or the curves show [default: for a sweep gap, if every case has one; else rmspbe]
+    #[arg(long)]
+    measure: Option<Measure>,
+    /// The iterate whose error they show [default: last]
+    #[arg(long)]
+    iterate: Option<Iterate>,
+    /// In a sweep, show the mean height of the learning curve, not its end
+    #[arg(long)]
+    area: bool,
+    /// A sweep's x axis: a swept key, or mixing-time [default: the key with the most numbers]
+    #[arg(long, value_name = "KEY")]
+    against: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Table {
+    /// The report that `gtdmc run -o` wrote
+    #[arg(value_name = "REPORT.json")]
+    report: PathBuf,
+    /// A .csv, .md or .tex; `-` puts CSV on standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    part: Part,
+}
+
+#[derive(Args, Default, PartialEq)]
+struct Part {
+    /// Only this case, counted from 0, or those with this swept setting. It may be repeated
+    #[arg(long, value_name = "N|KEY=VALUE")]
+    case: Vec<String>,
+    /// Only these horizons, as in 1e3,1e5
+    #[arg(long, value_name = "T", value_delimiter = ',', value_parser = whole)]
+    horizon: Vec<u64>,
+    /// Only these quantiles, as in 0.1,0.01. An error's figure then shows one in the mean's place
+    #[arg(long, value_name = "δ", value_delimiter = ',', value_parser = share)]
+    delta: Vec<f64>,
+    /// Only these bounds, of paper, sample, poisson and lemma9
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    bound: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Figure {
+    /// The gap's quantiles against T, with the bounds and the region where they are vacuous
+    Quantiles,
+    /// P(Err > ε) against ε at some horizons, with the curve of one bound
+    Tail,
+    /// One bound's terms at any δ, continued to the T where it begins to say something
+    Terms,
+    /// The gap or an error against a swept key, with a line for each algorithm
+    Sweep,
+    /// Learning curves: an error against T, with a line for each algorithm
+    Curves,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Measure {
+    /// The duality gap of the averaged iterate
+    Gap,
+    /// The root mean squared projected Bellman error
+    Rmspbe,
+    /// The root mean squared error in value
+    Rmsve,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Iterate {
+    Average,
+    Last,
+}
+
+pub(super) fn plot(arguments: Plot) -> Result<u8> {
+    let (request, output) = (arguments.request(), &arguments.output);
+    let encode = match extension(output).as_str() {
+        "svg" => |chart: &figures::Chart| Ok(chart.to_svg().into_bytes()),
+        "png" => figures::Chart::to_png,
+        "pdf" => figures::Chart::to_pdf,
+        "html" if request == Request::default() && arguments.part == Part::default() => {
+            let page = figures::page(&experiment::read_report(&arguments.report)?);
+            return write(output, page.as_bytes());
+        }
+        "html" => {
+            return Err(Error::input(
+                "the page shows the whole report, so it takes no options; for one figure, write .svg, .png or .pdf",
+            ));
+        }
+        _ => return Err(unknown(output, ".svg, .png, .pdf or .html")),
+    };
+    let report = experiment::read_report(&arguments.report)?;
+    let chart = request.chart(&arguments.part.of(&report)?).map_err(Error::input)?;
+    write(output, &encode(&chart).map_err(Error::failure)?)
+}
+
+pub(super) fn table(Table { report, output, part }: Table) -> Result<u8> {
+    let is_stdout = output.as_os_str() == "-";
+    let format = match extension(&output).as_str() {
+        _ if is_stdout => tables::csv,
+        "csv" => tables::csv,
+        "md" => tables::markdown,
+        "tex" => tables::latex,
+        _ => return Err(unknown(&output, ".csv, .md or .tex")),
+    };
+    let report = experiment::read_report(&report)?;
+    let selection = part.of(&report)?;
+    selection.require_deltas().map_err(Error::input)?;
+    let text = format(&selection);
+    if is_stdout { show(&text) } else { write(&output, text.as_bytes()) }
+}
+
+impl Plot {
+    fn request(&self) -> Request {
+        Request {
+            figure: self.figure.map(|figure| match figure {
+                Figure::Quantiles => figures::Figure::Quantiles,
+                Figure::Tail => figures::Figure::Tail,
+                Figure::Terms => figures::Figure::Terms,
+                Figure::Sweep => figures::Figure::Sweep,
+                Figure::Curves => figures::Figure::Curves,
+            }),
+            measure: self.measure.map(|measure| match measure {
+                Measure::Gap => figures::Measure::Gap,
+                Measure::Rmspbe => figures::Measure::Rmspbe,
+                Measure::Rmsve => figures::Measure::Rmsve,
+            }),
+            iterate: self.iterate.map(|iterate| match iterate {
+                Iterate::Average => figures::Iterate::Average,
+                Iterate::Last => figures::Iterate::Last,
+            }),
+            area: self.area,
+            against: self.against.clone(),
+        }
+    }
+}
+
+impl Part {
+    fn of(self, report: &report::Report) -> Result<Selection<'_>> {
+        let Self { case: cases, horizon: horizons, delta: deltas, bound: bounds } = self;
+        Selection::new(report, Filter { cases, horizons, deltas, bounds }).map_err(Error::input)
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn unknown(path: &Path, known: &str) -> Error {
+    Error::input(format!(
+        "cannot tell the format of {}; its name must end in {known}",
+        path.display()
+    ))
+}
+
+fn share(text: &str) -> std::result::Result<f64, &'static str> {
+    let delta = text.parse().ok().filter(|delta| *delta > 0.0 && *delta < 1.0);
+    delta.ok_or("it must be a number above 0 and under 1")
+}
