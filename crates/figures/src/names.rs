@@ -3,6 +3,9 @@
 use report::{Case, Report};
 use serde_json::Value;
 
+use crate::selection::distinct;
+use crate::words::listed;
+
 /// A figure shortens a swept value to this many characters, since it may be a whole matrix.
 const LONGEST: usize = 40;
 
@@ -14,7 +17,7 @@ pub(crate) fn title(report: &Report, case: &Case) -> String {
     }
 }
 
-/// The algorithm, the model and the sampling, each if the cases share it.
+/// The algorithms, and the model and the sampling if the cases share them.
 pub(crate) fn subject<'a>(report: &'a Report, cases: &[&'a Case]) -> String {
     let setting = |case: &'a Case, table: &str, key: &str| {
         let swept = case
@@ -24,13 +27,13 @@ pub(crate) fn subject<'a>(report: &'a Report, cases: &[&'a Case]) -> String {
         swept.unwrap_or(&report.experiment[table][key]).as_str()
     };
     let all = || cases.iter().copied();
-    let algorithm = shared(all().map(|case| case.algorithm.as_str()));
+    let algorithms = distinct(all().map(|case| case.algorithm.clone()));
     let model =
         shared(all().map(|case| setting(case, "model", "name").or(setting(case, "model", "file"))));
     let sampling = shared(all().map(|case| setting(case, "sampling", "kind").unwrap_or("markov")));
     format!(
         "{}{}{}",
-        algorithm.unwrap_or("Algorithms"),
+        listed(&algorithms),
         model.flatten().map(|model| format!(" on {model}")).unwrap_or_default(),
         sampling.map(|sampling| format!(", {sampling} sampling")).unwrap_or_default()
     )

@@ -311,7 +311,7 @@ fn range(numbers: impl Iterator<Item = f64> + Clone) -> Option<String> {
     Some(if least == most { least } else { format!("{least} to {most}") })
 }
 
-fn listed(parts: &[String]) -> String {
+pub(crate) fn listed(parts: &[String]) -> String {
     match parts {
         [before @ .., last] if !before.is_empty() => format!("{} and {last}", before.join(", ")),
         _ => parts.concat(),

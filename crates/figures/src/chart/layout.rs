@@ -1,17 +1,16 @@
 //! Where everything goes. Sizes are in pixels, 96 to the inch, at the size that a paper prints.
 
 use super::canvas::{Anchor, Canvas, Lettering};
-use super::marks::Frame;
-use super::scale::{Direction, Scale, TICK_SIZE, Values};
+use super::marks::{Frame, OVERHANG};
+use super::scale::{Scale, Values};
 use super::style::{FAINT_INK, INK};
+use super::ticks::{Direction, TICK_SIZE};
 use super::{Chart, Role, Spacing, Vacuous, font, legend};
 
 /// A column of a two-column paper, 3⅜ inches. Several panels take both columns.
 const COLUMN: f64 = 324.0;
 const MARGIN: f64 = 4.0;
-/// Beside the last panel, for half of a tick's label.
-const OVERHANG: f64 = 10.0;
-const BETWEEN_PANELS: f64 = 20.0;
+const BETWEEN_PANELS: f64 = 2.0 * OVERHANG;
 
 const LABEL: Lettering =
     Lettering { size: 11, color: INK, anchor: Anchor::Middle, is_turned: false };
@@ -25,11 +24,12 @@ impl Chart {
             ..=1 => (1, COLUMN, 190.0),
             2 | 4 => (2, 2.0 * COLUMN, 170.0),
             3 | 5 | 6 | 9 => (3, 2.0 * COLUMN, 150.0),
-            _ => (4, 2.0 * COLUMN, 112.0),
+            _ => (4, 2.0 * COLUMN, 98.0),
         };
         let [across, up] = self.values();
         let y = Scale::new(&self.y, &up, panel_height, Direction::Up);
-        let y_label = font::wrap(&self.y.label, LABEL.size, panel_height + 10.0);
+        let rows = self.panels.len().div_ceil(columns);
+        let y_label = font::wrap(&self.y.label, LABEL.size, rows as f64 * panel_height + 10.0);
         let tick_widths = y.ticks.iter().map(|tick| font::width(&tick.label, TICK_SIZE));
         let left = MARGIN
             + y_label.len() as f64 * LABEL.line_height()
@@ -101,7 +101,7 @@ impl Chart {
             });
             for point in &series.points {
                 xs.push(point.x);
-                // A range that reaches 0 runs off the axis, and earns no slot for 0.
+                // A range that reaches 0 gets an arrow, and earns no slot for 0.
                 let ends = point.range.into_iter().flatten().filter(|end| *end > 0.0);
                 ys.extend(ends.chain([point.y]));
             }
@@ -123,10 +123,11 @@ impl Chart {
                 self.panels.iter().any(|panel| panel.vacuous.is_some()),
                 "The grey region is past the trivial bound.",
             ),
+            (points().any(|point| point.y == 0.0), "All marks in the strip at 0 are exactly 0."),
             (scales.iter().any(|scale| scale.is_squeezed()), "The scale changes at the break."),
             (
                 points().any(|point| point.open_ends() != [false; 2]),
-                "An arrow marks an interval with no end.",
+                "An arrow marks an interval that has no end, or reaches 0.",
             ),
         ];
         let marks = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1);

@@ -2,7 +2,7 @@
 
 use super::canvas::{Anchor, Canvas, Lettering};
 use super::style::{INK, VACUOUS_FILL};
-use super::{Chart, Style, font};
+use super::{Chart, Role, Style, font};
 
 const LABEL: Lettering =
     Lettering { size: 10, color: INK, anchor: Anchor::Start, is_turned: false };
@@ -50,12 +50,16 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, sides: [f64; 2], mut top:
 fn entries(chart: &Chart) -> Vec<Entry<'_>> {
     let mut entries: Vec<Entry> = Vec::new();
     for series in chart.series().filter(|series| !series.label.is_empty()) {
+        // A bound that takes the colour of each line that it is set beside is listed once.
+        let style = match series.style.marker.filter(|_| series.role == Role::Context) {
+            Some(_) => Style { color: INK, marker: None, ..series.style },
+            None => series.style,
+        };
         let is_listed = |entry: &Entry| {
-            entry.label == series.label
-                && entry.style.is_some_and(|style| style.color == series.style.color)
+            entry.label == series.label && entry.style.is_some_and(|own| own.color == style.color)
         };
         if !entries.iter().any(is_listed) {
-            entries.push(Entry { label: &series.label, style: Some(series.style) });
+            entries.push(Entry { label: &series.label, style: Some(style) });
         }
     }
     if chart.panels.iter().any(|panel| panel.vacuous.is_some()) {

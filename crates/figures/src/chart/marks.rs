@@ -1,15 +1,19 @@
 //! One panel: its frame, its ticks, and the marks inside.
 
 use super::canvas::{Anchor, Canvas, Lettering, Pixel};
-use super::scale::{GAP, Scale, TICK_SIZE, Tick};
+use super::scale::{GAP, SLOT, Scale};
 use super::style::{INK, VACUOUS_FILL};
-use super::{Panel, Point, Role, Series, Style, Vacuous, font};
+use super::ticks::{Direction, TICK_SIZE, Tick};
+use super::{Panel, Point, Series, Style, Vacuous};
 
+/// How far a label may reach past the side of its panel.
+pub(super) const OVERHANG: f64 = 11.0;
 const FRAME: Style = Style::solid(INK, 0.7);
 const GRID: Style = Style::solid("#dcdcdc", 0.4);
-/// The least distance between markers on a line with many points.
+/// On a line with more points than this, the markers keep their distance.
+const CROWD: usize = 13;
 const MARKER_SPACING: f64 = 30.0;
-const ARROW: f64 = 13.0;
+const ARROW: f64 = 11.0;
 const TICK_LABEL: Lettering =
     Lettering { size: TICK_SIZE, color: INK, anchor: Anchor::End, is_turned: false };
 
@@ -47,75 +51,85 @@ impl Frame<'_> {
         labelled(self.y).for_each(|tick| canvas.line(&level(tick.at), GRID));
         trivial.iter().for_each(|edge| canvas.line(edge, Style::TRIVIAL));
         panel.series.iter().for_each(|series| self.draw_ranges(canvas, series));
-        panel.series.iter().for_each(|series| self.draw_line(canvas, series));
+        let lines = Vec::from_iter((0..panel.series.len()).map(|n| self.pixels(panel, n)));
+        for (series, pixels) in panel.series.iter().zip(&lines) {
+            self.draw_line(canvas, pixels, series.style);
+        }
 
         let corners = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height), (0.0, 0.0)];
         canvas.line(&corners.map(|(across, up)| self.pixel(across, up)), FRAME);
         draw_axis(canvas, self.x, height, |along, off| self.pixel(along, off));
         draw_axis(canvas, self.y, width, |along, off| self.pixel(off, along));
-        for (n, series) in panel.series.iter().enumerate() {
-            self.draw_markers(canvas, series, n);
+        for (n, (series, pixels)) in panel.series.iter().zip(lines).enumerate() {
+            self.draw_markers(canvas, series, pixels, n);
         }
     }
 
-    fn pixels(&self, series: &Series) -> Vec<Pixel> {
-        series.points.iter().map(|point| self.point(point.x, point.y)).collect()
+    /// The points of the nth line. Lines that share the slot of 0 or ∞ move apart, so that none hides.
+    fn pixels(&self, panel: &Panel, n: usize) -> Vec<Pixel> {
+        let shifts = [0.0, f64::INFINITY].map(|slot| {
+            let is_there = |series: &&Series| series.points.iter().any(|point| point.y == slot);
+            let [before, all] = [n, panel.series.len()]
+                .map(|end| panel.series[..end].iter().filter(is_there).count() as f64);
+            (slot, SLOT * ((before + 1.0) / (all + 1.0) - 0.5))
+        });
+        let pixel = |point: &Point| {
+            let (x, y) = self.point(point.x, point.y);
+            (x, y + shifts.iter().find(|shift| shift.0 == point.y).map_or(0.0, |shift| shift.1))
+        };
+        panel.series[n].points.iter().map(pixel).collect()
     }
 
-    /// Whether a series' points stand alone, with no line through them.
-    fn is_scattered(&self, series: &Series) -> bool {
-        self.has_names || series.points.len() == 1
-    }
-
-    fn draw_line(&self, canvas: &mut Canvas, series: &Series) {
-        if !self.is_scattered(series) {
-            canvas.line(&self.pixels(series), series.style);
-        } else if series.style.marker.is_none() {
-            let half = (0.35 * self.x.length / series.points.len() as f64).min(20.0);
-            for (x, y) in self.pixels(series) {
-                canvas.line(&[(x - half, y), (x + half, y)], series.style);
-            }
+    /// A point that stands alone, and has no marker, becomes a dash.
+    fn draw_line(&self, canvas: &mut Canvas, pixels: &[Pixel], style: Style) {
+        if pixels.len() > 1 && !self.has_names {
+            canvas.line(pixels, style);
+        } else if style.marker.is_none() {
+            let half = (0.35 * self.x.length / pixels.len() as f64).min(20.0);
+            pixels.iter().for_each(|&(x, y)| canvas.line(&[(x - half, y), (x + half, y)], style));
         }
     }
 
+    /// A band along a line, and a bar through a point that stands alone.
     fn draw_ranges(&self, canvas: &mut Canvas, series: &Series) {
-        let (color, thin) = (series.style.color, Style::solid(series.style.color, 0.7));
         let column = |point: &Point| {
-            let ends = point.range?.map(|end| if end.is_nan() { point.y } else { end });
+            let (range, is_open) = (point.range?, point.open_ends());
+            let ends = [0, 1].map(|side| if is_open[side] { point.y } else { range[side] });
             Some((self.point(point.x, point.y).0, ends.map(|end| self.point(point.x, end).1)))
         };
         for run in series.points.split(|point| point.y.is_infinite()) {
             let columns = Vec::from_iter(run.iter().filter_map(column));
-            if columns.len() > 1 && !self.has_names {
-                canvas.band(
-                    &columns,
-                    color,
-                    if series.role == Role::Subject { 0.25 } else { 0.12 },
-                );
-                continue;
-            }
-            for (x, ends) in columns {
-                canvas.line(&ends.map(|y| (x, y)), thin);
-                ends.iter().for_each(|&y| canvas.line(&[(x - 3.5, y), (x + 3.5, y)], thin));
-            }
-        }
-        for point in &series.points {
-            let (x, y) = self.point(point.x, point.y);
-            for (_, way) in point.open_ends().into_iter().zip([1.0, -1.0]).filter(|end| end.0) {
-                let (tip, barb) = (y + way * ARROW, y + way * (ARROW - 3.5));
-                canvas.line(&[(x, y), (x, tip)], thin);
-                canvas.line(&[(x - 2.2, barb), (x, tip), (x + 2.2, barb)], thin);
+            for piece in columns.chunks(if self.has_names { 1 } else { usize::MAX }) {
+                if let [(x, ends)] = *piece {
+                    let caps = ends.map(|y| [(x - 3.5, y), (x + 3.5, y)]);
+                    let strokes = caps.into_iter().chain([ends.map(|y| (x, y))]);
+                    strokes.for_each(|stroke| canvas.line(&stroke, series.style.thin()));
+                } else {
+                    canvas.band(piece, series.style.color, 0.25);
+                }
             }
         }
     }
 
-    /// On a crowded line only some points get a marker, and each line starts at a different one.
-    fn draw_markers(&self, canvas: &mut Canvas, series: &Series, n: usize) {
+    /// The markers of the nth line, and the arrows of its open intervals.
+    fn draw_markers(&self, canvas: &mut Canvas, series: &Series, pixels: Vec<Pixel>, n: usize) {
         let Some(shape) = series.style.marker else { return };
-        let mut pixels = self.pixels(series);
-        if pixels.len() > 13 && !self.has_names {
+        for (side, way) in [1.0, -1.0].into_iter().enumerate() {
+            let open = series.points.iter().filter(|point| point.open_ends()[side]);
+            for (x, y) in self.spaced(open.map(|point| self.point(point.x, point.y)).collect(), n) {
+                let tip = (y + way * ARROW).clamp(self.bottom - self.y.length, self.bottom);
+                let barb = tip - way * 3.0;
+                canvas.line(&[(x, y), (x, tip)], series.style.thin());
+                canvas.line(&[(x - 2.0, barb), (x, tip), (x + 2.0, barb)], series.style.thin());
+            }
+        }
+        canvas.markers(&self.spaced(pixels, n), shape, series.style.color);
+    }
+
+    /// Some of the points of a crowded line. Each line starts at a different one.
+    fn spaced(&self, mut pixels: Vec<Pixel>, n: usize) -> Vec<Pixel> {
+        if pixels.len() > CROWD && !self.has_names {
             let (mut last, mut due) = (pixels[0], MARKER_SPACING * (n as f64 * 0.37).fract());
-            let end = pixels[pixels.len() - 1];
             pixels.retain(|&(x, y)| {
                 due -= (x - last.0).hypot(y - last.1);
                 last = (x, y);
@@ -123,9 +137,9 @@ impl Frame<'_> {
                 due = if is_due { MARKER_SPACING } else { due };
                 is_due
             });
-            pixels.extend(pixels.is_empty().then_some(end));
+            pixels.extend(pixels.is_empty().then_some(last));
         }
-        canvas.markers(&pixels, shape, series.style.color);
+        pixels
     }
 
     pub fn label_y(&self, canvas: &mut Canvas) {
@@ -134,27 +148,21 @@ impl Frame<'_> {
         }
     }
 
-    /// Labels that would touch are turned. Gives the y at which they end.
+    /// Names that would touch are turned. Gives the y at which the labels end.
     pub fn label_x(&self, canvas: &mut Canvas) -> f64 {
-        let ticks = Vec::from_iter(labelled(self.x));
-        let width = |tick: &Tick| font::width(&tick.label, TICK_SIZE);
-        let fits = |tick: &&Tick| width(tick) < 2.0 * (tick.at.min(self.x.length - tick.at) + 9.0);
-        let touch = |a: &Tick, b: &Tick| b.at - a.at < (width(a) + width(b)) / 2.0 + 3.0;
-        let is_turned = self.has_names
-            && (!ticks.iter().all(fits) || ticks.windows(2).any(|pair| touch(pair[0], pair[1])));
-        if is_turned {
-            let turned = Lettering { is_turned, ..TICK_LABEL };
-            ticks
-                .iter()
+        let room = |tick: &Tick| Direction::Across.room(&tick.label);
+        let widest = labelled(self.x).map(room).fold(0.0, f64::max);
+        if self.has_names && widest > 0.9 * self.x.length / self.x.ticks.len() as f64 {
+            let turned = Lettering { is_turned: true, ..TICK_LABEL };
+            labelled(self.x)
                 .for_each(|tick| canvas.text(self.pixel(tick.at, -5.0), &tick.label, turned));
-            return self.bottom + 6.0 + ticks.into_iter().map(width).fold(0.0, f64::max);
+            return self.bottom + 4.0 + widest;
         }
-        let (level, mut last) = (Lettering { anchor: Anchor::Middle, ..TICK_LABEL }, None);
-        for tick in ticks.into_iter().filter(fits) {
-            if last.is_none_or(|last| !touch(last, tick)) {
-                canvas.text(self.pixel(tick.at, -11.0), &tick.label, level);
-                last = Some(tick);
-            }
+        let level = Lettering { anchor: Anchor::Middle, ..TICK_LABEL };
+        let fits =
+            |tick: &&Tick| room(tick) / 2.0 <= tick.at.min(self.x.length - tick.at) + OVERHANG;
+        for tick in labelled(self.x).filter(fits) {
+            canvas.text(self.pixel(tick.at, -11.0), &tick.label, level);
         }
         self.bottom + 18.0
     }

@@ -8,6 +8,7 @@ mod legend;
 mod marks;
 mod scale;
 mod style;
+mod ticks;
 
 pub(crate) use self::style::Style;
 
@@ -69,7 +70,7 @@ pub(crate) enum Role {
 pub(crate) struct Point {
     pub x: f64,
     pub y: f64,
-    /// A range of y. An end that is NaN is unbounded.
+    /// The interval of y. An end that is NaN is unbounded.
     pub range: Option<[f64; 2]>,
 }
 
@@ -97,9 +98,10 @@ impl Point {
         Self { x, y, range: None }
     }
 
-    /// Whether its range lacks its lower end, and its upper.
+    /// Whether its range runs off a logarithmic axis, below and above.
     fn open_ends(&self) -> [bool; 2] {
-        self.range.map_or([false; 2], |ends| ends.map(|end| end.is_nan() && self.y.is_finite()))
+        let is_open = |end: f64| self.y.is_finite() && (end.is_nan() || end == 0.0 && self.y > 0.0);
+        self.range.map_or([false; 2], |ends| ends.map(is_open))
     }
 }
 

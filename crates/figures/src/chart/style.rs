@@ -43,6 +43,11 @@ impl Style {
         Self { color, width, dashes: None, marker: None }
     }
 
+    /// For the strokes that show a line's intervals.
+    pub(super) fn thin(self) -> Self {
+        Self::solid(self.color, 0.7)
+    }
+
     /// The style of the nth line of a panel.
     pub fn nth(n: usize) -> Self {
         Self {

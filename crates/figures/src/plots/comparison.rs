@@ -1,9 +1,10 @@
 //! Quantiles beside their bounds, along T or along a swept key.
 
-use report::Case;
+use report::{Case, Report};
 
+use super::notes::{self, delta_label};
 use crate::chart::{Panel, Point, Role, Series, Style, Vacuous};
-use crate::number::{level, typeset};
+
 use crate::reading::Distribution;
 use crate::{Measure, names};
 
@@ -33,15 +34,11 @@ pub(super) fn panel(stations: &[Station], deltas: &[f64], bounds: &[&str]) -> Pa
             estimates(stations, Some(delta)),
         )
     });
-    // A bound's lines for all δ would lie almost on top of each other, so they make one band.
+    // A bound's lines for all δ would lie almost on top of each other, so the highest stands alone.
     let bounds = bounds.iter().map(|name| {
         let point = |station: &Station| {
-            let at = |delta: &f64| {
-                let bound = station.distribution.reading(Some(*delta))?.bound(name)?;
-                Some(bound.value.get().unwrap_or(f64::INFINITY))
-            };
-            let (least, most) = (at(deltas.first()?)?, at(deltas.last()?)?);
-            Some(Point { x: station.x, y: most, range: (least < most).then_some([least, most]) })
+            let bound = station.distribution.reading(Some(*deltas.last()?))?.bound(name)?;
+            Some(Point::at(station.x, bound.value.get().unwrap_or(f64::INFINITY)))
         };
         let label = names::bound(&Vec::from_iter(stations.iter().map(|at| at.case)), name);
         Series::new(label, Style::bound(name), Role::Context, stations.iter().filter_map(point))
@@ -60,12 +57,17 @@ pub(super) fn panel(stations: &[Station], deltas: &[f64], bounds: &[&str]) -> Pa
 }
 
 /// What [`panel`] needs said.
-pub(super) fn note(deltas: &[f64], bounds: &[&str]) -> Option<String> {
-    let [largest, .., smallest] = *deltas else { return None };
-    let [largest, smallest] = [largest, smallest].map(delta_label);
-    (!bounds.is_empty()).then(|| format!("Bounds are for {smallest}, shaded down to {largest}."))
-}
-
-pub(super) fn delta_label(delta: f64) -> String {
-    format!("δ\u{a0}=\u{a0}{}", typeset(&level(Some(delta))))
+pub(super) fn notes(
+    report: &Report,
+    all: &[Station],
+    deltas: &[f64],
+    bounds: &[&str],
+) -> Vec<String> {
+    let mut notes = notes::on_data(report, all.iter().map(|at| &at.distribution), bounds);
+    if all.iter().any(|at| at.distribution.trajectories > 0) {
+        notes.push("Intervals are 95%.".into());
+    }
+    let delta = deltas.last().filter(|_| !bounds.is_empty());
+    notes.extend(delta.map(|&delta| format!("Bounds are for {}.", delta_label(delta))));
+    notes
 }

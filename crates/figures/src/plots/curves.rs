@@ -2,9 +2,9 @@
 
 use report::Case;
 
-use super::comparison::{delta_label, estimates};
+use super::comparison::estimates;
 use super::grid::{Grid, Line};
-use super::quantiles::{T_LABEL, along_t};
+use super::quantiles::{along_t, t_axis};
 use super::{Request, at_most_one, notes};
 use crate::chart::{Axis, Chart, Panel, Role, Series, Spacing};
 use crate::{Iterate, Measure, Result, Selection, names};
@@ -25,12 +25,12 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
 
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
     let mut notes = notes::on_data(asked.report, all.iter().map(|at| &at.distribution), &[]);
-    notes.push(statistic_note(delta));
+    notes.push(notes::on_statistic(delta));
     let horizons = selection.horizons();
     // The last horizon of a range may fall short of a whole stride.
     let strides = horizons.windows(2).rev().skip(1).map(|pair| pair[1].abs_diff(pair[0]));
     let is_even = horizons.len() > 3 && names::shared(strides).is_some();
-    let x = Axis::new(T_LABEL, if is_even { Spacing::Linear } else { Spacing::Log });
+    let x = t_axis(&selection, if is_even { Spacing::Linear } else { Spacing::Log });
     let series = |Line { label, style, cases }| {
         Series::new(label, style, Role::Subject, estimates(&stations(cases[0]), delta))
     };
@@ -38,12 +38,6 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
         series: grid.lines(cases).into_iter().map(series).collect(),
         ..Panel::default()
     }))
-}
-
-pub(super) fn statistic_note(delta: Option<f64>) -> String {
-    let statistic =
-        delta.map_or("Means".into(), |delta| format!("Quantiles for {}", delta_label(delta)));
-    format!("{statistic}, with 95% intervals.")
 }
 
 pub(super) fn y_axis(cases: &[&Case], (measure, iterate): (Measure, Iterate)) -> Axis {

@@ -8,6 +8,8 @@ use crate::{Selection, names};
 
 /// More panels than this would not fit a page.
 const PANELS: usize = 24;
+/// More lines than this could not be told apart, so each gets a panel instead.
+const LINES: usize = 10;
 
 /// The cases of each panel.
 pub(super) struct Grid<'a> {
@@ -40,7 +42,8 @@ impl<'a> Grid<'a> {
         let mut keys = selection.varied_keys();
         keys.retain(|key| Some(*key) != along);
         let algorithm = keys.iter().position(|key| matches!(*key, "algorithm.name" | "algorithm"));
-        let line_key = algorithm.or(keys.len().checked_sub(1)).map(|n| keys.remove(n));
+        let last = keys.iter().rposition(|key| selection.values(key).len() <= LINES);
+        let line_key = algorithm.or(last).map(|n| keys.remove(n));
         Self::new(selection, asked, keys, line_key)
     }
 

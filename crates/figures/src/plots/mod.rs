@@ -1,5 +1,6 @@
 //! The figures: which numbers of a report each one shows.
 
+mod along;
 mod comparison;
 mod curves;
 mod grid;

@@ -2,10 +2,20 @@
 
 use report::{Report, Verdict};
 
-use crate::number::whole;
+use crate::number::{level, typeset, whole};
 use crate::reading::Distribution;
+use crate::selection::distinct;
+use crate::words::listed;
 
-pub(super) const INTERVALS: &str = "Intervals are 95%.";
+pub(super) fn delta_label(delta: f64) -> String {
+    format!("δ\u{a0}=\u{a0}{}", typeset(&level(Some(delta))))
+}
+
+/// What a line of one statistic is: a quantile, or with no δ the mean.
+pub(super) fn on_statistic(delta: Option<f64>) -> String {
+    let quantiles = delta.map(|delta| format!("Quantiles for {}", delta_label(delta)));
+    format!("{}, with 95% intervals.", quantiles.as_deref().unwrap_or("Means"))
+}
 
 /// How many trajectories lie behind these distributions, and what went wrong with them.
 pub(super) fn on_data<'a>(
@@ -24,18 +34,22 @@ pub(super) fn on_data<'a>(
         (Some(shard), all) => {
             format!("SHARD {}/{} alone: {count} of {all} trajectories.", shard.index, shard.count)
         }
+        (None, _) if most == 0 => "No trajectory has been simulated this far.".into(),
         (None, _) if most == 1 && report.complete => "One trajectory.".into(),
         (None, _) if report.complete => format!("{count} trajectories."),
         (None, all) => format!("INCOMPLETE run: {count} of {all} trajectories."),
     };
     let diverged = drawn.iter().map(|distribution| distribution.diverged()).max().unwrap_or(0);
     let diverged = (diverged > 0)
-        .then(|| format!("Up to {} DIVERGED at a point, and count as ∞.", whole(diverged)));
-    let violated = bounds.iter().filter(|name| {
+        .then(|| format!("Up to {} of them DIVERGED, and count as ∞.", whole(diverged)));
+    let violated = bounds.iter().filter_map(|name| {
         let readings = drawn.iter().flat_map(|distribution| &distribution.readings);
-        let mut bounds = readings.filter_map(|reading| reading.bound(name));
-        bounds.any(|bound| bound.verdict == Some(Verdict::Violated))
+        let readings = readings.filter(|reading| {
+            reading.bound(name).is_some_and(|bound| bound.verdict == Some(Verdict::Violated))
+        });
+        let levels = distinct(readings.map(|at| at.delta.map_or("the mean".into(), delta_label)));
+        (!levels.is_empty())
+            .then(|| format!("The {name} bound is VIOLATED for {}.", listed(&levels)))
     });
-    let violated = violated.map(|name| format!("The {name} bound is VIOLATED."));
     [size].into_iter().chain(diverged).chain(violated).collect()
 }

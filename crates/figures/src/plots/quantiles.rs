@@ -4,8 +4,9 @@ use report::Case;
 
 use super::comparison::{self, Station};
 use super::grid::Grid;
-use super::notes;
+
 use crate::chart::{Axis, Chart, Spacing};
+use crate::number::{typeset, whole};
 use crate::{Iterate, Measure, Result, Selection};
 
 pub(super) const T_LABEL: &str = "steps T";
@@ -17,11 +18,20 @@ pub(super) fn chart(asked: &Selection) -> Result<Chart> {
     let stations = |case| along_t(&selection, case, (Measure::Gap, Iterate::Average));
 
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
-    let mut notes = notes::on_data(asked.report, all.iter().map(|at| &at.distribution), &bounds);
-    notes.extend([notes::INTERVALS.into()].into_iter().chain(comparison::note(&deltas, &bounds)));
-    let axes =
-        [T_LABEL, "1 − δ quantile of the gap Err"].map(|label| Axis::new(label, Spacing::Log));
+    let notes = comparison::notes(asked.report, &all, &deltas, &bounds);
+    let axes = [
+        t_axis(&selection, Spacing::Log),
+        Axis::new("(1 − δ)-quantile of the gap Err", Spacing::Log),
+    ];
     Ok(grid.chart(axes, notes, |cases| comparison::panel(&stations(cases[0]), &deltas, &bounds)))
+}
+
+/// A single horizon need not be a round number, so the label gives it.
+pub(super) fn t_axis(selection: &Selection, spacing: Spacing) -> Axis {
+    match selection.horizons()[..] {
+        [t] => Axis::new(format!("{T_LABEL} (only {})", typeset(&whole(t))), spacing),
+        _ => Axis::new(T_LABEL, spacing),
+    }
 }
 
 /// A case's distribution at each horizon.

@@ -64,7 +64,7 @@ fn panel(case: &Case, shown: &[u64], bound: Option<&str>) -> Panel {
             let delta = rarest.powf(f64::from(k) / f64::from(POINTS));
             Some(Point::at(rebuilt.at(horizon.t, delta)?.value(), delta))
         };
-        let label = format!("{}, {}", names::bound(&[case], name), label(horizon));
+        let label = names::bound(&[case], name);
         let style = Style::bound(name).beside(n);
         Some(Series::new(label, style, Role::Context, (0..=POINTS).filter_map(point)))
     });

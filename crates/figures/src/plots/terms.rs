@@ -3,11 +3,12 @@
 use bounds::{Evaluation, LAST_HORIZON};
 use report::{Case, Real};
 
-use super::comparison::{delta_label, estimates};
+use super::at_most_one;
+use super::comparison::estimates;
 use super::grid::Grid;
+use super::notes::{self, delta_label};
 use super::quantiles::{T_LABEL, along_t};
 use super::rebuilt::Rebuilt;
-use super::{at_most_one, notes};
 use crate::chart::{Axis, Chart, Panel, Point, Role, Series, Spacing, Style, Vacuous};
 use crate::number::{figures, typeset};
 use crate::{Iterate, Measure, Result, Selection, names};

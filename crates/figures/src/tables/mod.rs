@@ -121,11 +121,7 @@ impl Table {
             let (average, last) =
                 (measure.at(Iterate::Average, horizon)?, measure.at(Iterate::Last, horizon)?);
             let [average_mean, last_mean] = [&average, &last].map(|distribution| {
-                let mean = number(distribution.reading(None)?.value);
-                Some(match distribution.moments?.std_error.get() {
-                    Some(error) => format!("{mean} ± {}", figures(Real(error), 1)),
-                    None => mean,
-                })
+                Some(with_error(distribution.reading(None)?.value, distribution.moments?.std_error))
             });
             let diverged = whole(average.diverged().max(last.diverged()));
             Some(Vec::from([average_mean?, last_mean?, diverged].map(Cell::Number)))
@@ -144,4 +140,13 @@ impl Table {
 
 fn number(value: f64) -> String {
     if value == f64::INFINITY { "∞".into() } else { short(Real(value)) }
+}
+
+/// A mean, to the first figure of its standard error where decimals can show that.
+fn with_error(mean: f64, error: Real) -> String {
+    let Some(error) = error.get().filter(|_| mean.is_finite()) else { return number(mean) };
+    match -error.log10().floor() {
+        decimals @ 0.0..=6.0 => format!("{mean:.0$} ± {error:.0$}", decimals as usize),
+        _ => format!("{} ± {}", number(mean), figures(Real(error), 1)),
+    }
 }

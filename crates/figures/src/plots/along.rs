@@ -1,0 +1,102 @@
+//! What a sweep runs along: a swept key, or the mixing time that the key sets.
+
+use report::Case;
+use serde_json::Value;
+
+use crate::chart::{Axis, Spacing};
+use crate::selection::distinct;
+use crate::{Result, Selection, names};
+
+const MIXING_TIME: &str = "mixing-time";
+
+/// What the x axis shows.
+pub(super) struct Along<'a> {
+    pub key: &'a str,
+    values: Vec<&'a Value>,
+    is_mixing_time: bool,
+    spacing: Spacing,
+}
+
+impl<'a> Along<'a> {
+    pub fn new(selection: &Selection<'a>, asked: Option<&str>) -> Result<Self> {
+        let keys = selection.varied_keys();
+        let numbers = |key: &str| -> Option<Vec<f64>> {
+            selection.values(key).into_iter().map(number).collect()
+        };
+        let longest =
+            keys.iter().max_by_key(|key| (numbers(key).is_some(), selection.values(key).len()));
+        let longest = *longest.ok_or(
+            "a sweep needs cases that differ, and these do not; list values under [sweep] in the experiment, or choose more cases",
+        )?;
+        let mixing_key = keys.iter().copied().find(|key| sets_mixing_time(selection, key));
+        let (key, is_mixing_time) = match asked {
+            // The probability of staying crowds near 1, where all that matters happens.
+            None => (longest, longest == "sampling.stay" && mixing_key == Some(longest)),
+            Some(MIXING_TIME) => (
+                mixing_key.ok_or(
+                    "--against mixing-time needs a swept key that changes it, such as sampling.stay, and Theorem 1 in every case",
+                )?,
+                true,
+            ),
+            Some(asked) => (
+                keys.iter().copied().find(|key| *key == asked).ok_or_else(|| {
+                    format!("--against {asked} is not swept; choose {}, or {MIXING_TIME}", keys.join(", "))
+                })?,
+                false,
+            ),
+        };
+        let values = selection.values(key);
+        let spacing = match numbers(key) {
+            _ if is_mixing_time => Spacing::Log,
+            Some(numbers) if suits_log(numbers.clone()) => Spacing::Log,
+            Some(_) => Spacing::Linear,
+            None => Spacing::Names(values.iter().copied().map(names::brief).collect()),
+        };
+        Ok(Self { key, values, is_mixing_time, spacing })
+    }
+
+    pub fn x(&self, case: &Case) -> Option<f64> {
+        let value = case.settings.get(self.key)?;
+        match self.spacing {
+            _ if self.is_mixing_time => Some(mixing_time(case)? as f64),
+            Spacing::Names(_) => Some(self.values.iter().position(|known| *known == value)? as f64),
+            _ => number(value),
+        }
+    }
+
+    pub fn axis(&self) -> Axis {
+        let label = match self.is_mixing_time {
+            true => format!("mixing time, set by {}", self.key),
+            false => self.key.into(),
+        };
+        Axis::new(label, self.spacing.clone())
+    }
+}
+
+fn number(value: &Value) -> Option<f64> {
+    if value == "inf" { Some(f64::INFINITY) } else { value.as_f64() }
+}
+
+fn mixing_time(case: &Case) -> Option<u64> {
+    case.problem.mixing.as_ref()?.time
+}
+
+/// Whether every case has a mixing time, and it changes with this key while the others stay.
+fn sets_mixing_time(selection: &Selection, key: &str) -> bool {
+    let is_like_first = |case: &&&Case| {
+        let mut pairs = case.settings.iter().zip(&selection.cases[0].settings);
+        pairs.all(|(own, first)| own.0 == key || own == first)
+    };
+    let times = selection.cases.iter().filter(is_like_first).map(|case| mixing_time(case));
+    selection.cases.iter().all(|case| mixing_time(case).is_some()) && distinct(times).len() > 1
+}
+
+/// Whether numbers span a wide range in ratios more even than their differences.
+fn suits_log(mut numbers: Vec<f64>) -> bool {
+    let has_negative = numbers.iter().any(|number| *number < 0.0);
+    numbers.retain(|number| number.is_normal());
+    numbers.sort_by(f64::total_cmp);
+    let [least, .., most] = numbers[..] else { return false };
+    let middle = numbers[(numbers.len() - 1) / 2];
+    !has_negative && most >= 8.0 * least && middle < 0.4 * most
+}
