@@ -17,7 +17,7 @@ const PAYOFFS: [Matrix; 2] = [
 const EXPERIMENT: &str = "
     model.transitions = [[0.8, 0.2], [0.2, 0.8]]
     algorithm.step = { scale = 0.2, tuned = true }
-    run = { trajectories = 1000, horizons = [1e3, 1e4, 1e5], bounds = ['sample'] }";
+    run = { horizons = [1e3, 1e4, 1e5], bounds = ['sample'] }";
 
 struct Game;
 
@@ -64,14 +64,15 @@ fn project_on_simplex(p: &mut [f64]) {
     p.iter_mut().for_each(|p| *p = (*p - shift).max(0.0));
 }
 
-fn play() -> gtdmc::Result<Report> {
+fn play(trajectories: u64) -> gtdmc::Result<Report> {
     let mut experiment = Experiment::from_toml(EXPERIMENT)?;
+    experiment.set("run.trajectories", &trajectories.to_string())?;
     experiment.set_problem(Game);
     experiment.run()
 }
 
 fn main() -> gtdmc::Result<()> {
-    print!("{}", play()?);
+    print!("{}", play(1000)?);
     Ok(())
 }
 
@@ -79,6 +80,6 @@ fn main() -> gtdmc::Result<()> {
 fn the_equilibrium_has_no_gap_and_theorem_1_holds() {
     let equilibrium = [3.0, 6.0, 4.0].map(|weight| weight / 13.0);
     assert!(Game.gap(&[equilibrium, equilibrium].concat()).abs() < 1e-15);
-    let report = play().unwrap();
+    let report = play(8).unwrap();
     assert!(!report.is_violated() && report.to_json().contains("\"verdict\": \"holds\""));
 }

@@ -1,0 +1,94 @@
+//! A measure across the cases of a sweep.
+
+use report::Case;
+
+use super::along::Along;
+use super::comparison::{self, Station, estimates};
+use super::curves::y_axis;
+use super::grid::{Grid, Line};
+use super::{Request, at_most_one, notes};
+use crate::chart::{Chart, Panel, Role, Series};
+use crate::number::{typeset, whole};
+use crate::reading::trajectories;
+
+use crate::{Iterate, Measure, Result, Selection};
+
+pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
+    let has = |measure: Measure| asked.cases.iter().all(|case| measure.is_in(case));
+    let wants_error = request.area || request.iterate == Some(Iterate::Last) || !has(Measure::Gap);
+    let (measure, iterate) =
+        request.quantity(if wants_error { Measure::Rmspbe } else { Measure::Gap })?;
+    let selection = measure.cases(asked)?;
+    let along = Along::new(&selection, request.against.as_deref())?;
+    let grid = Grid::of_lines(&selection, asked, Some(along.key));
+    let t = if request.area {
+        refuse_area(&selection, measure).map(|()| None)?
+    } else {
+        horizon(&selection)?
+    };
+
+    let stations = |cases: &[_]| {
+        let station = |&case: &_| {
+            let case: &Case = case;
+            let distribution = match t {
+                None => measure.area(iterate, case),
+                Some(t) => measure.at(iterate, case.horizons.iter().find(|at| at.t == t)?),
+            };
+            Some(Station { x: along.x(case)?, case, distribution: distribution? })
+        };
+        let mut stations = Vec::from_iter(cases.iter().filter_map(station));
+        stations.sort_by(|a, b| a.x.total_cmp(&b.x));
+        stations
+    };
+    let all = stations(&grid.cases());
+    let mut y = y_axis(&selection.cases, (measure, iterate));
+    y.label += &t.map_or(", mean\u{a0}over\u{a0}the\u{a0}run".into(), |t| {
+        format!(", T\u{a0}=\u{a0}{}", typeset(&whole(t)))
+    });
+    let (axes, deltas, bounds) = ([along.axis(), y], selection.deltas(), selection.bounds());
+
+    // A line alone leaves room for every quantile, and for the bounds.
+    if measure == Measure::Gap && !grid.has_lines() {
+        let notes = comparison::notes(asked.report, &all, &deltas, &bounds);
+        return Ok(
+            grid.chart(axes, notes, |cases| comparison::panel(&stations(cases), &deltas, &bounds))
+        );
+    }
+    if !asked.filter.bounds.is_empty() {
+        return Err(
+            "a sweep shows bounds only beside one line of the gap; choose it with --case".into()
+        );
+    }
+    let usual = deltas.last().copied().filter(|_| measure == Measure::Gap);
+    let delta = at_most_one("--delta", &asked.filter.deltas)?.or(usual);
+    let mut notes = notes::on_data(asked.report, all.iter().map(|at| &at.distribution), &bounds);
+    notes.push(notes::on_statistic(delta));
+    let series = |Line { label, style, cases }| {
+        Series::new(label, style, Role::Subject, estimates(&stations(&cases), delta))
+    };
+    Ok(grid.chart(axes, notes, |cases| Panel {
+        series: grid.lines(cases).into_iter().map(series).collect(),
+        ..Panel::default()
+    }))
+}
+
+/// The T that was asked for, or the last that every case has reached, or that any has.
+fn horizon(selection: &Selection) -> Result<Option<u64>> {
+    let reached = selection.cases.iter().filter_map(|case| {
+        case.horizons.iter().rfind(|horizon| trajectories(horizon) > 0).map(|horizon| horizon.t)
+    });
+    let asked = at_most_one("--horizon", &selection.filter.horizons)?;
+    Ok(asked.or(reached.min()).or(selection.horizons().pop()))
+}
+
+fn refuse_area(selection: &Selection, measure: Measure) -> Result<()> {
+    let why = match () {
+        () if measure == Measure::Gap => "it is of an error, so choose --measure rmspbe or rmsve",
+        () if !selection.filter.horizons.is_empty() => "it spans the run, so it takes no --horizon",
+        () if selection.cases.iter().any(|case| case.area_under_curve.is_none()) => {
+            "the report has none; it takes a run with several horizons, and a step that is not tuned"
+        }
+        () => return Ok(()),
+    };
+    Err(format!("--area: {why}"))
+}
