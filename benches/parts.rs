@@ -1,7 +1,5 @@
 //! The update kernels, the sampler, the gap and a whole run, each on its own.
 
-#![expect(missing_docs, reason = "criterion's macros write a public function")]
-
 use std::hint::black_box;
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-"""How the command's time and memory change from one experiment to another. Linux only.
+"""How the command's time and memory change between experiments. It needs Linux and GNU time.
 
     python benches/ratios.py target/release/gtdmc [SECTION ...] [--rounds N]
 
@@ -43,26 +43,26 @@ class Bench:
     binary: str
     rounds: int
 
-    def start(self, words: list[str], name: str) -> subprocess.Popen[bytes]:
-        """A word is an option if it begins with a dash, and else a setting."""
-        options = [word if word.startswith("-") else f"--set={word}" for word in words]
-        if not any(word.startswith("--threads") for word in words):
-            options.append("--threads=1")
-        with open(name, "w") as report:
-            output = [] if "-osaved.json" in words else ["-o-"]
-            command = [self.binary, "run", "base.toml", "-q", "--force", *output, *options]
-            return subprocess.Popen(command, stdout=report, stderr=subprocess.DEVNULL)
+    def processes(self, arguments: list[str], copies: int = 1) -> tuple[float, float]:
+        """The seconds that some copies take side by side, and the megabytes of one."""
+        began, children = time.perf_counter(), []
+        for copy in range(copies):
+            # A child of this process would count our memory as its own.
+            command = ["time", "-f%M", f"-o{copy}.kB", self.binary, *arguments]
+            with open(f"{copy}.out", "w") as output:
+                children.append(subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL))
+        if any([child.wait() for child in children]):
+            raise SystemExit(f"gtdmc failed with {arguments}")
+        return time.perf_counter() - began, int(Path("0.kB").read_text()) / 1e3
 
     def once(self, words: list[str], copies: int) -> Cost:
-        began = time.perf_counter()
-        children = [self.start(words, f"{copy}.json") for copy in range(copies)]
-        _, statuses, usages = zip(*(os.wait4(child.pid, 0) for child in children), strict=True)
-        seconds = time.perf_counter() - began
-        if any(statuses):
-            raise SystemExit(f"gtdmc failed with {words}")
-        report = Path("saved.json" if "-osaved.json" in words else "0.json")
-        timing = json.loads(report.read_text())["timing"]
-        return Cost(seconds, usages[0].ru_maxrss / 1e3, copies * timing["steps"], timing["seconds"])
+        """A word is an option if it begins with a dash, and else a setting."""
+        options = [word if word.startswith("-") else f"--set={word}" for word in words]
+        is_saved, is_threaded = "-osaved.json" in words, any("--threads" in word for word in words)
+        options += ["--force" if is_saved else "-o-", *([] if is_threaded else ["--threads=1"])]
+        seconds, megabytes = self.processes(["run", "base.toml", *options], copies)
+        timing = json.loads(Path("saved.json" if is_saved else "0.out").read_text())["timing"]
+        return Cost(seconds, megabytes, copies * timing["steps"], timing["seconds"])
 
     def costs(self, *runs: list[str], copies: tuple[int, ...] = ()) -> list[Cost]:
         each = list(zip(runs, copies or [1] * len(runs), strict=True))
@@ -178,15 +178,10 @@ def merging(bench: Bench) -> Lines:
         for index, shard in enumerate(shards):
             bench.once([*work, f"--shard={index}/{count}"], 1)
             Path("saved.json").rename(shard)
-        began = time.perf_counter()
-        child = subprocess.Popen([bench.binary, "merge", *shards], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            raise SystemExit("the merge failed")
+        seconds, megabytes = bench.processes(["merge", *map(str, shards), "-o-"])
         yield (
             f"{count} shards of a million trajectories: {shards[-1].stat().st_size / 1e3:.0f} kB "
-            f"each; merged in {time.perf_counter() - began:.1f} s "
-            f"and {usage.ru_maxrss / 1e3:.0f} MB"
+            f"each; merged in {seconds:.1f} s and {megabytes:.0f} MB"
         )
 
 

@@ -41,8 +41,8 @@ fn moves_are_as_frequent_as_p_says() {
     let mdp = mdp(json!({ "gamma": 0.5, "transitions": p }));
     let mut counts = [[0.0; 4]; 4];
     for pair in draw(&mdp.process, (Sampling::Markov, Isa::best()), 0, 200_000).windows(2) {
-        for lane in 0..LANES {
-            let [step, then] = [0, 1].map(|t| mdp.steps[pair[t][lane] as usize]);
+        for (step, then) in pair[0].into_iter().zip(pair[1]) {
+            let [step, then] = [step, then].map(|sample| mdp.steps[sample as usize]);
             assert_eq!(step.next, Some(then.state));
             counts[step.state][then.state] += 1.0;
         }

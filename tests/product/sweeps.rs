@@ -65,8 +65,8 @@ fn slopes_are_those_of_the_reported_points() {
     let time = |case: usize| number(&cases[case]["problem"]["mixing"]["time"]).ln();
     let against_delta = slopes.iter().find(|slope| slope["against"] == "delta").unwrap();
     let root = |delta: f64| (-delta.ln()).sqrt();
-    let lines: [(_, _, fn(f64) -> f64, _); 3] = [
-        (&slopes[0], [quantile(0, 0, 0), quantile(0, 1, 0)], f64::ln, 10f64.ln()),
+    let lines = [
+        (&slopes[0], [quantile(0, 0, 0), quantile(0, 1, 0)], f64::ln as fn(f64) -> f64, 10f64.ln()),
         (
             &report["sweep_slopes"][0],
             [quantile(0, 1, 0), quantile(1, 1, 0)],

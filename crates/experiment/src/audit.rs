@@ -100,13 +100,13 @@ fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64) -> Result<Au
 
     let mut left_out = IndexMap::new();
     let mut leave_out = |lemmas: &str, why: &str| drop(left_out.insert(lemmas.into(), why.into()));
-    let value_lemmas = match mdp
+    let value_lemmas = mdp
         .as_ref()
-        .map(|(errors, extremes)| ValueLemmas::new(objective, errors, *extremes, *domain))
-    {
-        None => Err(leave_out("Lemmas 9 to 12", "the problem is not an MDP")),
-        Some(lemmas) => lemmas.map_err(|why| leave_out("Lemmas 11 and 12", why)),
-    };
+        .ok_or_else(|| leave_out("Lemmas 9 to 12", "the problem is not an MDP"))
+        .and_then(|(errors, extremes)| {
+            ValueLemmas::new(objective, errors, *extremes, *domain)
+                .map_err(|why| leave_out("Lemmas 11 and 12", why))
+        });
     if value_lemmas.is_ok() && !objective.mdp().is_some_and(mdp::Mdp::is_on_policy) {
         leave_out("Lemma 11", "it is for the on-policy case");
     }
