@@ -158,6 +158,7 @@ fn a_text_table_that_could_be_misread_is_refused() {
         ("0.5,0.25,0.25\n0,O.125,0.875\n1,0,0", &["line 2, column 2", "`O.125`"][..]),
         ("0.5,0.25,0.25\n0.125,0.875\n1,0,0", &["line 2 has 2 cells"]),
         ("0.5,0.25,0.25\n0,,0.875\n1,0,0", &["entry 1", "state 1", "missing"]),
+        ("0.5,0.25,0.25\n#DIV/0!,0.125,0.875\n1,0,0", &["line 2, column 1", "`#DIV/0!`"]),
         (",a,b\nb,0.5,0.5\na,1,0", &["different orders"]),
     ] {
         folder.write("p.csv", text);
@@ -172,13 +173,25 @@ fn a_text_table_that_could_be_misread_is_refused() {
 }
 
 #[test]
+fn a_column_of_notes_is_left_out_with_a_warning() {
+    let folder = Folder::new();
+    folder.write("p.csv", "a,b,remark,c\n0.5,0.25,checked,0.25\n0,0.125,,0.875\n1,0,a guess,0");
+    assert_eq!(hash(&folder, CHAIN), hash(&folder, "transitions = 'p.csv'"));
+    assert_says(&folder.exits(0, "run e.toml").1, &["p.csv", "`remark` holds no numbers"]);
+    folder.write("l.csv", "state,next_state,probability,done\n0,0,1,yes");
+    refuses(&folder, "file = 'l.csv'", &["`yes` is not a number"]);
+}
+
+#[test]
 fn lists_of_transitions_in_any_order() {
     let folder = Folder::new();
     let (mut text, mut gymnasium) =
-        ("reward,state,action,next_state,probability\n".to_owned(), json!({}));
+        ("Reward,State,Action,Next State,Probability\n".to_owned(), json!({}));
     for (s, a) in (0..6).rev().map(|k| (k / 2, k % 2)) {
         let outcomes = (0..3).filter(|&next| P[s][a][next] > 0.0);
-        let row = |next: usize| format!("{},{s},{a},{next},{}\n", R[s][a], P[s][a][next]);
+        let row = |next: usize| {
+            format!("{},{s},{a},{next},{}\n", R[s][a], P[s][a][next]).replace('-', "−")
+        };
         text.extend(outcomes.clone().map(row));
         gymnasium[s.to_string()][a.to_string()] =
             outcomes.map(|next| json!([P[s][a][next], next, R[s][a], false])).collect();

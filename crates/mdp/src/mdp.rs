@@ -165,8 +165,9 @@ fn steps(
             let (wanted, taken) = (target[(state, action)], behavior[(state, action)]);
             require!(
                 wanted <= taken * crate::limits::MAGNITUDE,
-                "in state {state} it takes action {action} with probability {wanted}, but the \
-                 behavior policy never takes that action; give it a positive probability there"
+                "in state {state} it takes action {action} with probability {}, but the \
+                 behavior policy never takes that action; give it a positive probability there",
+                wanted as f32
             );
         }
         Ok(target)

@@ -19,7 +19,7 @@ pub enum Model {
 impl Model {
     /// Checks the tables. Whatever is odd but can run is added to `warnings`.
     pub fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
-        warnings.extend_from_slice(&tables.warnings);
+        warnings.extend(tables.warnings());
         let model = match tables.get("A") {
             Some(_) => Self::Saddle(SaddleModel::new(tables, warnings)?.into()),
             None => Self::Mdp(Mdp::new(tables, warnings)?.into()),

@@ -39,6 +39,8 @@ pub struct Table {
     pub(crate) readings: Vec<Array>,
     /// Whether it comes from NumPy, where no convention fixes the order of the axes.
     pub(crate) from_numpy: bool,
+    /// The columns of a text file that hold only words, and were left out.
+    pub(crate) skipped: Vec<String>,
     /// For a policy given as actions, the probability of a uniformly drawn action instead.
     pub epsilon: Option<f64>,
 }
@@ -83,8 +85,8 @@ pub struct Tables {
     pub(crate) feature_kind: Option<FeatureKind>,
     /// The order of the axes, where the user has said.
     pub layout: Option<Layout>,
-    /// What is worth telling the user about how the files were read.
-    pub warnings: Vec<String>,
+    /// A note on the arrays of an archive that no key is named after.
+    pub(crate) unused_arrays: Option<String>,
 }
 
 impl Tables {
@@ -119,6 +121,16 @@ impl Tables {
     pub(crate) fn with(mut self, key: &'static str, array: Array) -> Self {
         self.given.insert(key, array.into());
         self
+    }
+
+    /// What is worth telling the user about how the files were read.
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = String> {
+        let skipped = self.given.values().flat_map(|Table { source, skipped, .. }| {
+            skipped.iter().map(move |name| {
+                format!("{source}: the column `{name}` holds no numbers, so it was left out")
+            })
+        });
+        self.unused_arrays.iter().cloned().chain(skipped)
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Table> {

@@ -6,7 +6,8 @@ use crate::tables::check_count;
 use crate::{Array, Error, Layout, Result, Table, Tables, limits, refuse, require, unknown};
 
 /// The columns of a list of transitions, in the order that they have without a header.
-const COLUMNS: [&str; 6] = ["state", "action", "next_state", "probability", "reward", "done"];
+pub(crate) const COLUMNS: [&str; 6] =
+    ["state", "action", "next_state", "probability", "reward", "done"];
 
 /// One outcome of taking an action in a state.
 #[derive(Clone, Copy, Debug)]

@@ -112,7 +112,7 @@ pub fn model(path: &Path) -> Result<Tables> {
         }
     }
     if !unused.is_empty() {
-        tables.warnings.push(format!(
+        tables.unused_arrays = Some(format!(
             "{}: the arrays {} are not named after keys of a model, so each is used only where a \
              key asks for it, as in features = {{ file = \"…\", array = \"{}\" }}",
             path.display(),

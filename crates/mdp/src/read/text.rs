@@ -1,6 +1,7 @@
 //! Text tables, as pandas, `numpy.savetxt`, R and spreadsheets save them.
 
 use super::{Choices, cause};
+use crate::transitions::COLUMNS;
 use crate::{Array, Result, Table, refuse, require};
 
 /// A line of the file, by its number, split into cells.
@@ -13,7 +14,8 @@ pub fn table(text: &str, choices: &Choices) -> Result<Table> {
     let (rows, delimiter) = split(text)?;
     require!(!rows.is_empty(), "it holds no numbers");
     // Where commas do not separate cells, they are decimal points.
-    let sheet = Sheet { rows, decimal_comma: matches!(delimiter, b';' | b'\t') };
+    let mut sheet = Sheet { rows, decimal_comma: matches!(delimiter, b';' | b'\t') };
+    let skipped = sheet.take_out_notes();
     let mut readings = Vec::new();
     for header in choices.header.map_or_else(|| sheet.header_options(), |header| vec![header]) {
         for index in choices.index.map_or_else(|| sheet.index_options(header), |index| vec![index])
@@ -25,13 +27,25 @@ pub fn table(text: &str, choices: &Choices) -> Result<Table> {
     let comment = text.lines().map_while(|line| line.trim_start().strip_prefix('#')).last();
     let names =
         comment.unwrap_or_default().split([',', ';', '\t', ' ']).filter(|name| !name.is_empty());
-    let names: Vec<String> = names.map(str::to_lowercase).collect();
+    let names: Vec<String> = names.map(key).collect();
     for array in readings.iter_mut().filter(|array| array.columns.is_empty()) {
         if names.len() == array.shape[1] && names.iter().any(|name| name == "state") {
             array.columns.clone_from(&names);
         }
     }
-    Ok(Table { readings, ..Table::default() })
+    Ok(Table { readings, skipped, ..Table::default() })
+}
+
+/// Whether a line is a comment. A spreadsheet's errors, such as `#DIV/0!`, begin as one does.
+fn is_comment(line: &str) -> bool {
+    const ERRORS: [&str; 7] = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
+    let rest = line.trim_start().strip_prefix('#');
+    rest.is_some_and(|rest| !ERRORS.iter().any(|error| rest.starts_with(error)))
+}
+
+/// A column's name as a key: `Next State` is `next_state`.
+fn key(name: &str) -> String {
+    name.to_lowercase().replace([' ', '-'], "_")
 }
 
 /// The rows that hold anything, and what separates their cells.
@@ -39,7 +53,7 @@ fn split(text: &str) -> Result<(Vec<Row>, u8)> {
     let text = text.replace("\r\n", "\n");
     let lines: Vec<(usize, &str)> = (1..)
         .zip(text.split(['\n', '\r']))
-        .filter(|(_, line)| !line.trim_start().starts_with('#') && !line.starts_with("sep="))
+        .filter(|(_, line)| !is_comment(line) && !line.starts_with("sep="))
         .filter(|(_, line)| !line.trim_matches([' ', '\t', ',', ';']).is_empty())
         .collect();
     // The last line is data, so no label in it can hold another separator unquoted.
@@ -80,15 +94,34 @@ impl Sheet {
             "" | "na" => Some(f64::NAN),
             "true" => Some(1.0),
             "false" => Some(0.0),
-            _ if self.decimal_comma => cell.replace(',', ".").parse().ok(),
-            _ => None,
+            _ if self.decimal_comma => cell.replace('−', "-").replace(',', ".").parse().ok(),
+            _ => cell.replace('−', "-").parse().ok(),
         })
     }
 
     /// Whether a cell is a name. One that begins like a number is a mistyped number instead.
     fn is_label(&self, cell: &str) -> bool {
         self.number(cell).is_none()
-            && !cell.starts_with(|c: char| c.is_ascii_digit() || "+-−.".contains(c))
+            && !cell.starts_with(|c: char| c.is_ascii_digit() || "+-−.#".contains(c))
+    }
+
+    /// Takes out the named columns after the first that hold only words, and gives their names.
+    fn take_out_notes(&mut self) -> Vec<String> {
+        let (header, data) = (&self.rows[0].cells, &self.rows[1..]);
+        let is_note = |&column: &usize| {
+            let cells = data.iter().filter_map(|row| row.cells.get(column));
+            let mut filled = cells.filter(|cell| !cell.is_empty()).peekable();
+            self.is_label(&header[column])
+                && !COLUMNS.contains(&key(&header[column]).as_str())
+                && filled.peek().is_some()
+                && filled.all(|cell| self.is_label(cell))
+        };
+        let notes: Vec<usize> = (1..header.len()).filter(is_note).collect();
+        let names = notes.iter().map(|&column| header[column].into()).collect();
+        for Row { cells, .. } in self.rows.iter_mut().filter(|_| !notes.is_empty()) {
+            *cells = (0..).zip(&*cells).filter(|c| !notes.contains(&c.0)).map(|c| c.1).collect();
+        }
+        names
     }
 
     /// The ways that the first row may be taken: as data (false), as labels (true), or either.
@@ -153,7 +186,7 @@ impl Sheet {
                 "the header on line {line} has {count} cells, where the rows below have {width}"
             );
             if !counts_from(0, names.iter().copied()) {
-                array.columns = names.iter().map(|name| name.to_lowercase()).collect();
+                array.columns = names.iter().copied().map(key).collect();
             }
         }
         // The order of a list of transitions does not matter.
