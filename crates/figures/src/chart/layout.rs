@@ -127,7 +127,7 @@ impl Chart {
             (scales.iter().any(|scale| scale.is_squeezed()), "The scale changes at the break."),
             (
                 points().any(|point| point.open_ends() != [false; 2]),
-                "An arrow marks an interval that has no end, or reaches 0.",
+                "An arrow marks an interval that has no end, or reaches\u{a0}0.",
             ),
         ];
         let marks = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1);

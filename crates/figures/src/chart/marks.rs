@@ -4,7 +4,7 @@ use super::canvas::{Anchor, Canvas, Lettering, Pixel};
 use super::scale::{GAP, SLOT, Scale};
 use super::style::{INK, VACUOUS_FILL};
 use super::ticks::{Direction, TICK_SIZE, Tick};
-use super::{Panel, Point, Series, Style, Vacuous};
+use super::{Panel, Point, Series, Style, Vacuous, font};
 
 /// How far a label may reach past the side of its panel.
 pub(super) const OVERHANG: f64 = 11.0;
@@ -14,6 +14,8 @@ const GRID: Style = Style::solid("#dcdcdc", 0.4);
 const CROWD: usize = 13;
 const MARKER_SPACING: f64 = 30.0;
 const ARROW: f64 = 11.0;
+/// The narrowest column in which a name is wrapped.
+const LEAST_WRAP: f64 = 55.0;
 const TICK_LABEL: Lettering =
     Lettering { size: TICK_SIZE, color: INK, anchor: Anchor::End, is_turned: false };
 
@@ -148,23 +150,29 @@ impl Frame<'_> {
         }
     }
 
-    /// Names that would touch are turned. Gives the y at which the labels end.
+    /// Names are wrapped, or turned if they stand too close for that. Gives the y at which they end.
     pub fn label_x(&self, canvas: &mut Canvas) -> f64 {
+        let (level, top) = (Lettering { anchor: Anchor::Middle, ..TICK_LABEL }, self.bottom + 4.0);
+        let pitch = 0.9 * self.x.length / self.x.ticks.len() as f64;
         let room = |tick: &Tick| Direction::Across.room(&tick.label);
         let widest = labelled(self.x).map(room).fold(0.0, f64::max);
-        if self.has_names && widest > 0.9 * self.x.length / self.x.ticks.len() as f64 {
-            let turned = Lettering { is_turned: true, ..TICK_LABEL };
-            labelled(self.x)
-                .for_each(|tick| canvas.text(self.pixel(tick.at, -5.0), &tick.label, turned));
-            return self.bottom + 4.0 + widest;
-        }
-        let level = Lettering { anchor: Anchor::Middle, ..TICK_LABEL };
-        let fits =
-            |tick: &&Tick| room(tick) / 2.0 <= tick.at.min(self.x.length - tick.at) + OVERHANG;
-        for tick in labelled(self.x).filter(fits) {
-            canvas.text(self.pixel(tick.at, -11.0), &tick.label, level);
-        }
-        self.bottom + 18.0
+        let label = |tick: &Tick| {
+            let (x, to_side) = (self.left + tick.at, tick.at.min(self.x.length - tick.at));
+            match self.has_names {
+                true if pitch < widest.min(LEAST_WRAP) => {
+                    canvas.text(
+                        (x, top + 1.0),
+                        &tick.label,
+                        Lettering { is_turned: true, ..TICK_LABEL },
+                    );
+                    top + widest
+                }
+                true => canvas.lines((x, top), &font::wrap(&tick.label, TICK_SIZE, pitch), level),
+                false if room(tick) / 2.0 > to_side + OVERHANG => top,
+                false => canvas.lines((x, top), std::slice::from_ref(&tick.label), level),
+            }
+        };
+        labelled(self.x).map(label).fold(top, f64::max)
     }
 }
 

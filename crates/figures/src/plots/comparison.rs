@@ -6,7 +6,8 @@ use super::notes::{self, delta_label};
 use crate::chart::{Panel, Point, Role, Series, Style, Vacuous};
 
 use crate::reading::Distribution;
-use crate::{Measure, names};
+use crate::selection::thinned;
+use crate::{Measure, Selection, names};
 
 /// A case's distribution at one place on the x axis.
 pub(super) struct Station<'a> {
@@ -22,6 +23,12 @@ pub(super) fn estimates(stations: &[Station], delta: Option<f64>) -> Vec<Point> 
         Some(Point { x: station.x, y: reading.value, range: Some(reading.interval) })
     };
     stations.iter().filter_map(point).collect()
+}
+
+/// The δ that were asked for, or some of the report's with the smallest among them.
+pub(super) fn deltas(selection: &Selection) -> Vec<f64> {
+    const USUAL: usize = 6;
+    thinned(&selection.deltas(), USUAL.max(selection.filter.deltas.len())).copied().collect()
 }
 
 /// A line for each δ and for each bound on the gap. `deltas` descend.
@@ -45,6 +52,10 @@ pub(super) fn panel(stations: &[Station], deltas: &[f64], bounds: &[&str]) -> Pa
     });
     let mut panel = Panel { series: quantiles.rev().chain(bounds).collect(), ..Panel::default() };
 
+    // With no bound to call vacuous, the trivial one would only take room from the data.
+    if panel.series.iter().all(|series| series.role == Role::Subject || series.points.is_empty()) {
+        return panel;
+    }
     let trivial = |station: &Station| Measure::Gap.trivial_bound(station.case);
     match names::shared(stations.iter().map(trivial)) {
         Some(constant) => panel.vacuous = constant.map(Vacuous::Above),

@@ -14,7 +14,7 @@ pub(super) const T_LABEL: &str = "steps T";
 pub(super) fn chart(asked: &Selection) -> Result<Chart> {
     let selection = Measure::Gap.cases(asked)?;
     let (grid, deltas, bounds) =
-        (Grid::of_cases(&selection, asked), selection.deltas(), selection.bounds());
+        (Grid::of_cases(&selection, asked), comparison::deltas(&selection), selection.bounds());
     let stations = |case| along_t(&selection, case, (Measure::Gap, Iterate::Average));
 
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));

@@ -45,7 +45,8 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
     y.label += &t.map_or(", mean\u{a0}over\u{a0}the\u{a0}run".into(), |t| {
         format!(", T\u{a0}=\u{a0}{}", typeset(&whole(t)))
     });
-    let (axes, deltas, bounds) = ([along.axis(), y], selection.deltas(), selection.bounds());
+    let (axes, deltas, bounds) =
+        ([along.axis(), y], comparison::deltas(&selection), selection.bounds());
 
     // A line alone leaves room for every quantile, and for the bounds.
     if measure == Measure::Gap && !grid.has_lines() {

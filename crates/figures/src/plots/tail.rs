@@ -68,7 +68,7 @@ fn panel(case: &Case, shown: &[u64], bound: Option<&str>) -> Panel {
         let style = Style::bound(name).beside(n);
         Some(Series::new(label, style, Role::Context, (0..=POINTS).filter_map(point)))
     });
-    let vacuous = Measure::Gap.trivial_bound(case).map(Vacuous::RightOf);
+    let vacuous = rebuilt.as_ref().and(Measure::Gap.trivial_bound(case)).map(Vacuous::RightOf);
     Panel { series: tails.chain(allowed).collect(), vacuous, ..Panel::default() }
 }
 
