@@ -38,7 +38,8 @@ COLLISIONS = """() => [...document.querySelectorAll('svg')].flatMap(svg => {
         return { text: text.textContent, left: left + trim, right: right - trim,
                  top: top + trim, bottom: bottom - trim };
     });
-    const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const meet = (a, b) => a.left < b.right && b.left < a.right
+        && a.top < b.bottom && b.top < a.bottom;
     const leaves = a => a.left < frame.left || a.right > frame.right
         || a.top < frame.top || a.bottom > frame.bottom;
     return boxes.filter(a => leaves(a) || boxes.some(b => a !== b && meet(a, b))).map(a => a.text);
@@ -146,7 +147,7 @@ def test_its_style_stays_out_of_a_notebook(page, tmp_path):
     page.set_content("<h1>a</h1><table><tr><td>b</td></tr></table><pre>c</pre><div id=cell></div>")
     looks = """() => ['body', 'h1', 'table', 'td', 'pre'].map(tag => {
         const style = getComputedStyle(document.querySelector(tag));
-        return [style.font, style.color, style.background, style.margin, style.padding, style.border];
+        return ['font', 'color', 'background', 'margin', 'padding', 'border'].map(k => style[k]);
     })"""
     before = page.evaluate(looks)
     page.evaluate("html => cell.innerHTML = html", (tmp_path / "report.html").read_text())

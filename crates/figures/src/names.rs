@@ -61,14 +61,23 @@ pub(crate) fn brief(value: &Value) -> String {
     }
 }
 
+/// A swept key without its table, or the table alone if the key says which one it is.
+pub(crate) fn short_key(key: &str) -> &str {
+    match key.split_once('.') {
+        Some((table, "name" | "kind" | "file")) => table,
+        Some((_, rest)) => rest,
+        None => key,
+    }
+}
+
 /// Some of a case's swept settings, in few letters: `gtd2, step.scale = 0.1`.
 pub(crate) fn settings(case: &Case, keys: &[&str]) -> String {
     let setting = |key: &&str| {
         let value = brief(case.settings.get(*key)?);
-        Some(match key.split_once('.') {
-            Some((_, "name" | "kind" | "file")) | None => value,
+        Some(match short_key(key) {
+            "model" | "algorithm" | "sampling" => value,
             // The spaces do not break, so that a line never ends between a key and its value.
-            Some((_, key)) => format!("{key}\u{a0}=\u{a0}{value}"),
+            key => format!("{key}\u{a0}=\u{a0}{value}"),
         })
     };
     Vec::from_iter(keys.iter().filter_map(setting)).join(", ")

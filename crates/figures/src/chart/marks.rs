@@ -67,7 +67,7 @@ impl Frame<'_> {
         }
     }
 
-    /// The points of the nth line. Lines that share the slot of 0 or ∞ move apart, so that none hides.
+    /// The points of the nth line. Lines at 0 or at ∞ move apart, so that none hides another.
     fn pixels(&self, panel: &Panel, n: usize) -> Vec<Pixel> {
         let shifts = [0.0, f64::INFINITY].map(|slot| {
             let is_there = |series: &&Series| series.points.iter().any(|point| point.y == slot);
@@ -150,7 +150,7 @@ impl Frame<'_> {
         }
     }
 
-    /// Names are wrapped, or turned if they stand too close for that. Gives the y at which they end.
+    /// Names are wrapped, or turned if they stand too close. Gives the y at which they end.
     pub fn label_x(&self, canvas: &mut Canvas) -> f64 {
         let (level, top) = (Lettering { anchor: Anchor::Middle, ..TICK_LABEL }, self.bottom + 4.0);
         let pitch = 0.9 * self.x.length / self.x.ticks.len() as f64;

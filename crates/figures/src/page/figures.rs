@@ -10,14 +10,16 @@ const FIGURES: [(Figure, Option<Measure>, &str, &str); 6] = [
         Figure::Quantiles,
         None,
         "--figure quantiles",
-        "The gap that a share δ of the trajectories exceeds, under the bounds. A bound in the grey region could not have failed.",
+        "The gap that a share δ of the trajectories exceeds, under the bounds. \
+         A bound in the grey region could not have failed.",
     ),
     (Figure::Sweep, None, "--figure sweep", "How the result changes along the sweep."),
     (
         Figure::Tail,
         None,
         "--figure tail",
-        "The share of the trajectories whose gap exceeds ε, beside the share that the least bound allows.",
+        "The share of the trajectories whose gap exceeds ε, \
+         beside the share that the least bound allows.",
     ),
     (
         Figure::Terms,

@@ -73,6 +73,7 @@ fn experiment(report: &Report) -> Markup {
             " beside any files that it names, and run " code { "gtdmc run " (file) } "."
         }
         pre.experiment { (text) }
-        p.aside { "Made by gtdmc " (report.version) ". Fingerprint: " code { (report.fingerprint) } }
+        p.aside { "Made by gtdmc " (report.version) "." }
+        p.aside { "Fingerprint: " code { (report.fingerprint) } }
     }
 }

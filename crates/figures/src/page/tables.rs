@@ -3,10 +3,11 @@
 use maud::{Markup, html};
 use report::{Assumption, Case};
 
+use crate::Selection;
 use crate::number::MISSING;
 use crate::selection::{distinct, thinned};
 use crate::tables::{Cell, Table};
-use crate::{Selection, names};
+use crate::words::listed;
 
 const HORIZONS: usize = 25;
 /// The most cases that get tables of their own.
@@ -47,17 +48,6 @@ pub(super) fn results(whole: &Selection) -> Markup {
 /// A table for each group of cases with the same findings.
 pub(super) fn assumptions(whole: &Selection) -> Markup {
     let findings = distinct(whole.cases.iter().map(|case| (&case.assumptions, &case.left_out)));
-    let one = |case: &Case, caption: String| {
-        let row = |Assumption { number, name, holds, detail }: &Assumption| {
-            let holds = holds.map_or(MISSING, |holds| if holds { "yes" } else { "NO" });
-            [format!("{number}. {name}"), holds.into(), detail.clone()].map(Cell::Text).into()
-        };
-        let header = ["assumption", "holds", "here"].map(String::from).into();
-        html! {
-            (table(&Table { caption, header, rows: case.assumptions.iter().map(row).collect() }))
-            @for (what, why) in &case.left_out { p.aside { "Left out: " code { (what) } ", since " (why) "." } }
-        }
-    };
     let groups = findings.iter().take(CASES).map(|found| {
         let cases = whole.cases.iter().copied();
         Vec::from_iter(cases.filter(|case| (&case.assumptions, &case.left_out) == *found))
@@ -65,39 +55,66 @@ pub(super) fn assumptions(whole: &Selection) -> Markup {
     html! {
         @for cases in groups {
             @if findings.len() == 1 {
-                (one(cases[0], "The paper's assumptions, on this problem.".into()))
+                (findings_of(cases[0]))
             } @else {
-                @let positions = Vec::from_iter(cases.iter().map(|case| whole.position(case).to_string()));
-                @let fails = cases[0].assumptions.iter().any(|assumption| assumption.holds == Some(false));
-                details {
-                    summary {
-                        (if cases.len() > 1 { "Cases " } else { "Case " }) (positions.join(", "))
-                        (if fails { ": NOT all hold" } else { ": none fails" })
-                    }
-                    (one(cases[0], names::subject(whole.report, &cases)))
-                }
+                details { summary { (heading(whole, &cases)) } (findings_of(cases[0])) }
             }
         }
         @if findings.len() > CASES { p.aside { "The report has the other cases." } }
     }
 }
 
+/// Which cases these are, and which assumptions fail in them.
+fn heading(whole: &Selection, cases: &[&Case]) -> String {
+    let positions = Vec::from_iter(cases.iter().map(|case| whole.position(case).to_string()));
+    let failed = cases[0].assumptions.iter().filter(|assumption| assumption.holds == Some(false));
+    let outcome = match &Vec::from_iter(failed.map(|assumption| assumption.number.to_string()))[..]
+    {
+        [] => "no assumption fails".into(),
+        [one] => format!("assumption {one} fails"),
+        several => format!("assumptions {} fail", listed(several)),
+    };
+    format!("Case{} {}: {outcome}", if cases.len() > 1 { "s" } else { "" }, listed(&positions))
+}
+
+fn findings_of(case: &Case) -> Markup {
+    let row = |Assumption { number, name, holds, detail }: &Assumption| {
+        let holds = holds.map_or(MISSING, |holds| if holds { "yes" } else { "NO" });
+        [format!("{number}. {name}"), holds.into(), detail.clone()].map(Cell::Text).into()
+    };
+    let assumptions = Table {
+        caption: "The paper's assumptions, on this problem.".into(),
+        header: ["assumption", "holds", "here"].map(String::from).into(),
+        rows: case.assumptions.iter().map(row).collect(),
+    };
+    html! {
+        (table(&assumptions))
+        @for (what, why) in &case.left_out {
+            p.aside { "Left out: " code { (what) } ", since " (why) "." }
+        }
+    }
+}
+
 fn table(table: &Table) -> Markup {
     let numeric = Vec::from_iter((0..table.header.len()).map(|column| table.is_numeric(column)));
+    let header = html! {
+        @for (name, &is_numeric) in table.header.iter().zip(&numeric) {
+            th.number[is_numeric] { (name) }
+        }
+    };
+    let cells = |row: &[Cell]| {
+        html! {
+            @for (text, &is_numeric) in row.iter().map(Cell::text).zip(&numeric) {
+                td.number[is_numeric].alarm[matches!(text, "violated" | "NO")] { (text) }
+            }
+        }
+    };
     html! {
         p.aside { (table.caption) }
         div.scroll {
             table {
-                thead { tr { @for (name, &numeric) in table.header.iter().zip(&numeric) { th.number[numeric] { (name) } } } }
-                tbody {
-                    @for row in &table.rows {
-                        tr {
-                            @for (cell, &numeric) in row.iter().zip(&numeric) {
-                                td.number[numeric].alarm[matches!(cell.text(), "violated" | "NO")] { (cell.text()) }
-                            }
-                        }
-                    }
-                }
+                thead { tr { (header) } }
+                tbody { @for row in &table.rows { tr { (cells(row)) } } }
             }
         }
     }

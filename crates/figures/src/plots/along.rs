@@ -8,6 +8,10 @@ use crate::selection::distinct;
 use crate::{Result, Selection, names};
 
 const MIXING_TIME: &str = "mixing-time";
+const NO_SWEEP: &str = "a sweep needs cases that differ, and these do not; list values under \
+                        [sweep] in the experiment, or choose more cases";
+const NO_MIXING_TIME: &str = "--against mixing-time needs a swept key that changes it, such as \
+                              sampling.stay, and the paper or sample bound in every case";
 
 /// What the x axis shows.
 pub(super) struct Along<'a> {
@@ -25,25 +29,16 @@ impl<'a> Along<'a> {
         };
         let longest =
             keys.iter().max_by_key(|key| (numbers(key).is_some(), selection.values(key).len()));
-        let longest = *longest.ok_or(
-            "a sweep needs cases that differ, and these do not; list values under [sweep] in the experiment, or choose more cases",
-        )?;
+        let longest = *longest.ok_or(NO_SWEEP)?;
         let mixing_key = keys.iter().copied().find(|key| sets_mixing_time(selection, key));
         let (key, is_mixing_time) = match asked {
             // The probability of staying crowds near 1, where all that matters happens.
             None => (longest, longest == "sampling.stay" && mixing_key == Some(longest)),
-            Some(MIXING_TIME) => (
-                mixing_key.ok_or(
-                    "--against mixing-time needs a swept key that changes it, such as sampling.stay, and Theorem 1 in every case",
-                )?,
-                true,
-            ),
-            Some(asked) => (
-                keys.iter().copied().find(|key| *key == asked).ok_or_else(|| {
-                    format!("--against {asked} is not swept; choose {}, or {MIXING_TIME}", keys.join(", "))
-                })?,
-                false,
-            ),
+            Some(MIXING_TIME) => (mixing_key.ok_or(NO_MIXING_TIME)?, true),
+            Some(asked) => {
+                let refusal = format!("--against {asked} is not swept; choose {}", keys.join(", "));
+                (keys.iter().copied().find(|key| *key == asked).ok_or(refusal)?, false)
+            }
         };
         let values = selection.values(key);
         let spacing = match numbers(key) {

@@ -21,25 +21,12 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
     let selection = measure.cases(asked)?;
     let along = Along::new(&selection, request.against.as_deref())?;
     let grid = Grid::of_lines(&selection, asked, Some(along.key));
-    let t = if request.area {
-        refuse_area(&selection, measure).map(|()| None)?
-    } else {
-        horizon(&selection)?
-    };
-
-    let stations = |cases: &[_]| {
-        let station = |&case: &_| {
-            let case: &Case = case;
-            let distribution = match t {
-                None => measure.area(iterate, case),
-                Some(t) => measure.at(iterate, case.horizons.iter().find(|at| at.t == t)?),
-            };
-            Some(Station { x: along.x(case)?, case, distribution: distribution? })
-        };
-        let mut stations = Vec::from_iter(cases.iter().filter_map(station));
-        stations.sort_by(|a, b| a.x.total_cmp(&b.x));
-        stations
-    };
+    // An area belongs to no one horizon.
+    let t = if request.area { None } else { horizon(&selection)? };
+    if request.area {
+        check_area(&selection, measure)?;
+    }
+    let stations = |cases: &[_]| stations(cases, &along, (measure, iterate), t);
     let all = stations(&grid.cases());
     let mut y = y_axis(&selection.cases, (measure, iterate));
     y.label += &t.map_or(", mean\u{a0}over\u{a0}the\u{a0}run".into(), |t| {
@@ -73,7 +60,26 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
     }))
 }
 
-/// The T that was asked for, or the last that every case has reached, or that any has.
+/// Each case's distribution at `t`, or with none that of its area, from left to right.
+fn stations<'a>(
+    cases: &[&'a Case],
+    along: &Along,
+    (measure, iterate): (Measure, Iterate),
+    t: Option<u64>,
+) -> Vec<Station<'a>> {
+    let station = |&case: &&'a Case| {
+        let distribution = match t {
+            Some(t) => measure.at(iterate, case.horizons.iter().find(|at| at.t == t)?),
+            None => measure.area(iterate, case),
+        };
+        Some(Station { x: along.x(case)?, case, distribution: distribution? })
+    };
+    let mut stations = Vec::from_iter(cases.iter().filter_map(station));
+    stations.sort_by(|a, b| a.x.total_cmp(&b.x));
+    stations
+}
+
+/// The T that was asked for, or else the last that every case with results has reached.
 fn horizon(selection: &Selection) -> Result<Option<u64>> {
     let reached = selection.cases.iter().filter_map(|case| {
         case.horizons.iter().rfind(|horizon| trajectories(horizon) > 0).map(|horizon| horizon.t)
@@ -82,12 +88,12 @@ fn horizon(selection: &Selection) -> Result<Option<u64>> {
     Ok(asked.or(reached.min()).or(selection.horizons().pop()))
 }
 
-fn refuse_area(selection: &Selection, measure: Measure) -> Result<()> {
+fn check_area(selection: &Selection, measure: Measure) -> Result<()> {
     let why = match () {
         () if measure == Measure::Gap => "it is of an error, so choose --measure rmspbe or rmsve",
         () if !selection.filter.horizons.is_empty() => "it spans the run, so it takes no --horizon",
         () if selection.cases.iter().any(|case| case.area_under_curve.is_none()) => {
-            "the report has none; it takes a run with several horizons, and a step that is not tuned"
+            "the report has none; it takes several horizons, and a step that is not tuned"
         }
         () => return Ok(()),
     };

@@ -69,7 +69,7 @@ fn mathematics(numbers: &str) -> String {
 fn escaped(text: &str) -> String {
     let letter = |letter: char| match letter {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{letter}"),
-        // After the end of a row, the first three would be read as its options. The last forms ligatures.
+        // Bare, these would be read as options of the last row's end, or form a ligature.
         '[' | ']' | '*' | '`' => format!("{{{letter}}}"),
         '\\' => r"\textbackslash{}".into(),
         '~' => r"\textasciitilde{}".into(),

@@ -64,7 +64,12 @@ impl Table {
                 all.extend(rows(horizon).into_iter().map(led));
             }
         }
-        let lead = keys.iter().copied().chain(["T"]).chain(is_partial.then_some("trajectories"));
+        let lead = keys
+            .iter()
+            .copied()
+            .map(names::short_key)
+            .chain(["T"])
+            .chain(is_partial.then_some("trajectories"));
         let header = lead.map(String::from).chain(header).collect();
         let subject = match selection.cases[..] {
             [case] => names::title(report, case),
