@@ -232,6 +232,7 @@ fn bad_input_exits_2_and_says_what_would_be_right() {
     let refusals = [
         (&garnet, "plot report.json -o a.jpg", ".svg, .png, .pdf or .html"),
         (&garnet, "table report.json -o a.xlsx", ".csv, .md or .tex"),
+        (&garnet, "plot report.json -o paper/a.pdf", "no folder paper"),
         (&garnet, "plot experiment.toml -o a.svg", "not a gtdmc report"),
         (&garnet, "plot report.json -o a.svg --case 1", "from 0 to 0"),
         (&garnet, "plot report.json -o a.svg --horizon 7", "100, 1000, 10000"),

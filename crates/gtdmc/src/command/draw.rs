@@ -113,7 +113,7 @@ enum Iterate {
 
 pub(super) fn plot(arguments: Plot) -> Result<u8> {
     let (request, output) = (arguments.request(), &arguments.output);
-    let encode = match extension(output).as_str() {
+    let encode = match extension(output)?.as_str() {
         "svg" => |chart: &figures::Chart| Ok(chart.to_svg().into_bytes()),
         "png" => figures::Chart::to_png,
         "pdf" => figures::Chart::to_pdf,
@@ -135,7 +135,7 @@ pub(super) fn plot(arguments: Plot) -> Result<u8> {
 
 pub(super) fn table(Table { report, output, part }: Table) -> Result<u8> {
     let is_stdout = output.as_os_str() == "-";
-    let format = match extension(&output).as_str() {
+    let format = match extension(&output)?.as_str() {
         _ if is_stdout => tables::csv,
         "csv" => tables::csv,
         "md" => tables::markdown,
@@ -181,8 +181,12 @@ impl Part {
     }
 }
 
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+/// The extension of an output, which must lie in a folder that exists.
+fn extension(path: &Path) -> Result<String> {
+    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        Some(folder) => Err(Error::input(format!("there is no folder {}", folder.display()))),
+        None => Ok(path.extension().unwrap_or_default().to_string_lossy().to_lowercase()),
+    }
 }
 
 fn unknown(path: &Path, known: &str) -> Error {
