@@ -2,10 +2,10 @@
 
 use kuva::plot::MarkerShape;
 
-/// From the schemes of Paul Tol and of Okabe and Ito, which colour-blind readers can tell apart.
-/// Neighbours also differ in lightness.
+/// The first three are Paul Tol's high-contrast scheme, with the yellow darkened for thin lines.
+/// The green is far darker than the red, for readers who cannot tell those hues apart.
 const COLORS: [&str; 7] =
-    ["#004488", "#bb5566", "#d9a520", "#117755", "#56b4e9", "#662266", "#e67a2e"];
+    ["#004488", "#bb5566", "#d9a520", "#56b4e9", "#0b4020", "#9060d0", "#a0a0a0"];
 /// One more than the colours, so that the pairs take long to repeat.
 const MARKERS: [MarkerShape; 8] = [
     MarkerShape::Circle,
