@@ -30,7 +30,7 @@ class Report:
         """The tidy table that `gtdmc table` writes as CSV. It needs pandas."""
         import pandas
 
-        return pandas.read_csv(io.StringIO(_native.csv(self._json)), float_precision="round_trip")
+        return pandas.read_csv(io.StringIO(_native.csv(self._json)))
 
     def to_html(self) -> str:
         """One self-contained page, with the verdict, the figures and the tables."""

@@ -3,6 +3,7 @@
 import _thread
 import json
 import multiprocessing
+import signal
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -55,12 +56,15 @@ def test_reports_and_experiments_fit_their_schemas(command):
 
 
 def test_ctrl_c_stops_a_run_and_its_progress_is_saved(tmp_path, capsys):
+    # A shell's background job starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can run only if the GIL is free.
     threading.Timer(1.5, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        gtdmc.run(ENDLESS, output=tmp_path / "r.json")
+        gtdmc.run(ENDLESS, output=tmp_path / "r.json", time_limit=60)
     assert "step" in capsys.readouterr().err
     stopped = gtdmc.load(tmp_path / "r.json").to_dict()
+    assert stopped["timing"]["seconds"] < 59
     later = gtdmc.run(ENDLESS, output=tmp_path / "r.json", time_limit=0.1).to_dict()
     assert not later["complete"] and later["timing"]["steps"] >= stopped["timing"]["steps"] > 0
 

@@ -12,6 +12,8 @@ json_types! {
         pub stationary: Vec<Real>,
         /// The period of the chain.
         pub period: usize,
+        /// An MDP's discount.
+        pub gamma: Option<f64>,
         /// Whether an MDP's two policies agree.
         pub on_policy: Option<bool>,
         /// The mean matrix A.

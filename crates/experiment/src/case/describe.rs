@@ -89,6 +89,7 @@ impl Case {
             (mdp.as_ref().map(|mdp| &mdp.0), objective.solution.split_at(objective.primal()));
         let shown = |matrix: &Matrix| with_matrices.then(|| matrix.rows().map(reals).collect());
         report::Problem {
+            gamma: objective.mdp().map(|mdp| mdp.gamma),
             on_policy: objective.mdp().map(mdp::Mdp::is_on_policy),
             a: shown(&objective.mean.a),
             b: Some(reals(&objective.mean.b)),

@@ -224,10 +224,9 @@ impl Setup {
     pub fn trivial_bound(&self) -> std::result::Result<f64, String> {
         match &self.problem {
             Problem::Custom(constants) => Ok(constants.trivial_bound),
-            _ if !self.name.solves_saddle() => Err(format!(
-                "{} is not descent and ascent on a saddle problem",
-                self.name.as_string()
-            )),
+            _ if !self.name.solves_saddle() => {
+                Err("the algorithm is not descent and ascent on a saddle problem".into())
+            }
             Problem::Quadratic(quadratic) if !quadratic.domain.is_bounded() => {
                 Err("there is no projection, so the domain is unbounded".into())
             }

@@ -1,6 +1,6 @@
 //! The summary of a run.
 
-use report::{Axis, Case, Errors, Horizon, Moments, Quantity, Real, Report, Slope};
+use report::{Axis, Case, Errors, Horizon, Moments, Quantity, Real, Report, Slope, ValueConstants};
 
 use super::{HORIZONS, grid, joined, thinned, title, wrapped};
 use crate::conclusions;
@@ -60,13 +60,24 @@ fn one_case(report: &Report, case: &Case) -> String {
             (other.of, other.against, other.delta) == (slope.of, slope.against, slope.delta)
                 && other.horizons > slope.horizons
         };
-        slope.of == Quantity::Gap && !case.slopes.iter().any(is_later)
+        !case.slopes.iter().any(is_later)
     };
+    let slopes_of = |quantity: Quantity| {
+        let shown = case.slopes.iter().filter(|slope| slope.of == quantity).filter(is_shown);
+        slopes(shown.map(|slope| (String::new(), slope)).collect())
+    };
+    // Where the features cannot represent V, the RMSVE levels off, and its slope shows no rate.
+    let is_above_floor = |(constants, last): (ValueConstants, &Horizon)| {
+        let errors = last.measured.as_ref().and_then(|measured| measured.rmsve.as_ref());
+        errors.is_some_and(|errors| errors.average.moments.mean.0 > 2.0 * constants.floor.0)
+    };
+    let has_rate = case.problem.theorem2.zip(case.horizons.last()).is_some_and(is_above_floor);
     joined([
         heading,
         grid(0, gap_header(&names), gap_rows),
         grid(0, ["T"].iter().chain(&ERRORS), error_rows.chain(area)),
-        slopes(case.slopes.iter().filter(is_shown).map(|slope| (String::new(), slope)).collect()),
+        slopes_of(Quantity::Gap),
+        if has_rate { slopes_of(Quantity::Rmsve) } else { String::new() },
     ])
 }
 
@@ -184,8 +195,9 @@ fn slopes(slopes: Vec<(String, &Slope)>) -> String {
         .collect();
     let row = |(across, slope): &(String, &Slope)| {
         let [from, to] = slope.horizons.map(whole);
+        let of = if slope.of == Quantity::Gap { "gap" } else { "RMSVE" };
         let what = match slope.against {
-            Axis::Horizon => format!("log gap on log T, {from} to {to}"),
+            Axis::Horizon => format!("log {of} on log T, {from} to {to}"),
             Axis::Tau => format!("log gap on log τ{across}"),
             Axis::Delta => format!("gap on √ln(1/δ), at {to}"),
         };
