@@ -12,9 +12,9 @@ const EXPERIMENT: &str = "
     run = { trajectories = 5003, horizons = [10, 100, 300, 1000] }
     sweep = { sampling.stay = [0.5, 0.9], algorithm.step.tuned = [false, true] }";
 
-fn run_shards(folder: &Folder, count: usize, options: &str) -> String {
+fn run_shards(folder: &Folder, count: usize) -> String {
     let shard = |i: usize| {
-        folder.exits(0, &format!("run e.toml --shard {i}/{count} -o {i}-{count}.json {options}"));
+        folder.exits(0, &format!("run e.toml --shard {i}/{count} -o {i}-{count}.json"));
         format!("{i}-{count}.json ")
     };
     (0..count).rev().map(shard).collect()
@@ -28,14 +28,27 @@ fn any_number_of_threads_or_shards() {
         assert_eq!(folder.json(&format!("run e.toml -o - --threads {threads}")), whole);
     }
     for count in [1, 3, 7] {
-        assert_eq!(folder.json(&format!("merge {} -o -", run_shards(&folder, count, ""))), whole);
+        assert_eq!(folder.json(&format!("merge {} -o -", run_shards(&folder, count))), whole);
     }
+}
+
+/// A shard's first trajectory takes the first lane, so each has other neighbours than in a whole run.
+#[test]
+fn no_kernel_lets_one_trajectory_change_another() {
+    let folder = Folder::with(
+        "model = { name = 'garnet', states = 40 }
+        run = { trajectories = 43, horizons = [3000] }
+        sweep.model.features = [3, 13, 21, 'one-hot']
+        sweep.algorithm = { name = ['gtd', 'tdc'], radius_x = [0.01, 0.3, 1], radius_y = [0.1, 1] }",
+    );
+    let merged = folder.json(&format!("merge {} -o -", run_shards(&folder, 3)));
+    assert_eq!(merged, folder.json("run e.toml -o -"));
 }
 
 #[test]
 fn more_shards_than_trajectories_and_then_more_trajectories() {
     let folder = Folder::with(&EXPERIMENT.replace("5003", "3"));
-    folder.exits(0, &format!("merge {} -o r.json", run_shards(&folder, 5, "")));
+    folder.exits(0, &format!("merge {} -o r.json", run_shards(&folder, 5)));
     assert_eq!(folder.report("r.json"), folder.json("run e.toml -o -"));
     let more = "run e.toml --set run.trajectories=30 -o";
     assert_says(&folder.exits(0, &format!("{more} r.json")).1, &["10.0% done"]);
@@ -60,7 +73,7 @@ fn shards_from_different_cpus_merge() {
 #[test]
 fn a_wrong_set_of_shards_is_named_and_refused() {
     let folder = Folder::with(EXPERIMENT);
-    run_shards(&folder, 3, "");
+    run_shards(&folder, 3);
     folder.exits(0, "run e.toml --shard 1/3 -o foreign.json --set run.seed=2");
     folder.exits(0, "run e.toml --shard 1/2 -o half.json");
     folder.exits(75, "run e.toml --shard 1/3 -o unfinished.json --time-limit 0");

@@ -1,14 +1,14 @@
 //! Eight numbers in two AVX2 registers, whose instructions overlap.
 
-use std::arch::x86_64::{__m256d, _CMP_GT_OQ};
+use std::arch::x86_64::{__m256d, __m256i, _CMP_GT_OQ};
 
 use pulp::cast;
 use pulp::x86::V3;
 
-use crate::{LANES, Simd, Vector, Wide, operators};
+use crate::{LANES, Simd, Vector, Wide, Words, operators};
 
 #[derive(Clone, Copy)]
-pub struct Ymm2(V3, [__m256d; 2]);
+pub struct Ymm2<T = __m256d>(V3, [T; 2]);
 
 /// One intrinsic, of the named extension, on each half of its operands.
 macro_rules! halves {
@@ -40,6 +40,12 @@ impl Vector for Ymm2 {
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
         halves!(fma._mm256_fmadd_pd, self, factor, term)
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        let sign = self.0.splat(-0.0);
+        halves!(avx._mm256_andnot_pd, sign, self)
     }
 
     #[inline(always)]
@@ -86,8 +92,43 @@ fn four_sums(simd: V3, [a, b, c, d]: [Ymm2; 4]) -> __m256d {
     )
 }
 
+impl Words for Ymm2<__m256i> {
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        halves!(avx2._mm256_add_epi64, self, other)
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        halves!(avx2._mm256_xor_si256, self, other)
+    }
+
+    #[inline(always)]
+    fn shift_left(self, by: u32) -> Self {
+        let by = self.0.words(&[by.into(); LANES]);
+        halves!(avx2._mm256_sllv_epi64, self, by)
+    }
+
+    #[inline(always)]
+    fn rotate_left(self, by: u32) -> Self {
+        let rest = self.0.words(&[(64 - by).into(); LANES]);
+        self.shift_left(by).xor(halves!(avx2._mm256_srlv_epi64, self, rest))
+    }
+
+    #[inline(always)]
+    fn store(self) -> [u64; LANES] {
+        cast(self.1)
+    }
+}
+
 impl Simd for V3 {
     type V = Ymm2;
+    type W = Ymm2<__m256i>;
+
+    #[inline(always)]
+    fn words(self, words: &[u64; LANES]) -> Self::W {
+        Ymm2(self, cast(*words))
+    }
 
     #[inline(always)]
     fn load(self, numbers: &Wide) -> Ymm2 {

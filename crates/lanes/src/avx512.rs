@@ -1,18 +1,18 @@
 //! Eight numbers in one AVX-512 register.
 
-use std::arch::x86_64::{__m256d, __m512d, _CMP_GT_OQ};
+use std::arch::x86_64::{__m256d, __m512d, __m512i, _CMP_GT_OQ};
 
 use pulp::cast;
 use pulp::x86::V4;
 
-use crate::{LANES, Simd, Vector, Wide, operators};
+use crate::{LANES, Simd, Vector, Wide, Words, operators};
 
 /// Shuffles that take the even, or the odd, 128-bit quarters of two registers.
 const EVEN: i32 = 0b10_00_10_00;
 const ODD: i32 = 0b11_01_11_01;
 
 #[derive(Clone, Copy)]
-pub struct Zmm(V4, __m512d);
+pub struct Zmm<T = __m512d>(V4, T);
 
 macro_rules! zip {
     ($intrinsic:ident, $a:ident, $b:ident) => {
@@ -25,6 +25,11 @@ impl Vector for Zmm {
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
         Self(self.0, self.0.avx512f._mm512_fmadd_pd(self.1, factor.1, term.1))
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self(self.0, self.0.avx512f._mm512_abs_pd(self.1))
     }
 
     #[inline(always)]
@@ -72,8 +77,43 @@ impl Zmm {
     }
 }
 
+impl Words for Zmm<__m512i> {
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        zip!(_mm512_add_epi64, self, other)
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        zip!(_mm512_xor_si512, self, other)
+    }
+
+    #[inline(always)]
+    fn shift_left(self, by: u32) -> Self {
+        let by = self.0.words(&[by.into(); LANES]);
+        zip!(_mm512_sllv_epi64, self, by)
+    }
+
+    #[inline(always)]
+    fn rotate_left(self, by: u32) -> Self {
+        let by = self.0.words(&[by.into(); LANES]);
+        zip!(_mm512_rolv_epi64, self, by)
+    }
+
+    #[inline(always)]
+    fn store(self) -> [u64; LANES] {
+        cast(self.1)
+    }
+}
+
 impl Simd for V4 {
     type V = Zmm;
+    type W = Zmm<__m512i>;
+
+    #[inline(always)]
+    fn words(self, words: &[u64; LANES]) -> Self::W {
+        Zmm(self, cast(*words))
+    }
 
     #[inline(always)]
     fn load(self, numbers: &Wide) -> Zmm {

@@ -24,6 +24,8 @@ pub trait Vector:
 {
     /// `self · factor + term`, fused where the CPU can.
     fn mul_add(self, factor: Self, term: Self) -> Self;
+    /// The absolute values.
+    fn abs(self) -> Self;
     /// The square roots.
     fn sqrt(self) -> Self;
     /// Bit i is set where lane i is above `limit`'s. NaN is above nothing.
@@ -34,13 +36,31 @@ pub trait Vector:
     fn store(self) -> Wide;
 }
 
+/// Eight 64-bit words in registers: what a random generator needs.
+pub trait Words: Copy {
+    /// The sums, which wrap.
+    fn add(self, other: Self) -> Self;
+    /// The exclusive ors.
+    fn xor(self, other: Self) -> Self;
+    /// Each shifted towards its top, by fewer than 64 bits.
+    fn shift_left(self, by: u32) -> Self;
+    /// Each rotated that way.
+    fn rotate_left(self, by: u32) -> Self;
+    /// The words, in memory.
+    fn store(self) -> [u64; LANES];
+}
+
 /// Proof that the CPU has an instruction set, and the ways to make its vectors.
 pub trait Simd: Copy {
     /// Its vector.
     type V: Vector;
+    /// Its vector of words.
+    type W: Words;
 
     /// The numbers, in registers.
     fn load(self, numbers: &Wide) -> Self::V;
+    /// The words, in registers.
+    fn words(self, words: &[u64; LANES]) -> Self::W;
     /// One number in every lane.
     fn splat(self, number: f64) -> Self::V;
     /// The two columns of a row for each lane.
@@ -118,16 +138,24 @@ impl Isa {
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(simd) => simd.vectorize(
                 #[inline(always)]
-                || task.run(simd),
+                || aligned(task, simd),
             ),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(simd) => simd.vectorize(
                 #[inline(always)]
-                || task.run(simd),
+                || aligned(task, simd),
             ),
             Self::Portable => task.run(portable::Portable),
         }
     }
+}
+
+/// Does a task in a stack frame that starts on a cache line. The compiler spills vectors wherever
+/// the frame happens to lie, and a spill that straddles two pages can halve a kernel's speed.
+#[inline(always)]
+fn aligned(task: impl Task, simd: impl Simd) {
+    std::hint::black_box(&mut Wide::splat(0.0));
+    task.run(simd);
 }
 
 /// Implements the four operators for `$vector`, whose `zip` applies one of the named operations.
@@ -170,6 +198,7 @@ mod tests {
 
             let mixed = simd.load(&Wide([9.0, 1.0, f64::NAN, 4.0, 2.0, 25.0, 0.0, 16.0]));
             let two = simd.splat(2.0);
+            assert_eq!((two - tens).abs().store().0[..2], [2.0, 8.0]);
             assert_eq!(mixed.above(two), 0b1010_1001);
             let picked = mixed.if_above(two, mixed.sqrt().mul_add(two, tens), (tens - two) / two);
             assert_eq!(picked.store().0, [6.0, 4.0, 9.0, 34.0, 19.0, 60.0, 29.0, 78.0]);

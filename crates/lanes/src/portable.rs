@@ -1,6 +1,6 @@
 //! Vectors as arrays, which the compiler maps to whatever the target always has.
 
-use crate::{LANES, Simd, Vector, each, operators};
+use crate::{LANES, Simd, Vector, Words, each, operators};
 
 /// Eight numbers on one cache line. It is also the portable vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,6 +30,11 @@ impl Vector for Wide {
     }
 
     #[inline(always)]
+    fn abs(self) -> Self {
+        Self(each(|lane| self.0[lane].abs()))
+    }
+
+    #[inline(always)]
     fn sqrt(self) -> Self {
         Self(each(|lane| self.0[lane].sqrt()))
     }
@@ -53,8 +58,41 @@ impl Vector for Wide {
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
 
+impl Words for [u64; LANES] {
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        each(|lane| self[lane].wrapping_add(other[lane]))
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        each(|lane| self[lane] ^ other[lane])
+    }
+
+    #[inline(always)]
+    fn shift_left(self, by: u32) -> Self {
+        each(|lane| self[lane] << by)
+    }
+
+    #[inline(always)]
+    fn rotate_left(self, by: u32) -> Self {
+        each(|lane| self[lane].rotate_left(by))
+    }
+
+    #[inline(always)]
+    fn store(self) -> [u64; LANES] {
+        self
+    }
+}
+
 impl Simd for Portable {
     type V = Wide;
+    type W = [u64; LANES];
+
+    #[inline(always)]
+    fn words(self, words: &[u64; LANES]) -> Self::W {
+        *words
+    }
 
     #[inline(always)]
     fn load(self, numbers: &Wide) -> Wide {

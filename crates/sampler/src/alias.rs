@@ -1,64 +1,104 @@
 //! Walker's alias method: one random word picks an outcome in constant time.
+//!
+//! A distribution has a power of two of columns, so the word's top bits pick one, and the whole word
+//! is compared with its cut. An outcome comes with the columns of the distribution that follows it,
+//! so a step of a chain takes one look-up.
 
-/// An equal share of one distribution, split between two outcomes.
+use std::hint::select_unpredictable;
+
+use lanes::LANES;
+
+/// An outcome and where to draw the next. From the top: the first column in 32 bits, the outcome in
+/// 26, and in 6 the shift that takes a word to a column.
 #[derive(Clone, Copy, Debug)]
-struct Column {
-    cut: u64,
-    /// The outcome below the cut in the low half, and the other in the high half. Picking one by a
-    /// shift keeps a second load off the path from one sample to the next.
-    outcomes: u64,
+pub(crate) struct Link(pub(crate) u64);
+
+const SHIFT_BITS: u32 = 6;
+const _: () = assert!(mdp::limits::TRANSITIONS < 1 << (32 - SHIFT_BITS));
+
+impl Link {
+    /// The same distribution, after this outcome.
+    pub(crate) fn after(self, outcome: usize) -> Self {
+        Self(self.0 | (outcome as u64) << SHIFT_BITS)
+    }
+
+    #[inline(always)]
+    pub(crate) fn outcome(self) -> u32 {
+        self.0 as u32 >> SHIFT_BITS
+    }
 }
 
-/// The columns of one distribution.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Span {
-    first: u32,
-    count: u32,
+/// Many distributions in one table. A word below a column's cut takes its own outcome, and any other
+/// its alias.
+#[derive(Clone, Debug)]
+pub(crate) struct AliasTable {
+    cuts: Vec<u64>,
+    aliases: Vec<u64>,
+    /// The bits in which a column's own link differs from its alias. Unlike a choice between two
+    /// links, they are loaded before the comparison is known.
+    differences: Vec<u64>,
 }
 
-/// Many distributions in one table.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct AliasTable(Vec<Column>);
+/// Columns whose outcomes are not yet tied to what follows them: a cut, its own outcome and its alias.
+#[derive(Default)]
+pub(crate) struct Columns(Vec<(u64, usize, usize)>);
 
-impl AliasTable {
-    /// Adds a distribution over (outcome, weight). An outcome of weight 0 gets no column, so no
-    /// rounding can draw it.
-    pub(crate) fn add(&mut self, outcomes: impl Iterator<Item = (usize, f64)>) -> Span {
+impl Columns {
+    /// Adds a distribution over (outcome, weight), and gives the link to it. An outcome of weight 0
+    /// is in no column, so no rounding can draw it.
+    pub(crate) fn add(&mut self, outcomes: impl Iterator<Item = (usize, f64)>) -> Link {
         let (outcomes, weights): (Vec<usize>, Vec<f64>) = outcomes.filter(|o| o.1 > 0.0).unzip();
-        let (first, count) = (self.0.len(), outcomes.len());
-        let column = |cut, own: usize, alias: usize| Column {
-            cut,
-            outcomes: outcomes[own] as u64 | (outcomes[alias] as u64) << 32,
-        };
-        self.0.extend((0..count).map(|i| column(0, i, i)));
+        let (first, count) = (self.0.len(), outcomes.len().next_power_of_two().max(2));
+        let (shift, scale) = (64 - count.ilog2(), count as f64 / weights.iter().sum::<f64>());
+        let outcome = |column: usize| outcomes[column % outcomes.len()];
+        self.0.extend((0..count).map(|column| (0, outcome(column), outcome(column))));
 
-        let scale = count as f64 / weights.iter().sum::<f64>();
         let mut shares: Vec<f64> = weights.iter().map(|weight| weight * scale).collect();
+        shares.resize(count, 0.0);
         let (mut small, mut large): (Vec<usize>, Vec<usize>) =
             (0..count).partition(|&i| shares[i] < 1.0);
         while let (Some(taker), Some(&giver)) = (small.pop(), large.last()) {
-            self.0[first + taker] = column(threshold(shares[taker]), taker, giver);
+            let cut = ((taker as u64) << shift) + (shares[taker] * (1u64 << shift) as f64) as u64;
+            self.0[first + taker] = (cut, outcome(taker), outcome(giver));
             shares[giver] -= 1.0 - shares[taker];
             if shares[giver] < 1.0 {
                 small.extend(large.pop());
             }
         }
-        Span { first: first as u32, count: count as u32 }
-    }
-
-    /// The outcome that 64 random bits pick from one of the distributions.
-    #[inline(always)]
-    pub(crate) fn draw(&self, span: Span, bits: u64) -> u32 {
-        // The product's high word picks the column, and its low word is uniform within it.
-        let scaled = u128::from(bits) * u128::from(span.count);
-        let column = self.0[span.first as usize + (scaled >> 64) as usize];
-        (column.outcomes >> (32 * u32::from(scaled as u64 >= column.cut))) as u32
+        Link((first as u64) << 32 | u64::from(shift))
     }
 }
 
-/// The word that a uniform word is below with this probability.
-pub(crate) fn threshold(probability: f64) -> u64 {
-    (probability * (1u128 << 64) as f64) as u64
+impl AliasTable {
+    /// The table, given each outcome's link.
+    pub(crate) fn new(Columns(columns): &Columns, links: &[Link]) -> Self {
+        Self {
+            cuts: columns.iter().map(|&(cut, ..)| cut).collect(),
+            aliases: columns.iter().map(|&(.., alias)| links[alias].0).collect(),
+            differences: columns
+                .iter()
+                .map(|&(_, own, alias)| links[own].0 ^ links[alias].0)
+                .collect(),
+        }
+    }
+
+    /// Follows a chain in each lane, from the links in the first row. Each later row holds random
+    /// words, and is replaced by the links that they pick. The lanes do not wait for each other.
+    #[inline(always)]
+    pub(crate) fn follow(&self, rows: &mut [[u64; LANES]]) {
+        // Lengths that are known to match leave one bounds check.
+        let cuts = &self.cuts[..];
+        let (aliases, differences) = (&self.aliases[..cuts.len()], &self.differences[..cuts.len()]);
+        let Some((mut before, rows)) = rows.split_first_mut() else { return };
+        for words in rows {
+            for (word, &mut link) in words.iter_mut().zip(before) {
+                let column = ((link >> 32) + word.wrapping_shr(link as u32)) as usize;
+                *word = aliases[column]
+                    ^ select_unpredictable(*word < cuts[column], differences[column], 0);
+            }
+            before = words;
+        }
+    }
 }
 
 #[cfg(test)]
@@ -68,13 +108,12 @@ mod tests {
     #[test]
     fn the_columns_add_up_to_each_probability() {
         let weights = [0.5, 1e-9, 0.0, 0.25, 0.125, 0.125 - 1e-9];
-        let mut table = AliasTable::default();
-        let span = table.add(weights.into_iter().enumerate());
-        let mut met = [0.0; 6];
-        for column in &table.0 {
-            let own = column.cut as f64 / 2f64.powi(64);
-            met[column.outcomes as u32 as usize] += own / f64::from(span.count);
-            met[(column.outcomes >> 32) as usize] += (1.0 - own) / f64::from(span.count);
+        let (mut columns, mut met) = (Columns::default(), [0.0; 6]);
+        columns.add(weights.into_iter().enumerate());
+        for (column, (cut, own, alias)) in (0..8).zip(columns.0) {
+            let below = cut.saturating_sub(column << 61) as f64 / 2f64.powi(64);
+            met[own] += below;
+            met[alias] += 1.0 / 8.0 - below;
         }
         assert!(met.iter().zip(weights).all(|(met, weight)| (met - weight).abs() < 1e-15));
         assert_eq!(met[2], 0.0);
@@ -82,9 +121,13 @@ mod tests {
 
     #[test]
     fn the_largest_draw_stays_among_the_possible_outcomes() {
-        let mut table = AliasTable::default();
-        let span = table.add([0.5, 0.4999999, 0.0].into_iter().enumerate());
-        assert!(table.draw(span, u64::MAX) < 2);
-        assert!(table.draw(span, 0) < 2);
+        let mut columns = Columns::default();
+        let row = columns.add([0.5, 0.4999999, 0.0].into_iter().enumerate());
+        let table = AliasTable::new(&columns, &[0, 1, 2].map(|outcome| row.after(outcome)));
+        for (word, outcome) in [(0, 0), (u64::MAX, 1)] {
+            let mut rows = [[row.0; LANES], [word; LANES]];
+            table.follow(&mut rows);
+            assert_eq!(Link(rows[1][0]).outcome(), outcome);
+        }
     }
 }

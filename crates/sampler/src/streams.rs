@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use lanes::{LANES, each};
+use lanes::{LANES, Simd, Words, each};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::SeedableRng;
 use serde::{Deserialize, Serialize};
@@ -60,22 +60,30 @@ fn jump(state: State) -> State {
 
 /// A generator for each lane, stored word by word so that they step as vectors.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Generators([[u64; LANES]; 4]);
+pub(crate) struct Generators<W = [u64; LANES]>([W; 4]);
 
 impl Generators {
-    /// Fills `bits` with each lane's next draws.
     #[inline(always)]
-    pub(crate) fn fill(&mut self, bits: &mut [[u64; LANES]]) {
-        // Stepping the state where it lies, not in locals, is what gets it vectorised on AVX2.
-        let [a, b, c, d] = &mut self.0;
-        for bits in bits {
-            for i in 0..LANES {
-                bits[i] = a[i].wrapping_add(d[i]).rotate_left(23).wrapping_add(a[i]);
-                let (ac, bd) = (a[i] ^ c[i], b[i] ^ d[i]);
-                (a[i], b[i], c[i], d[i]) =
-                    (a[i] ^ bd, b[i] ^ ac, ac ^ (b[i] << 17), bd.rotate_left(45));
-            }
-        }
+    pub(crate) fn load<S: Simd>(&self, simd: S) -> Generators<S::W> {
+        let [a, b, c, d] = &self.0;
+        Generators([simd.words(a), simd.words(b), simd.words(c), simd.words(d)])
+    }
+}
+
+impl<W: Words> Generators<W> {
+    /// Each lane's next draw.
+    #[inline(always)]
+    pub(crate) fn draw(&mut self) -> [u64; LANES] {
+        let [a, b, c, d] = self.0;
+        let (ac, bd) = (a.xor(c), b.xor(d));
+        self.0 = [a.xor(bd), b.xor(ac), ac.xor(b.shift_left(17)), bd.rotate_left(45)];
+        a.add(d).rotate_left(23).add(a).store()
+    }
+
+    #[inline(always)]
+    pub(crate) fn store(self) -> Generators {
+        let [a, b, c, d] = self.0;
+        Generators([a.store(), b.store(), c.store(), d.store()])
     }
 }
 
@@ -91,8 +99,8 @@ mod tests {
         (0..1003).for_each(|_| reference.jump());
         let mut streams = Streams::new(7, 1003);
         for _ in 0..3 {
-            let mut bits = [[0; LANES]; 20];
-            streams.batch().fill(&mut bits);
+            let mut generators = streams.batch();
+            let bits = [(); 20].map(|()| generators.draw());
             for lane in 0..LANES {
                 let mut stream = reference.clone();
                 assert!(bits.iter().all(|bits| bits[lane] == stream.next_u64()));

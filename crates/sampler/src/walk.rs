@@ -7,7 +7,7 @@ use mdp::Process;
 use serde::{Deserialize, Serialize};
 
 use crate::Streams;
-use crate::alias::{AliasTable, Span, threshold};
+use crate::alias::{AliasTable, Columns, Link};
 use crate::streams::Generators;
 
 /// One step's sample for each lane.
@@ -59,8 +59,8 @@ pub struct Walk {
 #[derive(Clone, Debug)]
 pub struct Sampler {
     table: AliasTable,
-    /// The distribution of the sample after each sample, and at the end that of the first.
-    follows: Vec<Span>,
+    /// Each sample with the distribution of the next, and at the end the distribution of the first.
+    links: Vec<Link>,
     sampling: Sampling,
     isa: Isa,
 }
@@ -68,10 +68,15 @@ pub struct Sampler {
 impl Sampler {
     /// Builds the tables.
     pub fn new(process: &Process, sampling: Sampling, isa: Isa) -> Self {
-        let mut table = AliasTable::default();
-        let follows = match sampling {
-            Sampling::Iid | Sampling::Sticky { .. } => {
-                vec![table.add(process.weights().enumerate()); process.samples.len() + 1]
+        let (mut columns, count) = (Columns::default(), process.samples.len());
+        let follows: Vec<Link> = match sampling {
+            Sampling::Iid => vec![columns.add(process.weights().enumerate()); count + 1],
+            // One more outcome, which stands for the last sample again, saves a second draw.
+            Sampling::Sticky { stay } => {
+                let afresh = process.weights().map(|weight| (1.0 - stay) * weight);
+                let mut follows = vec![columns.add(afresh.chain([stay]).enumerate()); count + 1];
+                follows.push(columns.add(process.weights().enumerate()));
+                follows
             }
             // A state and the sample in it are drawn jointly, so a step takes one look-up.
             Sampling::Markov | Sampling::Replay { .. } => {
@@ -80,18 +85,19 @@ impl Sampler {
                 let joint = |&(state, p): &(usize, f64)| {
                     ranges[state].clone().map(move |i| (i, p * process.samples[i].probability))
                 };
-                let laws = process.laws.iter().map(|law| table.add(law.iter().flat_map(joint)));
-                let spans: Vec<Span> = laws.collect();
+                let laws = process.laws.iter().map(|law| columns.add(law.iter().flat_map(joint)));
+                let laws: Vec<Link> = laws.collect();
                 let thens = process.samples.iter().map(|sample| sample.then);
-                thens.chain([spans.len() - 1]).map(|law| spans[law]).collect()
+                thens.chain([laws.len() - 1]).map(|law| laws[law]).collect()
             }
         };
-        Self { table, follows, sampling, isa }
+        let links = Vec::from_iter(follows.iter().zip(0..).map(|(link, i)| link.after(i)));
+        Self { table: AliasTable::new(&columns, &links), links, sampling, isa }
     }
 
     /// The next eight of `streams`, before their first sample.
     pub fn start(&self, streams: &mut Streams) -> Walk {
-        let last = [self.follows.len() as u32 - 1; LANES];
+        let last = [self.links.len() as u32 - 1; LANES];
         Walk { generators: streams.batch(), last, drawn: 0, memory: Vec::new() }
     }
 
@@ -105,23 +111,11 @@ impl Sampler {
         let kept = if let Sampling::Replay { buffer } = self.sampling { buffer } else { 0 };
         size_of::<Walk>() + kept * size_of::<Samples>()
     }
-
-    /// Each lane's sample after `last`. The lanes' look-ups do not wait for each other.
-    #[inline(always)]
-    fn after(&self, last: &Samples, bits: &[u64; LANES], next: &mut Samples) {
-        for lane in 0..LANES {
-            next[lane] = self.table.draw(self.follows[last[lane] as usize], bits[lane]);
-        }
-    }
-
-    /// A sample for each lane that does not depend on the last.
-    #[inline(always)]
-    fn afresh(&self, bits: &[u64; LANES], next: &mut Samples) {
-        for lane in 0..LANES {
-            next[lane] = self.table.draw(self.follows[0], bits[lane]);
-        }
-    }
 }
+
+/// Words for each step of a run, and for the step before it.
+#[repr(align(64))]
+struct Rows([[u64; LANES]; 1 + RUN]);
 
 struct Draw<'a> {
     sampler: &'a Sampler,
@@ -131,62 +125,52 @@ struct Draw<'a> {
 
 impl Task for Draw<'_> {
     #[inline(always)]
-    fn run<S: Simd>(self, _: S) {
-        self.sampler.fill(self.walk, self.samples);
+    fn run<S: Simd>(self, simd: S) {
+        self.sampler.fill(simd, self.walk, self.samples);
     }
 }
 
 impl Sampler {
     #[inline(always)]
-    fn fill(&self, walk: &mut Walk, samples: &mut [Samples]) {
-        let draws = if let Sampling::Markov | Sampling::Iid = self.sampling { 1 } else { 2 };
-        let (mut bits, mut last) = ([[0; LANES]; 2 * RUN], walk.last);
+    fn fill<S: Simd>(&self, simd: S, walk: &mut Walk, samples: &mut [Samples]) {
+        let (Rows(rows), Rows(picks)) =
+            (&mut Rows([[0; LANES]; 1 + RUN]), &mut Rows([[0; LANES]; 1 + RUN]));
+        let (mut generators, is_replay) =
+            (walk.generators.load(simd), matches!(self.sampling, Sampling::Replay { .. }));
         for run in samples.chunks_mut(RUN) {
-            let steps = walk.drawn..walk.drawn + run.len() as u64;
-            walk.drawn = steps.end;
-            walk.generators.fill(&mut bits[..draws * run.len()]);
-            match self.sampling {
-                Sampling::Markov => {
-                    let mut before = &last;
-                    for (samples, bits) in run.iter_mut().zip(&bits) {
-                        self.after(before, bits, samples);
-                        before = samples;
-                    }
-                    last = *before;
+            let steps = walk.drawn..;
+            rows[0] = each(|lane| self.links[walk.last[lane] as usize].0);
+            for (words, pick) in rows[1..=run.len()].iter_mut().zip(&mut *picks) {
+                *words = generators.draw();
+                if is_replay {
+                    *pick = generators.draw();
                 }
-                Sampling::Iid => {
-                    for (samples, bits) in run.iter_mut().zip(&bits) {
-                        self.afresh(bits, samples);
-                    }
+            }
+            self.table.follow(&mut rows[..=run.len()]);
+            for (sample, &link) in run.as_flattened_mut().iter_mut().zip(rows[1..].as_flattened()) {
+                *sample = Link(link).outcome();
+            }
+
+            if let Sampling::Sticky { .. } = self.sampling {
+                let (again, mut last) = (self.links.len() as u32 - 2, walk.last);
+                for samples in &mut *run {
+                    last = each(|i| select_unpredictable(samples[i] == again, last[i], samples[i]));
+                    *samples = last;
                 }
-                Sampling::Sticky { stay } => {
-                    let (stay, bits) = (threshold(stay), bits.as_chunks().0);
-                    for (samples, [bits, _]) in run.iter_mut().zip(bits) {
-                        self.afresh(bits, samples);
+            }
+            (walk.last, walk.drawn) = (run[run.len() - 1], walk.drawn + run.len() as u64);
+            if let Sampling::Replay { buffer } = self.sampling {
+                for ((samples, pick), t) in run.iter_mut().zip(&*picks).zip(steps) {
+                    match walk.memory.get_mut((t % buffer as u64) as usize) {
+                        Some(oldest) => *oldest = *samples,
+                        None => walk.memory.push(*samples),
                     }
-                    for ((samples, [_, coin]), t) in run.iter_mut().zip(bits).zip(steps) {
-                        let stay = if t == 0 { 0 } else { stay };
-                        last = each(|i| select_unpredictable(coin[i] < stay, last[i], samples[i]));
-                        *samples = last;
-                    }
-                }
-                Sampling::Replay { buffer } => {
-                    for ((samples, [bits, pick]), t) in
-                        run.iter_mut().zip(bits.as_chunks().0).zip(steps)
-                    {
-                        self.after(&last, bits, samples);
-                        last = *samples;
-                        match walk.memory.get_mut((t % buffer as u64) as usize) {
-                            Some(oldest) => *oldest = last,
-                            None => walk.memory.push(last),
-                        }
-                        let kept = walk.memory.len() as u128;
-                        *samples =
-                            each(|i| walk.memory[((u128::from(pick[i]) * kept) >> 64) as usize][i]);
-                    }
+                    let kept = walk.memory.len() as u128;
+                    *samples =
+                        each(|i| walk.memory[((u128::from(pick[i]) * kept) >> 64) as usize][i]);
                 }
             }
         }
-        walk.last = last;
+        walk.generators = generators.store();
     }
 }

@@ -85,6 +85,18 @@ impl<V: Vector> Along<V> {
         self
     }
 
+    /// `room` less the sizes of the weights.
+    #[inline(always)]
+    pub(crate) fn take_from(self, mut room: V) -> V {
+        if let Some(weight) = self.phi {
+            room = room - weight.abs();
+        }
+        if let Some(weight) = self.psi {
+            room = room - weight.abs();
+        }
+        room
+    }
+
     /// `to` plus this combination of one coordinate of φ and of ψ.
     #[inline(always)]
     pub(crate) fn add_to(self, mut to: V, phi: V, psi: V) -> V {

@@ -14,13 +14,12 @@ mod sparse;
 use std::sync::Arc;
 
 use lanes::{Isa, LANES, Simd, Vector, Wide, each};
-use linalg::Matrix;
+use linalg::{Matrix, largest, norm};
 use mdp::Mdp;
 use sampler::Samples;
 
 use self::dense::Dense;
 use self::lazy::Lazy;
-use self::narrow::Narrow;
 use self::sparse::Sparse;
 use crate::rule::{self, Coefficients};
 use crate::{Rule, Update};
@@ -70,6 +69,8 @@ enum Layout {
 /// An MDP, laid out for the kernel that suits its features.
 pub struct Packed {
     gamma: f64,
+    /// No φ or ψ is longer than this, which is positive.
+    longest: f64,
     layout: Layout,
 }
 
@@ -89,7 +90,8 @@ impl Packed {
             }
             _ => Layout::Dense(lazy::Table::new(mdp), dense::Rows::new(&features)),
         };
-        Self { gamma: mdp.gamma, layout }
+        let longest = (1.0 + mdp.gamma) * largest(features.rows().map(norm)).max(1e-30);
+        Self { gamma: mdp.gamma, longest, layout }
     }
 }
 
@@ -119,10 +121,10 @@ impl Method for Vectorised {
 impl Vectorised {
     fn kernel_of<R: Coefficients>(&self, z: &[Wide]) -> Box<dyn Kernel + '_> {
         match &self.packed.layout {
-            Layout::Quads1(table) => Box::new(Narrow::<R, 1>::new(self, table, z)),
-            Layout::Quads2(table) => Box::new(Narrow::<R, 2>::new(self, table, z)),
-            Layout::Quads3(table) => Box::new(Narrow::<R, 3>::new(self, table, z)),
-            Layout::Quads4(table) => Box::new(Narrow::<R, 4>::new(self, table, z)),
+            Layout::Quads1(table) => narrow::kernel::<R, _>(self, table, z),
+            Layout::Quads2(table) => narrow::kernel::<R, _>(self, table, z),
+            Layout::Quads3(table) => narrow::kernel::<R, _>(self, table, z),
+            Layout::Quads4(table) => narrow::kernel::<R, _>(self, table, z),
             Layout::Dense(table, rows) => {
                 Box::new(Lazy::<R, _>::new(self, table, Dense::new(rows, z), z))
             }

@@ -2,6 +2,10 @@
 //!
 //! A state's features are padded with zeros to `Q` groups of four. Each lane's row is loaded whole
 //! and the eight are transposed, which beats gathering.
+//!
+//! Norms are taken only when needed. Each lane knows how far it is inside its balls, and takes from
+//! that the most that each step could have moved it. A projection that is skipped would have done
+//! nothing, so this changes no digit.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -28,89 +32,134 @@ pub(super) fn row<const Q: usize>(features: &[f64]) -> Row<Q> {
 /// A value for each coordinate, padding included.
 type Padded<V, const Q: usize> = [[V; 4]; Q];
 
-pub(super) struct Narrow<'a, R, const Q: usize> {
+/// The kernel for the width of `z`, which `Q` groups must just hold.
+pub(super) fn kernel<'a, R: Coefficients, const Q: usize>(
     method: &'a Vectorised,
     table: &'a [Outcome<Row<Q>>],
-    d: usize,
+    z: &[Wide],
+) -> Box<dyn Kernel + 'a> {
+    match 4 * Q - z.len() / 2 {
+        0 => Box::new(Narrow::<R, Q, 0>::new(method, table, z)),
+        1 => Box::new(Narrow::<R, Q, 1>::new(method, table, z)),
+        2 => Box::new(Narrow::<R, Q, 2>::new(method, table, z)),
+        _ => Box::new(Narrow::<R, Q, 3>::new(method, table, z)),
+    }
+}
+
+struct Narrow<'a, R, const Q: usize, const PADDING: usize> {
+    method: &'a Vectorised,
+    table: &'a [Outcome<Row<Q>>],
     /// x, y, and their sums.
     parts: [Padded<Wide, Q>; 4],
     rule: PhantomData<R>,
 }
 
-impl<'a, R, const Q: usize> Narrow<'a, R, Q> {
-    pub(super) fn new(method: &'a Vectorised, table: &'a [Outcome<Row<Q>>], z: &[Wide]) -> Self {
-        let (d, mut parts) = (z.len() / 2, [[[Wide::ZERO; 4]; Q]; 4]);
+impl<'a, R, const Q: usize, const PADDING: usize> Narrow<'a, R, Q, PADDING> {
+    fn new(method: &'a Vectorised, table: &'a [Outcome<Row<Q>>], z: &[Wide]) -> Self {
+        let (d, mut parts) = (4 * Q - PADDING, [[[Wide::ZERO; 4]; Q]; 4]);
         for (part, half) in parts.iter_mut().zip(z.chunks(d)) {
             part.as_flattened_mut()[..d].copy_from_slice(half);
         }
-        Self { method, table, d, parts, rule: PhantomData }
+        Self { method, table, parts, rule: PhantomData }
     }
 }
 
-impl<R: Coefficients, const Q: usize> Kernel for Narrow<'_, R, Q> {
+impl<R: Coefficients, const Q: usize, const PADDING: usize> Kernel for Narrow<'_, R, Q, PADDING> {
     fn advance(&mut self, samples: &[Samples], alphas: &[f64]) {
         self.method.isa.run(Advance { kernel: self, samples, alphas });
     }
 
     fn read(&self) -> [Vec<Wide>; 2] {
-        let [x, y, sum_x, sum_y] = self.parts.each_ref().map(|part| &part.as_flattened()[..self.d]);
+        let d = 4 * Q - PADDING;
+        let [x, y, sum_x, sum_y] = self.parts.each_ref().map(|part| &part.as_flattened()[..d]);
         [[x, y].concat(), [sum_x, sum_y].concat()]
     }
 }
 
-impl<R: Coefficients, const Q: usize> Task for Advance<'_, Narrow<'_, R, Q>> {
+impl<R: Coefficients, const Q: usize, const PADDING: usize> Task
+    for Advance<'_, Narrow<'_, R, Q, PADDING>>
+{
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let Narrow { method, table, d, ref mut parts, .. } = *self.kernel;
-        let (update, zero) = (method.update, simd.splat(0.0));
+        let Narrow { method, table, ref mut parts, .. } = *self.kernel;
+        let (d, update, zero) = (4 * Q - PADDING, method.update, simd.splat(0.0));
         let (minus_gamma, decay) = (simd.splat(-method.packed.gamma), update.decay());
-        let [x, y, sum_x, sum_y] = parts.each_mut().map(|part| part.as_flattened_mut());
+        let [x, y, sum_x, sum_y] = parts;
+        let (x, y) = (&mut x.as_flattened_mut()[..d], &mut y.as_flattened_mut()[..d]);
+        let (sum_x, sum_y) = (sum_x.as_flattened_mut(), sum_y.as_flattened_mut());
         let (mut phi, mut psi) = ([[zero; 4]; Q], [[zero; 4]; Q]);
-        // Skipping the padding pays only where the iterates are too many for registers anyway.
-        let live = if Q <= 3 { 4 * Q } else { d.min(4 * Q) };
+        let (ball_x, ball_y) =
+            (Ball::new(update.domain.x, method), Ball::new(update.domain.y, method));
+        let mut room = simd.splat(-1.0);
 
         for (samples, &alpha) in self.samples.iter().zip(self.alphas) {
             let (outcomes, [rho, reward]) = outcomes(simd, table, samples);
-            let (alpha_y, kept) =
-                (simd.splat(alpha * update.dual_ratio), simd.splat(1.0 - alpha * decay));
+            let (alpha_y, kept) = (simd.splat(alpha * update.dual_ratio), 1.0 - alpha * decay);
             let alpha = simd.splat(alpha);
             // Each inner product is two running sums, so that they overlap.
             let (mut psi_x, mut phi_y) = ([zero; 2], [zero; 2]);
             for q in 0..Q {
                 phi[q] = simd.quads(each(|lane| &outcomes[lane].state.0[q]));
                 let next = simd.quads(each(|lane| &outcomes[lane].next.0[q]));
-                for (k, j) in (0..4).zip(4 * q..) {
-                    let (x, y) = (simd.load(&x[j]), simd.load(&y[j]));
-                    psi[q][k] = minus_gamma.mul_add(next[k], phi[q][k]);
-                    psi_x[k % 2] = psi[q][k].mul_add(x, psi_x[k % 2]);
-                    phi_y[k % 2] = phi[q][k].mul_add(y, phi_y[k % 2]);
-                    sum_x[j] = alpha.mul_add(x, simd.load(&sum_x[j])).store();
-                    sum_y[j] = alpha.mul_add(y, simd.load(&sum_y[j])).store();
+                for k in 0..4 {
+                    let j = 4 * q + k;
+                    if j < d {
+                        let (x, y) = (simd.load(&x[j]), simd.load(&y[j]));
+                        psi[q][k] = minus_gamma.mul_add(next[k], phi[q][k]);
+                        psi_x[k % 2] = psi[q][k].mul_add(x, psi_x[k % 2]);
+                        phi_y[k % 2] = phi[q][k].mul_add(y, phi_y[k % 2]);
+                        sum_x[j] = alpha.mul_add(x, simd.load(&sum_x[j])).store();
+                        sum_y[j] = alpha.mul_add(y, simd.load(&sum_y[j])).store();
+                    }
                 }
             }
 
             let [dx, dy] = R::directions(rho, reward - psi_x[0] - psi_x[1], phi_y[0] + phi_y[1]);
             let (dx, dy) = (dx.times(alpha), dy.times(alpha_y));
             let (phi, psi) = (phi.as_flattened(), psi.as_flattened());
-            let (mut x_x, mut y_y) = (zero, zero);
-            for j in 0..live {
+            for j in 0..d {
                 let (old_x, old_y) = (simd.load(&x[j]), simd.load(&y[j]));
-                let new_x = dx.add_to(old_x, phi[j], psi[j]);
-                let new_y = dy.add_to(if R::DECAYS { kept * old_y } else { old_y }, phi[j], psi[j]);
-                (x[j], y[j]) = (new_x.store(), new_y.store());
-                (x_x, y_y) = (new_x.mul_add(new_x, x_x), new_y.mul_add(new_y, y_y));
+                let old_y = if R::DECAYS { simd.splat(kept) * old_y } else { old_y };
+                x[j] = dx.add_to(old_x, phi[j], psi[j]).store();
+                y[j] = dy.add_to(old_y, phi[j], psi[j]).store();
             }
-            project(simd, &mut x[..live], x_x, update.domain.x);
-            project(simd, &mut y[..live], y_y, update.domain.y);
+
+            room = dy.take_from(dx.take_from(room));
+            if zero.above(room) != 0 || R::DECAYS && kept < -1.0 {
+                let (room_x, room_y) = (ball_x.project(simd, x), ball_y.project(simd, y));
+                room = room_x.if_above(room_y, room_y, room_x);
+            }
         }
     }
 }
 
-#[inline(always)]
-fn project<S: Simd>(simd: S, z: &mut [Wide], squared_norm: S::V, radius: f64) {
-    if let Some(factor) = shrink(simd, squared_norm, radius) {
-        for z in z {
-            *z = (factor * simd.load(z)).store();
+/// A ball. A point of squared norm n has room for weights that add up to `room − n · rate`.
+struct Ball {
+    radius: f64,
+    room: f64,
+    rate: f64,
+}
+
+impl Ball {
+    /// The distance R − √n to the edge is at least (R² − n) / 2R. A little is left for rounding.
+    fn new(radius: f64, method: &Vectorised) -> Self {
+        let half = 0.5 / method.packed.longest;
+        Self { radius, room: half * radius * (1.0 - 1e-9), rate: half / radius }
+    }
+
+    /// Projects a point, and gives the room that it had.
+    #[inline(always)]
+    fn project<S: Simd>(&self, simd: S, z: &mut [Wide]) -> S::V {
+        let mut sums = [simd.splat(0.0); 2];
+        for (j, z) in z.iter().enumerate() {
+            sums[j % 2] = simd.load(z).mul_add(simd.load(z), sums[j % 2]);
         }
+        let squared_norm = sums[0] + sums[1];
+        if let Some(factor) = shrink(simd, squared_norm, self.radius) {
+            for z in z {
+                *z = (factor * simd.load(z)).store();
+            }
+        }
+        simd.splat(-self.rate).mul_add(squared_norm, simd.splat(self.room))
     }
 }
