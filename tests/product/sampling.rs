@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::harness::*;
 use crate::kernels::mdp;
 
-const KINDS: [Sampling; 4] = [
+pub const KINDS: [Sampling; 4] = [
     Sampling::Markov,
     Sampling::Iid,
     Sampling::Sticky { stay: 0.5 },

@@ -28,13 +28,13 @@ impl Link {
     }
 }
 
-/// Many distributions in one table. A word below a column's cut takes its own outcome, and any other
-/// its alias.
+/// Many distributions in one table. A word below a column's cut takes its alias, and any other its
+/// own outcome.
 #[derive(Clone, Debug)]
 pub(crate) struct AliasTable {
     cuts: Vec<u64>,
-    aliases: Vec<u64>,
-    /// The bits in which a column's own link differs from its alias. Unlike a choice between two
+    owns: Vec<u64>,
+    /// The bits in which a column's alias differs from its own link. Unlike a choice between two
     /// links, they are loaded before the comparison is known.
     differences: Vec<u64>,
 }
@@ -58,7 +58,8 @@ impl Columns {
         let (mut small, mut large): (Vec<usize>, Vec<usize>) =
             (0..count).partition(|&i| shares[i] < 1.0);
         while let (Some(taker), Some(&giver)) = (small.pop(), large.last()) {
-            let cut = ((taker as u64) << shift) + (shares[taker] * (1u64 << shift) as f64) as u64;
+            let top = (taker as u64) << shift | u64::MAX >> (64 - shift);
+            let cut = top - (shares[taker] * (1u64 << shift) as f64) as u64;
             self.0[first + taker] = (cut, outcome(taker), outcome(giver));
             shares[giver] -= 1.0 - shares[taker];
             if shares[giver] < 1.0 {
@@ -74,7 +75,7 @@ impl AliasTable {
     pub(crate) fn new(Columns(columns): &Columns, links: &[Link]) -> Self {
         Self {
             cuts: columns.iter().map(|&(cut, ..)| cut).collect(),
-            aliases: columns.iter().map(|&(.., alias)| links[alias].0).collect(),
+            owns: columns.iter().map(|&(_, own, _)| links[own].0).collect(),
             differences: columns
                 .iter()
                 .map(|&(_, own, alias)| links[own].0 ^ links[alias].0)
@@ -88,12 +89,12 @@ impl AliasTable {
     pub(crate) fn follow(&self, rows: &mut [[u64; LANES]]) {
         // Lengths that are known to match leave one bounds check.
         let cuts = &self.cuts[..];
-        let (aliases, differences) = (&self.aliases[..cuts.len()], &self.differences[..cuts.len()]);
+        let (owns, differences) = (&self.owns[..cuts.len()], &self.differences[..cuts.len()]);
         let Some((mut before, rows)) = rows.split_first_mut() else { return };
         for words in rows {
             for (word, &mut link) in words.iter_mut().zip(before) {
                 let column = ((link >> 32) + word.wrapping_shr(link as u32)) as usize;
-                *word = aliases[column]
+                *word = owns[column]
                     ^ select_unpredictable(*word < cuts[column], differences[column], 0);
             }
             before = words;
@@ -112,8 +113,8 @@ mod tests {
         columns.add(weights.into_iter().enumerate());
         for (column, (cut, own, alias)) in (0..8).zip(columns.0) {
             let below = cut.saturating_sub(column << 61) as f64 / 2f64.powi(64);
-            met[own] += below;
-            met[alias] += 1.0 / 8.0 - below;
+            met[alias] += below;
+            met[own] += 1.0 / 8.0 - below;
         }
         assert!(met.iter().zip(weights).all(|(met, weight)| (met - weight).abs() < 1e-15));
         assert_eq!(met[2], 0.0);

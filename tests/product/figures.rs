@@ -1,11 +1,11 @@
 //! `gtdmc plot` and `gtdmc table`, through the real binary.
 
 use std::collections::HashMap;
-use std::fs;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::Value;
-use tempfile::TempDir;
+
+use crate::harness::Folder;
 
 const GARNET: &str = "model.name = 'garnet'\nrun.trajectories = 400\nrun.deltas = [0.5, 0.1]\n";
 const BAIRD_TD: &str = "model.name = 'baird'\nrun.trajectories = 20\n\
@@ -15,7 +15,7 @@ const NO_REWARDS: &str = "model = { gamma = 0.5, transitions = [[0.5, 0.5], [0.5
 const FIGURES: [&str; 5] = ["quantiles", "tail", "terms", "sweep", "curves"];
 
 /// A folder that holds `report.json`.
-struct Run(TempDir);
+struct Run(Folder);
 
 impl Run {
     fn new(experiment: &str) -> Self {
@@ -23,28 +23,25 @@ impl Run {
     }
 
     fn with(experiment: &str, options: &str, files: &[(&str, &str)]) -> Self {
-        let run = Self(TempDir::new().unwrap());
-        for (name, text) in files.iter().chain(&[("experiment.toml", experiment)]) {
-            fs::write(run.0.path().join(name), text).unwrap();
-        }
-        let output = run.gtdmc(&format!("run experiment.toml -o report.json {options}"));
+        let run = Self(Folder::with(experiment));
+        files.iter().for_each(|(name, text)| run.0.write(name, text));
+        let output = run.gtdmc(&format!("run e.toml -o report.json {options}"));
         assert!(matches!(output.status.code(), Some(0 | 75)), "{output:?}");
         run
     }
 
     fn gtdmc(&self, arguments: &str) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_gtdmc"));
-        command.current_dir(&self.0).args(arguments.split_whitespace()).output().unwrap()
+        self.0.command("").args(arguments.split_whitespace()).output().unwrap()
     }
 
     fn report(&self) -> Value {
-        serde_json::from_slice(&fs::read(self.0.path().join("report.json")).unwrap()).unwrap()
+        self.0.report("report.json")
     }
 
     fn bytes(&self, command: &str, file: &str, options: &str) -> Vec<u8> {
         let output = self.gtdmc(&format!("{command} report.json -o {file} {options}"));
         assert!(output.status.success(), "{options}: {output:?}");
-        fs::read(self.0.path().join(file)).unwrap()
+        self.0.read(file)
     }
 
     fn text(&self, command: &str, file: &str, options: &str) -> String {
@@ -119,7 +116,7 @@ fn each_format_is_what_its_name_says() {
     }
     assert!(String::from_utf8_lossy(&run.bytes("plot", "a.pdf", "")).contains("+DejaVuSans"));
 
-    let report = gtdmc::Report::from_file(run.0.path().join("report.json")).unwrap();
+    let report = gtdmc::Report::from_file(run.0.path("report.json")).unwrap();
     assert_eq!(report.to_html(), run.text("plot", "a.html", ""));
     assert_eq!(report.to_csv().as_bytes(), run.gtdmc("table report.json -o -").stdout);
 }
@@ -215,8 +212,8 @@ fn names_stay_text() {
     // Windows allows no such file, so the name goes into the report afterwards.
     let run =
         Run::with(&experiment.replace(NAME, "a.json"), "", &[("a.json", model), ("b.json", model)]);
-    let renamed = run.report().to_string().replace("a.json", NAME);
-    fs::write(run.0.path().join("report.json"), renamed).unwrap();
+    let renamed = String::from_utf8(run.0.read("report.json")).unwrap().replace("a.json", NAME);
+    run.0.write("report.json", renamed);
 
     run.figure("").says(&[NAME]);
     assert_eq!(run.rows("")[0]["model.file"], format!("'{NAME}"));
@@ -233,7 +230,7 @@ fn bad_input_exits_2_and_says_what_would_be_right() {
         (&garnet, "plot report.json -o a.jpg", ".svg, .png, .pdf or .html"),
         (&garnet, "table report.json -o a.xlsx", ".csv, .md or .tex"),
         (&garnet, "plot report.json -o paper/a.pdf", "no folder paper"),
-        (&garnet, "plot experiment.toml -o a.svg", "not a gtdmc report"),
+        (&garnet, "plot e.toml -o a.svg", "not a gtdmc report"),
         (&garnet, "plot report.json -o a.svg --case 1", "from 0 to 0"),
         (&garnet, "plot report.json -o a.svg --horizon 7", "100, 1000, 10000"),
         (&garnet, "table report.json -o a.csv --delta 0.2", "0.5, 0.1"),
@@ -250,6 +247,6 @@ fn bad_input_exits_2_and_says_what_would_be_right() {
             output.status.code() == Some(2) && message.contains(advice),
             "{arguments}: {message}"
         );
-        assert!(!run.0.path().join(arguments.split(' ').nth(3).unwrap()).exists());
+        assert!(!run.0.path(arguments.split(' ').nth(3).unwrap()).exists());
     }
 }

@@ -1,0 +1,91 @@
+//! What was stored in format 1 opens, whole, in this version.
+
+use std::fs;
+use std::path::Path;
+
+use gtdmc::Report;
+use lanes::{Isa, LANES};
+use sampler::{Sampler, Streams};
+use serde_json::Value;
+
+use crate::harness::*;
+use crate::kernels::mdp;
+
+fn stored() -> Folder {
+    let folder = Folder::new();
+    let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/product/format-1");
+    for file in fs::read_dir(files).unwrap().map(Result::unwrap) {
+        folder.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
+    }
+    folder
+}
+
+/// Checks every stored field. A report may gain fields, and another CPU rounds otherwise.
+#[track_caller]
+fn assert_keeps(found: &Value, stored: &Value) {
+    match stored {
+        Value::Object(fields) => {
+            for (key, field) in fields.iter().filter(|(key, _)| *key != "version") {
+                assert_keeps(found.get(key).unwrap_or_else(|| panic!("`{key}` is gone")), field);
+            }
+        }
+        Value::Array(entries) => {
+            assert_eq!(list(found).len(), entries.len());
+            list(found).iter().zip(entries).for_each(|(found, entry)| assert_keeps(found, entry));
+        }
+        Value::Number(_) => {
+            let off = (number(found) - number(stored)).abs();
+            assert!(off <= 1e-9 * number(stored).abs() + 1e-12, "{found} was {stored}");
+        }
+        _ => assert_eq!(found, stored),
+    }
+}
+
+#[test]
+fn an_experiment_its_report_and_its_shards_give_that_report() {
+    let folder = stored();
+    for command in ["run experiment.toml", "run report.json", "merge shard-0.json shard-1.json"] {
+        assert_keeps(&folder.json(&format!("{command} -o -")), &folder.report("report.json"));
+    }
+    let opened = Report::from_file(folder.path("report.json")).unwrap().to_json();
+    assert_keeps(&untimed(opened.as_bytes()), &folder.report("report.json"));
+    folder.exits(0, "plot report.json -o page.html");
+}
+
+#[test]
+fn a_run_that_stopped_within_its_trajectories_resumes() {
+    let folder = stored();
+    let horizons = &folder.report("stopped.json")["cases"][0]["horizons"];
+    assert_eq!([&horizons[0]["trajectories"], &horizons[1]["trajectories"]], [21, 0]);
+    assert_says(&folder.exits(0, "run experiment.toml -o stopped.json").1, &["resuming"]);
+    assert_keeps(&folder.report("stopped.json"), &folder.report("report.json"));
+}
+
+/// A seed in a paper must give the same samples for good.
+#[test]
+fn the_first_samples_of_seed_1_never_change() {
+    let mdp = mdp(serde_json::from_slice(&stored().read("model.json")).unwrap());
+    let kinds = crate::sampling::KINDS.map(|sampling| {
+        let (sampler, mut samples) =
+            (Sampler::new(&mdp.process, sampling, Isa::best()), [[0; LANES]; 20]);
+        sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
+        [0, 7].map(|lane| String::from_iter(samples.map(|step| step[lane].to_string()))).join(" ")
+    });
+    assert_eq!(
+        kinds,
+        [
+            "22020221334133334142 21342133334134221340",
+            "22021443014203013342 43122132024302203140",
+            "22001444000200014332 43111232222200003330",
+            "20002000002113431244 20211330044220202222"
+        ]
+    );
+}
+
+#[test]
+fn a_built_in_model_never_changes() {
+    let hash =
+        |keys: &str| solve(keys)["cases"][0]["model_sha256"].as_str().unwrap()[..16].to_owned();
+    let models = ["name = 'garnet'\noff_policy = 0.5", "name = 'metropolis'\nstates = 9"];
+    assert_eq!(models.map(hash), ["e969d9e4d89ef80c", "82153151495b2833"]);
+}
