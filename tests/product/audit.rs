@@ -55,7 +55,11 @@ fn the_audit_follows_the_paths_of_a_run() {
     let gap = &folder.json("run e.toml -o -")["cases"][0]["horizons"][0]["gap"]["mean"];
     let weighted = &folder.json("audit e.toml --json")["cases"][0]["weighted_gap"];
     assert_close(&[number(weighted)], &[0.05 * 600.0 * number(gap)], 1e-9);
-    assert_says(&folder.exits(0, "audit e.toml").0, &["term (a)", "term (e)", "drift"]);
+
+    folder.exits(0, "run e.toml -o r.json");
+    folder.refuses("audit e.toml -o r.json", &["r.json", "not an audit", "--force"]);
+    folder.exits(0, "audit e.toml -o a.json");
+    assert_says(&folder.exits(0, "audit e.toml -o a.json").0, &["term (a)", "term (e)", "drift"]);
 }
 
 /// With 100 equally likely states and φ = 1, RMSVE = √(2 Err) at y = 0: ten times Lemma 11's value.

@@ -157,6 +157,9 @@ fn a_bad_output_is_found_before_the_work() {
     let folder = Folder::with(&SMALL.replace("1003", "1e12"));
     folder.refuses("run e.toml -o missing/r.json", &["cannot write missing/r.json"]);
     folder.refuses("run e.toml -o .", &["cannot write ."]);
-    folder.refuses("run e.toml -o e.toml", &["e.toml", "not a gtdmc report"]);
+    folder.refuses("run e.toml -o e.toml --force", &["e.toml", "name a .json file"]);
+    folder.refuses("run e.toml --gaps e.toml", &["e.toml", "name a .npy file"]);
+    folder.write("notes.json", "{}");
+    folder.refuses("run e.toml -o notes.json", &["notes.json", "not a gtdmc report"]);
     folder.refuses("run e.toml --gaps missing/g.npy", &["cannot write missing/g.npy"]);
 }

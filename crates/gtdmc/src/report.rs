@@ -54,13 +54,7 @@ impl Report {
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let was_run = self
-            .0
-            .cases
-            .iter()
-            .flat_map(|case| &case.horizons)
-            .any(|horizon| horizon.measured.is_some());
-        f.write_str(&if was_run {
+        f.write_str(&if self.0.was_run() {
             figures::text::summary(&self.0)
         } else {
             figures::text::inspection(&self.0)

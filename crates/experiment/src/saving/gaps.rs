@@ -30,6 +30,12 @@ impl GapFile {
         {
             return Err(Error::input(format!("there are no gaps to write: {why}")));
         }
+        if path.extension().is_none_or(|extension| extension != "npy") {
+            return Err(Error::input(cannot_write(
+                path,
+                "the gaps are an array; name a .npy file",
+            )));
+        }
         let (path, run) = (writable(path)?, &study.run);
         let create = || {
             let mut draft = Draft::new(&path)?;

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use report::Report;
 
-use self::file::{Lock, beside, replace, writable};
+use self::file::{Lock, beside, cannot_write, replace, writable};
 pub(crate) use self::gaps::GapFile;
 pub(crate) use self::progress::Progress;
 use crate::{Error, Result, read_report};
@@ -28,6 +28,10 @@ pub(crate) struct Output {
 impl Output {
     /// Takes the path, and finds out now whether it can be written.
     pub fn claim(path: &Path) -> Result<Self> {
+        // Not even --force may replace an experiment, and the gaps have a file of their own.
+        if path.extension().is_some_and(|extension| extension == "toml" || extension == "npy") {
+            return Err(Error::input(cannot_write(path, "a report is JSON; name a .json file")));
+        }
         let report = writable(path)?;
         Ok(Self {
             _lock: Lock::take(&report)?,

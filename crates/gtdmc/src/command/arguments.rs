@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use experiment::{Experiment, Options};
 
+use super::audit::Audit;
 use super::draw;
 use crate::Result;
 
@@ -83,27 +84,7 @@ pub(super) enum Command {
     /// Run on a Slurm cluster: a job array of shards, and then their merge
     Submit(Submit),
     /// Check the proof of Theorem 1 term by term, and the paper's lemmas, on real trajectories
-    Audit {
-        #[command(flatten)]
-        experiment: Source,
-        #[command(flatten)]
-        machine: Machine,
-        /// Write the JSON here; `-` puts it on standard output
-        #[arg(short, long, value_name = "AUDIT.json")]
-        output: Option<PathBuf>,
-        /// The same as `-o -`
-        #[arg(long)]
-        json: bool,
-        /// The horizon [default: the experiment's last, up to 100000]
-        #[arg(long, value_name = "T", value_parser = whole)]
-        horizon: Option<u64>,
-        /// The lag [default: the best for the `sample` bound, at the smallest δ]
-        #[arg(long, value_parser = whole)]
-        tau: Option<u64>,
-        /// The number of paths [default: the experiment's, up to 1000]
-        #[arg(long, value_name = "N", value_parser = whole)]
-        trajectories: Option<u64>,
-    },
+    Audit(Audit),
     /// List the built-in models
     Models,
     /// Write a commented experiment to edit

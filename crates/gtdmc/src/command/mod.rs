@@ -1,6 +1,7 @@
 //! The command. Only this module prints, handles signals or chooses an exit status.
 
 mod arguments;
+mod audit;
 mod draw;
 mod init;
 mod progress;
@@ -12,7 +13,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use clap::Parser;
-use experiment::{AuditOptions, Experiment};
+use experiment::Experiment;
 
 use self::arguments::{Arguments, Command, Schema};
 use crate::{Error, Result};
@@ -55,19 +56,7 @@ fn dispatch(program: &Path, command: Command) -> Result<u8> {
         Command::Plot(arguments) => draw::plot(arguments),
         Command::Table(arguments) => draw::table(arguments),
         Command::Submit(arguments) => submit::submit(program, &arguments),
-        Command::Audit { experiment, machine, output, json, horizon, tau, trajectories } => {
-            let audit = experiment
-                .read()?
-                .audit(&machine.options(), AuditOptions { horizon, tau, trajectories })?;
-            warn(&audit.warnings);
-            show(&if json || is_dash(&output) {
-                audit.to_json()
-            } else {
-                figures::text::audit(&audit)
-            })?;
-            file(&output).map(|path| write(path, audit.to_json().as_bytes())).transpose()?;
-            Ok(if audit.is_violated() { VIOLATED } else { DONE })
-        }
+        Command::Audit(arguments) => audit::audit(&arguments),
         Command::Models => show(&init::models()),
         Command::Init { model, output, force } => init::init(&model, output, force),
         Command::Schema { of } => {

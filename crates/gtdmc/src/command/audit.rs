@@ -1,0 +1,61 @@
+//! `gtdmc audit`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use experiment::AuditOptions;
+
+use super::arguments::{Machine, Source, whole};
+use super::{DONE, VIOLATED, file, is_dash, show, warn, write};
+use crate::{Error, Result};
+
+#[derive(Args)]
+pub(super) struct Audit {
+    #[command(flatten)]
+    experiment: Source,
+    #[command(flatten)]
+    machine: Machine,
+    /// Write the JSON here; `-` puts it on standard output
+    #[arg(short, long, value_name = "AUDIT.json")]
+    output: Option<PathBuf>,
+    /// The same as `-o -`
+    #[arg(long)]
+    json: bool,
+    /// The horizon [default: the experiment's last, up to 100000]
+    #[arg(long, value_name = "T", value_parser = whole)]
+    horizon: Option<u64>,
+    /// The lag [default: the best for the `sample` bound, at the smallest δ]
+    #[arg(long, value_parser = whole)]
+    tau: Option<u64>,
+    /// The number of paths [default: the experiment's, up to 1000]
+    #[arg(long, value_name = "N", value_parser = whole)]
+    trajectories: Option<u64>,
+    /// Replace a file at the output that is not an audit
+    #[arg(long)]
+    force: bool,
+}
+
+pub(super) fn audit(arguments: &Audit) -> Result<u8> {
+    let &Audit { horizon, tau, trajectories, ref output, .. } = arguments;
+    file(output).filter(|_| !arguments.force).map(check_replaceable).transpose()?;
+    let options = AuditOptions { horizon, tau, trajectories };
+    let audit = arguments.experiment.read()?.audit(&arguments.machine.options(), options)?;
+    warn(&audit.warnings);
+    let is_json = arguments.json || is_dash(output);
+    show(&if is_json { audit.to_json() } else { figures::text::audit(&audit) })?;
+    file(output).map(|path| write(path, audit.to_json().as_bytes())).transpose()?;
+    Ok(if audit.is_violated() { VIOLATED } else { DONE })
+}
+
+/// An audit is quick to make again, but the report of a night's run is not.
+fn check_replaceable(path: &Path) -> Result<()> {
+    let found = if path.is_file() { fs::read(path).unwrap_or_default() } else { Vec::new() };
+    if found.is_empty() || serde_json::from_slice::<report::Audit>(&found).is_ok() {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "{}: it is not an audit; choose another output, or replace it with --force",
+        path.display()
+    )))
+}
