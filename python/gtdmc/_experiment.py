@@ -18,8 +18,10 @@ Source = str | tuple[str, list[bytes]]
 
 
 def source_of(experiment: Experiment) -> Source:
-    if not isinstance(experiment, Mapping):
+    if isinstance(experiment, str | os.PathLike):
         return os.fspath(experiment)
+    if not isinstance(experiment, Mapping):
+        raise InputError(f"the experiment is a {type(experiment).__name__}; give a path or a dict")
     arrays: list[bytes] = []
     return json.dumps(_plain(experiment, "", arrays)), arrays
 

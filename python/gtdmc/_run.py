@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable
 from datetime import timedelta
+from numbers import Real
 from typing import Any, NamedTuple, Protocol
 
 from tqdm.auto import tqdm
@@ -59,6 +60,8 @@ def run(
     for name, count in [("threads", threads), ("shards", shards)]:
         if count is not None and count < 1:
             raise InputError(f"{name} is {count}; it must be at least 1")
+    if time_limit is not None and not (isinstance(time_limit, Real) and 0 <= time_limit < 1e12):
+        raise InputError(f"time_limit is {time_limit!r}; it must be a number of seconds")
     if executor is None and shards is not None:
         raise InputError("`shards` needs an `executor` to run them on")
     if executor is not None and (output is not None or time_limit is not None):

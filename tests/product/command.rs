@@ -18,6 +18,13 @@ fn the_built_in_experiment_never_calls_a_vacuous_bound_confirmed() {
 }
 
 #[test]
+fn a_run_that_has_reached_no_horizon_concludes_nothing() {
+    let (summary, _) = Folder::new().exits(75, "run --time-limit 0");
+    assert_says(&summary, &["incomplete: 0 of 10,000"]);
+    assert!(!summary.contains("violated") && !summary.contains("comparisons"), "{summary}");
+}
+
+#[test]
 fn the_gaps_file_holds_what_the_report_sums_up() {
     let folder = Folder::with(
         "model.name = 'garnet'

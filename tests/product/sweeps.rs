@@ -86,6 +86,23 @@ fn slopes_are_those_of_the_reported_points() {
     }
 }
 
+#[test]
+fn different_problems_have_no_slope_in_the_mixing_time() {
+    let report = run(&format!("{GARNET}sweep.model.branching = [2, 20]"));
+    let time = |case: usize| &report["cases"][case]["problem"]["mixing"]["time"];
+    assert!(time(0) != time(1) && list(&report["sweep_slopes"]).is_empty());
+}
+
+#[test]
+fn a_key_that_no_case_reads_gets_a_warning() {
+    let warnings = |names: &str| {
+        let keys = format!("algorithm.beta = 2\nsweep.algorithm.name = {names}");
+        run(&format!("{GARNET}{keys}"))["warnings"].to_string()
+    };
+    assert_says(&warnings("['td', 'tdc']"), &["algorithm.beta has no effect"]);
+    assert!(!warnings("['td', 'tdrc']").contains("beta"));
+}
+
 /// η falls by the second eigenvalue at each step, in the end, and the problem stays the same.
 #[test]
 fn the_metropolis_chain_has_the_second_eigenvalue_asked_for() {

@@ -59,7 +59,7 @@ impl Experiment {
             serde_json::from_str(text).map_err(|error| Error(error.to_string()).within(name))?;
         require!(
             document.get("transitions").is_none(),
-            "{name}: it is a model, not an experiment; `gtdmc init {name}` writes an experiment for it"
+            "{name}: it is a model, not an experiment; an experiment has it under `model`, and `gtdmc init FILE` writes one"
         );
         let within_report = document.get_mut("experiment").map(Value::take);
         Self::new(within_report.unwrap_or(document), name)
@@ -123,7 +123,9 @@ impl Experiment {
                 "sweep: it has the key `{key}`; only keys of model, algorithm and sampling can be swept"
             );
             let Some(values) = values.as_array().filter(|values| !values.is_empty()) else {
-                refuse!("sweep: `{key}` is {values}; it must be a list of one or more values");
+                refuse!(
+                    "sweep: `{key}` is {values}; it must be a list of one or more values, with any words in quotes"
+                );
             };
             require!(
                 combinations.len() * values.len() <= CASES,

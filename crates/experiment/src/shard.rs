@@ -38,6 +38,11 @@ pub(crate) fn pack(report: &mut Report, progress: &Progress) {
 
 /// Reads a report or a shard.
 pub fn read_report(path: &Path) -> Result<Report> {
+    require!(
+        path.extension().is_none_or(|extension| extension != "toml"),
+        "{0}: it is an experiment, not a gtdmc report; `gtdmc run {0} -o REPORT.json` writes one",
+        path.display()
+    );
     let report =
         mdp::read::text(path).and_then(|text| Report::from_json(&text).map_err(mdp::Error));
     Ok(report.map_err(|error| error.within(path.display()))?)
@@ -105,7 +110,7 @@ fn combine(names: &[String], read: impl Fn(usize) -> Result<Report>) -> Result<(
     let (Some(mut report), true) = (first, parts.len() as u64 == count) else {
         let missing: Vec<String> = missing.map(|index| format!("{index}/{count}")).collect();
         refuse!(
-            "{} of {count} shards are missing: {}",
+            "the shards lack {} of {count}; missing: {}",
             count - parts.len() as u64,
             missing.join(", ")
         );

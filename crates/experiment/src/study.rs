@@ -1,6 +1,6 @@
 //! An experiment, checked and solved.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use mdp::{Result, require};
 use montecarlo::{Job, Plan, Stop};
 use rayon::prelude::*;
@@ -97,7 +97,11 @@ impl Study {
                 }
             }
         });
-        said.collect()
+        let keys = || self.cases.iter().flat_map(|case| case.settings.algorithm.optional_keys());
+        let changed: IndexSet<&str> = keys().filter(|key| key.1).map(|key| key.0).collect();
+        let idle = changed.into_iter().filter(|name| !keys().any(|key| key.0 == *name && key.2));
+        said.chain(idle.map(|name| format!("algorithm.{name} has no effect on this algorithm")))
+            .collect()
     }
 
     /// The report, with nothing measured.

@@ -30,11 +30,6 @@ pub fn conclusions(report: &Report) -> Vec<String> {
         comparisons(report, |horizon| Some(&horizon.gap)),
         comparisons(report, |horizon| horizon.theorem2.as_ref()),
     );
-    let was_run = report
-        .cases
-        .iter()
-        .flat_map(|case| &case.horizons)
-        .any(|horizon| horizon.measured.is_some());
     let mut sentences = Vec::from_iter(incomplete(report));
     let violations: Vec<String> = [(&on_gap, "gap"), (&in_value, "error in value")]
         .into_iter()
@@ -42,7 +37,7 @@ pub fn conclusions(report: &Report) -> Vec<String> {
             by_name(all).into_iter().filter_map(move |family| violation(&family, of))
         })
         .collect();
-    if was_run && violations.is_empty() && !on_gap.is_empty() {
+    if report.was_run() && violations.is_empty() && !on_gap.is_empty() {
         let was_tested =
             on_gap.iter().any(|comparison| comparison.bound.verdict != Some(Verdict::Vacuous));
         sentences.push(
@@ -75,6 +70,7 @@ pub fn conclusions(report: &Report) -> Vec<String> {
     sentences
 }
 
+/// Those at the horizons that a run has reached.
 fn comparisons<'a>(
     report: &'a Report,
     judged: fn(&Horizon) -> Option<&Judged>,
@@ -85,6 +81,9 @@ fn comparisons<'a>(
         .iter()
         .flat_map(|case| case.horizons.iter().map(move |horizon| (case, horizon)))
     {
+        if horizon.measured.as_ref().is_some_and(|measured| measured.trajectories == 0) {
+            continue;
+        }
         for (delta, bounds) in judged(horizon).into_iter().flat_map(Judged::levels) {
             all.extend(bounds.iter().map(|(name, bound)| Comparison {
                 name,
@@ -180,12 +179,9 @@ fn standing(family: &[Comparison]) -> String {
     }
 }
 
-/// The comparisons at the last horizon with any results and at the smallest δ, one for each case.
+/// The comparisons at the last horizon and the smallest δ, one for each case.
 fn headline<'a>(family: &[Comparison<'a>]) -> Vec<Comparison<'a>> {
-    let has_results = |comparison: &&Comparison| {
-        comparison.horizon.measured.as_ref().is_none_or(|measured| measured.trajectories > 0)
-    };
-    let t = family.iter().filter(has_results).map(|comparison| comparison.horizon.t).max();
+    let t = family.iter().map(|comparison| comparison.horizon.t).max();
     let delta = family.iter().filter_map(|comparison| comparison.delta).reduce(f64::min);
     family
         .iter()
@@ -203,7 +199,10 @@ fn looseness(family: &[Comparison]) -> Option<String> {
     let cause = match terms[..] {
         [] => return None,
         [(name, share)] => format!("its largest term is {name}, with {:.0}% of it", 100.0 * share),
-        _ => format!("its largest term is {}", Vec::from_iter(names).join(" or ")),
+        _ => {
+            let names = listed(&Vec::from_iter(names.into_iter().map(String::from)));
+            format!("its largest term is {}", names.replace(" and ", " or "))
+        }
     };
     let ratios = range(headline.iter().filter_map(|comparison| comparison.bound.ratio?.get()));
     let ratio =
@@ -220,10 +219,10 @@ fn reach(family: &[Comparison]) -> Option<String> {
     let never = firsts.iter().filter(|first| first.is_none()).count();
     Some(match (range(firsts.iter().flatten().map(|&t| t as f64)), never) {
         (None, 0) => return None,
-        (None, _) => "It is still vacuous at T = 1e18.".into(),
-        (Some(t), 0) => format!("It says something from T ≈ {t}."),
+        (None, _) => "At that δ it is still vacuous at T = 1e18.".into(),
+        (Some(t), 0) => format!("At that δ it says something from T ≈ {t}."),
         (Some(t), _) => format!(
-            "It says something from T ≈ {t}, except in {never} of the cases, where it is still vacuous at 1e18."
+            "At that δ it says something from T ≈ {t}, except in {never} of the cases, where it is still vacuous at 1e18."
         ),
     })
 }

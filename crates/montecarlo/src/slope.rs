@@ -77,7 +77,9 @@ fn weights(xs: &[f64]) -> impl Iterator<Item = f64> {
 
 /// The slope through exact points.
 pub fn fitted_slope(xs: &[f64], ys: impl IntoIterator<Item = f64>) -> f64 {
-    weights(xs).zip(ys).map(|(weight, y)| weight * y).sum()
+    // Measuring from the first y makes the slope of a level line exactly 0.
+    let mut first = None;
+    weights(xs).zip(ys).map(|(weight, y)| weight * (y - *first.get_or_insert(y))).sum()
 }
 
 /// The slope through estimates. An error whose correlations are unknown is taken at its worst.

@@ -211,6 +211,11 @@ impl Report {
         self.experiment["run"]["trajectories"].as_u64().unwrap_or(0)
     }
 
+    /// Whether it is of a run, however short, and not of `inspect`.
+    pub fn was_run(&self) -> bool {
+        self.cases.iter().flat_map(|case| &case.horizons).any(|horizon| horizon.measured.is_some())
+    }
+
     /// Every bound, on every mean and quantile.
     pub fn bounds(&self) -> impl Iterator<Item = &Bound> {
         let horizons = self.cases.iter().flat_map(|case| &case.horizons);
@@ -234,7 +239,13 @@ pub fn trajectories_for(delta: f64) -> f64 {
 pub fn label(settings: &Map<String, Value>) -> String {
     let pair = |(key, value): (&String, &Value)| match value {
         Value::String(text) => format!("{key} = {text}"),
-        other => format!("{key} = {other}"),
+        other => match other.to_string() {
+            // It may be a whole matrix.
+            text if text.len() > 80 => {
+                format!("{key} = {}…", &text[..text.floor_char_boundary(60)])
+            }
+            text => format!("{key} = {text}"),
+        },
     };
     settings.iter().map(pair).collect::<Vec<_>>().join(", ")
 }

@@ -62,20 +62,37 @@ fn against_delta(horizon: (&Horizon, &Row)) -> Option<Slope> {
     )
 }
 
-/// At the last horizon, for each set of cases that differ in `key` alone.
+/// At the last horizon, for each set of cases that differ in `key` alone, and have the same mean
+/// problem. Across different problems, a slope would show nothing about mixing.
 fn against_mixing(cases: &[Case], tallies: &[CaseTallies], key: &str) -> Vec<SweepSlope> {
     let mut families = IndexMap::<String, Vec<(usize, u64)>>::new();
     for (index, case) in cases.iter().enumerate() {
         let mut others = case.settings.clone();
         others.shift_remove(key);
         let time = case.problem.mixing.as_ref().and_then(|mixing| mixing.time);
-        families.entry(report::label(&others)).or_default().extend(time.map(|time| (index, time)));
+        families
+            .entry(serde_json::Value::from(others).to_string())
+            .or_default()
+            .extend(time.map(|time| (index, time)));
     }
     let last = |index: usize| {
         cases[index].horizons.iter().zip(tallies[index].horizons.iter().copied()).next_back()
     };
     let mut slopes = Vec::new();
-    for family in families.values() {
+    let means = |index: usize| {
+        let problem = &cases[index].problem;
+        [&problem.trivial_bound]
+            .into_iter()
+            .chain(problem.b.iter().chain(&problem.x_star).flatten())
+    };
+    let is_one_problem = |family: &&Vec<(usize, u64)>| {
+        let size = |index| means(index).map(|mean| mean.0.abs()).sum::<f64>();
+        family.windows(2).all(|pair| {
+            let (first, second) = (pair[0].0, pair[1].0);
+            means(first).zip(means(second)).all(|(a, b)| (a.0 - b.0).abs() <= 1e-9 * size(first))
+        })
+    };
+    for family in families.values().filter(is_one_problem) {
         for delta in family
             .first()
             .and_then(|first| last(first.0))

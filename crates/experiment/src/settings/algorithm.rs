@@ -51,7 +51,7 @@ pub(crate) enum AlgorithmName {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table such as { scale = 0.1, power = 0 }")]
 struct StepSettings {
-    /// The default is 0.3, or a benchmark's usual step.
+    /// The default is 0.3, or unless it is tuned a benchmark's usual step.
     scale: Option<f64>,
     /// 0 is a constant step. The default is 0.5, or 0 on a benchmark.
     power: Option<f64>,
@@ -108,12 +108,22 @@ impl AlgorithmSettings {
         })
     }
 
+    /// The keys that only some rules read, each with whether it is changed and whether this one does.
+    pub fn optional_keys(&self) -> [(&'static str, bool, bool); 2] {
+        let is_changed = |value: Option<f64>| value.is_some_and(|value| value != 1.0);
+        [
+            ("beta", is_changed(self.beta), self.name == Some(AlgorithmName::Tdrc)),
+            ("dual_ratio", is_changed(self.dual_ratio), self.name != Some(AlgorithmName::Td)),
+        ]
+    }
+
     pub fn dual_ratio(&mut self) -> Result<f64> {
         positive("algorithm.dual_ratio", *self.dual_ratio.get_or_insert(1.0))
     }
 
     pub fn steps(&mut self, builtin: Option<&Builtin>) -> Result<Steps> {
-        let (step, usual) = (&mut self.step, builtin.and_then(|builtin| builtin.usual_step));
+        let step = &mut self.step;
+        let usual = builtin.and_then(|builtin| builtin.usual_step).filter(|_| !step.tuned);
         let scale =
             positive("algorithm.step.scale", *step.scale.get_or_insert(usual.unwrap_or(0.3)))?;
         let power =

@@ -154,6 +154,9 @@ fn set_table(tables: &mut Tables, key: &str, value: &Value, experiment: &Experim
 
 fn table(value: &Value, experiment: &Experiment) -> Result<Table> {
     let source: TableSource = match value {
+        Value::String(text) if text.parse::<f64>().is_ok() => {
+            refuse!("it is the text \"{text}\"; it must be a finite number, written like 0.9")
+        }
         Value::String(file) => {
             return read::table(&experiment.folder.join(file), &Choices::default());
         }

@@ -21,7 +21,7 @@ impl TryFrom<Value> for Whole {
         let whole = value.as_u64().or(real.map(|real| real as u64));
         whole
             .map(Self)
-            .ok_or_else(|| format!("it is {value}; it must be a whole number from 0 to 1e18"))
+            .ok_or_else(|| format!("it is {value}; it must be a whole number, such as 1000 or 1e6"))
     }
 }
 

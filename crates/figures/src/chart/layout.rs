@@ -66,7 +66,7 @@ impl Chart {
         let pitch = x.length + BETWEEN_PANELS;
         for (row, panels) in self.panels.chunks(columns).enumerate() {
             let titles = Vec::from_iter(
-                panels.iter().map(|panel| font::wrap(&panel.title, PANEL_TITLE.size, pitch - 6.0)),
+                panels.iter().map(|panel| font::wrap(&panel.title, PANEL_TITLE.size, x.length)),
             );
             let tall = |title: &Vec<String>| title.len() as f64 * PANEL_TITLE.line_height();
             let ceiling = ends[1] + 6.0 + titles.iter().map(tall).fold(0.0, f64::max);
@@ -94,11 +94,14 @@ impl Chart {
     /// What x must hold, and what y must.
     fn values(&self) -> [Values; 2] {
         let [mut across, mut up] = [Values::default(), Values::default()];
+        // A bound may be squeezed only along the axis that it bounds.
+        let bounds_x = self.panels.iter().any(|p| matches!(p.vacuous, Some(Vacuous::RightOf(_))));
         for series in self.series() {
-            let [xs, ys] = [&mut across, &mut up].map(|values| match series.role {
-                Role::Subject => &mut values.subject,
-                Role::Context => &mut values.context,
-            });
+            let (xs, ys) = match series.role {
+                Role::Subject => (&mut across.subject, &mut up.subject),
+                Role::Context if bounds_x => (&mut across.context, &mut up.subject),
+                Role::Context => (&mut across.subject, &mut up.context),
+            };
             for point in &series.points {
                 xs.push(point.x);
                 // A range that reaches 0 gets an arrow, and earns no slot for 0.

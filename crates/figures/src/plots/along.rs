@@ -27,8 +27,9 @@ impl<'a> Along<'a> {
         let numbers = |key: &str| -> Option<Vec<f64>> {
             selection.values(key).into_iter().map(number).collect()
         };
-        let longest =
-            keys.iter().max_by_key(|key| (numbers(key).is_some(), selection.values(key).len()));
+        // Seeds are numbers, but a line through them means nothing.
+        let is_quantity = |key: &str| numbers(key).is_some() && !key.ends_with("seed");
+        let longest = keys.iter().max_by_key(|key| (is_quantity(key), selection.values(key).len()));
         let longest = *longest.ok_or(NO_SWEEP)?;
         let mixing_key = keys.iter().copied().find(|key| sets_mixing_time(selection, key));
         let (key, is_mixing_time) = match asked {

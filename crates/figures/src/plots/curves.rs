@@ -26,6 +26,9 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
     let mut notes = notes::on_data(asked.report, all.iter().map(|at| &at.distribution), &[]);
     notes.push(notes::on_statistic(delta));
+    if selection.cases.iter().any(|case| case.step.tuned) {
+        notes.push("With a tuned step, each point is the end of a run of its own.".into());
+    }
     let horizons = selection.horizons();
     // The last horizon of a range may fall short of a whole stride.
     let strides = horizons.windows(2).rev().skip(1).map(|pair| pair[1].abs_diff(pair[0]));
@@ -44,6 +47,7 @@ pub(super) fn y_axis(cases: &[&Case], (measure, iterate): (Measure, Iterate)) ->
     // A run that starts at the solution has no error to compare with.
     let starts = cases.iter().filter_map(|case| case.problem.initial_rmspbe.get());
     let start = starts.filter(|start| *start > 1e-9 && measure != Measure::Gap).reduce(f64::max);
-    let ceiling = start.map_or(f64::INFINITY, |start| BLOWN_UP * start.max(1.0));
+    let ceiling =
+        start.filter(|_| cases.len() > 1).map_or(f64::INFINITY, |start| BLOWN_UP * start.max(1.0));
     Axis { ceiling, ..Axis::new(measure.label(iterate), Spacing::Log) }
 }

@@ -3,7 +3,7 @@
 use report::{Report, Verdict};
 
 use crate::number::{level, typeset, whole};
-use crate::reading::Distribution;
+use crate::reading::{Distribution, trajectories};
 use crate::selection::distinct;
 use crate::words::listed;
 
@@ -15,6 +15,13 @@ pub(super) fn delta_label(delta: f64) -> String {
 pub(super) fn on_statistic(delta: Option<f64>) -> String {
     let quantiles = delta.map(|delta| format!("Quantiles for {}", delta_label(delta)));
     format!("{}, with 95% intervals.", quantiles.as_deref().unwrap_or("Means"))
+}
+
+/// The first horizon of an incomplete run that some trajectories have not reached.
+fn unreached(report: &Report) -> String {
+    let horizons = report.cases.iter().flat_map(|case| &case.horizons);
+    let first = horizons.filter(|at| trajectories(at) < report.trajectories()).map(|at| at.t).min();
+    format!("Not all have reached T\u{a0}=\u{a0}{}.", typeset(&whole(first.unwrap_or(0))))
 }
 
 /// How many trajectories lie behind these distributions, and what went wrong with them.
@@ -37,7 +44,12 @@ pub(super) fn on_data<'a>(
         (None, _) if most == 0 => "No trajectory has been simulated this far.".into(),
         (None, _) if most == 1 && report.complete => "One trajectory.".into(),
         (None, _) if report.complete => format!("{count} trajectories."),
-        (None, all) => format!("INCOMPLETE run: {count} of {all} trajectories."),
+        (None, all) => {
+            format!(
+                "INCOMPLETE run: {count} of {all} trajectories have come this far. {}",
+                unreached(report)
+            )
+        }
     };
     let diverged = drawn.iter().map(|distribution| distribution.diverged()).max().unwrap_or(0);
     let diverged = (diverged > 0)

@@ -1,6 +1,6 @@
 //! The tail of the gap, P(Err > ε) against ε, beside the tail that a bound allows.
 
-use report::{Case, Horizon};
+use report::{Case, Horizon, Verdict};
 
 use super::grid::Grid;
 use super::rebuilt::Rebuilt;
@@ -29,7 +29,9 @@ pub(super) fn chart(asked: &Selection) -> Result<Chart> {
         shown.retain(|t| Some(*t) <= last);
         shown = thinned(&shown, HORIZONS).copied().collect();
     }
-    let bound = at_most_one("--bound", &asked.filter.bounds)?.or_else(|| tightest(&selection));
+    let bound = at_most_one("--bound", &asked.filter.bounds)?
+        .or_else(|| violated(&selection))
+        .or_else(|| tightest(&selection));
 
     let horizons = grid.cases().into_iter().flat_map(|case| &case.horizons);
     let drawn = horizons.filter(|at| shown.contains(&at.t));
@@ -38,6 +40,13 @@ pub(super) fn chart(asked: &Selection) -> Result<Chart> {
     notes.extend(bound.iter().map(|_| "A bound holds where the tail lies to its left.".into()));
     let axes = ["gap ε", "P(Err > ε)"].map(|label| Axis::new(label, Spacing::Log));
     Ok(grid.chart(axes, notes, |cases| panel(cases[0], &shown, bound.as_deref())))
+}
+
+/// A bound on the gap that was violated.
+fn violated(selection: &Selection) -> Option<String> {
+    let horizons = selection.cases.iter().flat_map(|case| &case.horizons);
+    let mut bounds = horizons.flat_map(|at| at.gap.levels()).flat_map(|level| level.1);
+    bounds.find(|bound| bound.1.verdict == Some(Verdict::Violated)).map(|bound| bound.0.clone())
 }
 
 /// The least of the proven bounds, on the first case's mean at its last horizon.

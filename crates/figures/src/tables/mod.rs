@@ -77,6 +77,7 @@ impl Table {
         };
         let size = match (&report.shard, whole(report.trajectories())) {
             (Some(shard), _) => format!("shard {}/{} alone", shard.index, shard.count),
+            (None, _) if !report.was_run() => "nothing simulated".into(),
             (None, all) if report.complete => format!("{all} trajectories"),
             (None, all) => format!("an INCOMPLETE run of {all} trajectories"),
         };

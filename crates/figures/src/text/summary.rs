@@ -4,6 +4,7 @@ use report::{Axis, Case, Errors, Horizon, Moments, Quantity, Real, Report, Slope
 
 use super::{HORIZONS, grid, joined, thinned, title, wrapped};
 use crate::conclusions;
+use crate::names::brief;
 use crate::number::{MISSING, figures, interval, level, short, whole};
 
 /// With more cases than this, each gets a line instead of a table.
@@ -33,9 +34,10 @@ fn one_case(report: &Report, case: &Case) -> String {
         .and_then(|first| first.measured.as_ref())
         .map_or(0, |measured| measured.trajectories);
     let mut heading = format!(
-        "{}, {} trajectories{}\n",
+        "{}, {} {}{}\n",
         title(report, case),
         whole(count),
+        if count == 1 { "trajectory" } else { "trajectories" },
         trivial.unwrap_or_default()
     );
     if horizons.len() < case.horizons.len() {
@@ -90,10 +92,7 @@ fn many_cases(report: &Report) -> String {
     let keys = || report.cases[0].settings.keys().map(String::as_str);
     let rows = |cells: &dyn Fn(&Case, &Horizon) -> Option<Vec<String>>| -> Vec<Vec<String>> {
         let row = |case: &Case| {
-            let values = case
-                .settings
-                .values()
-                .map(|value| value.as_str().map_or_else(|| value.to_string(), String::from));
+            let values = case.settings.values().map(brief);
             Some(values.chain(cells(case, case.horizons.last()?)?).collect())
         };
         report.cases.iter().filter_map(row).collect()
