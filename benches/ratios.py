@@ -2,8 +2,8 @@
 
     python benches/ratios.py target/release/gtdmc [SECTION ...] [--rounds N]
 
-Each figure is a ratio of whole processes within this run. The experiments take turns, and each
-keeps its best time, since other work on the machine can only slow it.
+Each figure is a ratio of whole processes. A shared machine's speed drifts from second to second, so
+the experiments take turns, and a ratio is the median of those within each round.
 """
 
 import argparse
@@ -13,15 +13,16 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median
 
 CORES = len(os.sched_getaffinity(0))
 TIGHT = ["algorithm.radius_x=0.02", "algorithm.radius_y=0.005"]
 BASE = """
 model = { name = "garnet", states = 100, off_policy = 0.5 }
 algorithm = { radius_x = 100, radius_y = 100 }
-run = { trajectories = 8192, horizons = [20_000], deltas = [0.1], bounds = ["sample"] }
+run = { trajectories = 4096, horizons = [20_000], deltas = [0.1], bounds = ["sample"] }
 """
 
 
@@ -67,7 +68,19 @@ class Bench:
     def costs(self, *runs: list[str], copies: tuple[int, ...] = ()) -> list[Cost]:
         each = list(zip(runs, copies or [1] * len(runs), strict=True))
         rounds = [[self.once(*run) for run in each] for _ in range(self.rounds)]
-        return [min(tries, key=lambda cost: cost.seconds) for tries in zip(*rounds, strict=True)]
+
+        def typical(run: int, time: Callable[[Cost], float]) -> float:
+            ratio = median(time(costs[run]) / time(costs[0]) for costs in rounds)
+            return ratio * median(time(costs[0]) for costs in rounds)
+
+        return [
+            replace(
+                cost,
+                seconds=typical(run, lambda cost: cost.seconds),
+                simulating=typical(run, lambda cost: cost.simulating),
+            )
+            for run, cost in enumerate(rounds[0])
+        ]
 
 
 Lines = Iterator[str]
@@ -80,7 +93,7 @@ def sweep(bench: Bench) -> Lines:
 
 
 def sparse(bench: Bench) -> Lines:
-    work = ["model.features=one-hot", "run.trajectories=64", "run.horizons=[4e6]", "run.bounds=[]"]
+    work = ["model.features=one-hot", "run.trajectories=64", "run.horizons=[2e6]", "run.bounds=[]"]
     few, many = bench.costs(*([*work, f"model.states={states}"] for states in [50, 1000]))
     yield (
         f"one-hot, 1,000 states over 50: {many.simulating / few.simulating:.2f} x the time a step, "
@@ -89,10 +102,10 @@ def sparse(bench: Bench) -> Lines:
 
 
 def cores(bench: Bench) -> Lines:
-    small = ["model.states=20", "run.trajectories=200", "run.horizons=[1e3,5e4]"]
+    small = ["model.states=20", "run.trajectories=200", "run.horizons=[1e3,2e4]"]
     for name, work in {
-        "many trajectories": ["run.trajectories=65536"],
-        "32 long trajectories": ["run.trajectories=32", "run.horizons=[4e7]"],
+        "many trajectories": ["run.trajectories=16384"],
+        "32 long trajectories": ["run.trajectories=32", "run.horizons=[1e7]"],
         "100 small cases": [*small, f"sweep.model.seed={list(range(100))}"],
     }.items():
         apart, together = bench.costs(work, [*work, f"--threads={CORES}"], copies=(CORES, 1))
@@ -100,7 +113,7 @@ def cores(bench: Bench) -> Lines:
 
 
 def horizons(bench: Bench) -> Lines:
-    work = ["model.features=8", "run.trajectories=4096"]
+    work = ["model.features=8", "run.trajectories=2048"]
     forty = [round(10 ** (1 + 4 * k / 39)) for k in range(40)]
     for ball, radii in [("loose", []), ("tight", TIGHT)]:
         one, many = bench.costs(*([*work, *radii, f"run.horizons={at}"] for at in [[1e5], forty]))
@@ -113,7 +126,7 @@ def variants(bench: Bench) -> Lines:
         "sticky": ["sampling.kind=sticky", "sampling.stay=0.9"],
         "replay": ["sampling.kind=replay", "sampling.buffer=1000"],
     }
-    for d, count in [(4, 8192), (8, 8192), (13, 4096), (32, 2048)]:
+    for d, count in [(4, 4096), (8, 2048), (13, 1024), (32, 1024)]:
         work = [f"model.features={d}", f"run.trajectories={count}"]
         base, *others = bench.costs(work, *([*work, *words] for words in kinds.values()))
         shares = (f"{k} {c.rate / base.rate:.0%}" for k, c in zip(kinds, others, strict=True))
@@ -122,7 +135,7 @@ def variants(bench: Bench) -> Lines:
 
 def portable(bench: Bench) -> Lines:
     for d in [4, 13, 32, 128]:
-        work = [f"model.features={d}", f"run.trajectories={8192 // d}"]
+        work = [f"model.features={d}", f"run.trajectories={4096 // d}"]
         scalar, forced = bench.costs(*([*work, f"--kernel={k}"] for k in ["scalar", "portable"]))
         yield f"portable over scalar, d = {d}: {forced.rate / scalar.rate:.2f} x the rate"
 
@@ -132,7 +145,7 @@ def growth(bench: Bench) -> Lines:
         ("features", [4, 8, 16, 32, 64, 128, 256]),
         ("states", [20, 100, 1000, 5000]),
     ]:
-        work = ["run.trajectories=2048", "run.bounds=[]"]
+        work = ["run.trajectories=512", "run.bounds=[]"]
         costs = bench.costs(*([*work, f"model.{key}={value}"] for value in values))
         times = (
             f"{v}: {1e9 * c.simulating / c.steps:.1f}" for v, c in zip(values, costs, strict=True)
@@ -198,7 +211,7 @@ def main() -> None:
     )
     parser.add_argument("gtdmc", type=os.path.abspath)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=11)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
