@@ -145,7 +145,7 @@ impl Isa {
                 #[inline(always)]
                 || aligned(task, simd),
             ),
-            Self::Portable => task.run(portable::Portable),
+            Self::Portable => aligned(task, portable::Portable),
         }
     }
 }
