@@ -125,15 +125,10 @@ def test_a_requeued_and_then_resubmitted_shard_resumes(tmp_path):
     wait_for(lock.exists)
     call("scontrol", "requeue", task)
     wait_for(lambda: "progress is saved" in log.read_text())
-
-    # Slurm holds a requeued job back for two minutes, unless it is told otherwise.
-    def has_resumed():
-        subprocess.run(
-            ["scontrol", "update", f"jobid={task}", "starttime=now"], capture_output=True
-        )
-        return "resuming" in log.read_text()
-
-    wait_for(has_resumed)
+    wait_for(lambda: call("squeue", "--noheader", "--format=%T", f"--jobs={task}") == "PENDING\n")
+    # Slurm holds a requeued job for two minutes, and kills one that restarts in the same second.
+    call("scontrol", "update", f"jobid={task}", "starttime=now+5")
+    wait_for(lambda: "resuming" in log.read_text())
     call("scancel", task)
     wait_for(lambda: not call("squeue", "--noheader"))
     assert not run.report.exists()
