@@ -1,10 +1,11 @@
 //! What cases and their settings are called.
 
+use std::borrow::Borrow;
+
 use report::{Case, Report};
 use serde_json::Value;
 
 use crate::selection::distinct;
-use crate::words::listed;
 
 /// A figure shortens a swept value to this many characters, since it may be a whole matrix.
 const LONGEST: usize = 40;
@@ -87,4 +88,23 @@ pub(crate) fn settings(case: &Case, keys: &[&str]) -> String {
 pub(crate) fn bound(cases: &[&Case], name: &str) -> String {
     let is_proven = cases.iter().filter_map(|case| case.bounds.get(name)).all(|reach| reach.proven);
     format!("{name} bound{}", if is_proven { "" } else { " (unproven)" })
+}
+
+/// `a, b and c`.
+pub(crate) fn listed(parts: &[impl Borrow<str>]) -> String {
+    series(parts, "and")
+}
+
+/// `a, b or c`.
+pub(crate) fn either(parts: &[impl Borrow<str>]) -> String {
+    series(parts, "or")
+}
+
+fn series(parts: &[impl Borrow<str>], conjunction: &str) -> String {
+    match parts {
+        [before @ .., last] if !before.is_empty() => {
+            format!("{} {conjunction} {}", before.join(", "), last.borrow())
+        }
+        _ => parts.concat(),
+    }
 }

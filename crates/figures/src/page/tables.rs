@@ -4,10 +4,10 @@ use maud::{Markup, html};
 use report::{Assumption, Case};
 
 use crate::Selection;
+use crate::names::listed;
 use crate::number::MISSING;
 use crate::selection::{distinct, thinned};
 use crate::tables::{Cell, Table};
-use crate::words::listed;
 
 const HORIZONS: usize = 25;
 /// The most cases that get tables of their own.

@@ -2,10 +2,10 @@
 
 use report::{Report, Verdict};
 
+use crate::names::listed;
 use crate::number::{level, typeset, whole};
 use crate::reading::{Distribution, trajectories};
 use crate::selection::distinct;
-use crate::words::listed;
 
 pub(super) fn delta_label(delta: f64) -> String {
     format!("δ\u{a0}=\u{a0}{}", typeset(&level(Some(delta))))

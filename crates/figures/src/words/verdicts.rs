@@ -1,11 +1,13 @@
-//! What a report shows, in a few plain sentences. A bound that could not have failed is never
-//! called confirmed.
+//! What became of each bound. One that could not have failed is never called confirmed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use report::{Bound, Case, Horizon, Judged, Real, Report, Verdict};
 
-use crate::number::{figures, short, whole};
+use super::with;
+use crate::names::{either, listed};
+use crate::number::{figures, whole};
+use crate::selection::distinct;
 
 /// One bound beside one quantile or mean.
 #[derive(Clone, Copy)]
@@ -17,20 +19,13 @@ struct Comparison<'a> {
     bound: &'a Bound,
 }
 
-/// The sentences, the most important first.
-pub fn conclusions(report: &Report) -> Vec<String> {
-    if let Some(shard) = &report.shard {
-        let state = if report.complete { "finished" } else { "unfinished" };
-        return vec![format!(
-            "This is shard {}/{}, {state}. Verdicts come from `gtdmc merge`.",
-            shard.index, shard.count
-        )];
-    }
+/// The sentences, with any violation first.
+pub(super) fn verdicts(report: &Report) -> Vec<String> {
     let (on_gap, in_value) = (
         comparisons(report, |horizon| Some(&horizon.gap)),
         comparisons(report, |horizon| horizon.theorem2.as_ref()),
     );
-    let mut sentences = Vec::from_iter(incomplete(report));
+    let mut sentences = Vec::new();
     let violations: Vec<String> = [(&on_gap, "gap"), (&in_value, "error in value")]
         .into_iter()
         .flat_map(|(all, of)| {
@@ -65,8 +60,6 @@ pub fn conclusions(report: &Report) -> Vec<String> {
             tally(&in_value)
         ));
     }
-    sentences.extend(left_out(report));
-    sentences.extend(divergence(report));
     sentences
 }
 
@@ -98,27 +91,8 @@ fn comparisons<'a>(
 }
 
 fn by_name<'a>(all: &[Comparison<'a>]) -> Vec<Vec<Comparison<'a>>> {
-    let mut families: Vec<Vec<Comparison>> = Vec::new();
-    for &comparison in all {
-        match families.iter_mut().find(|family| family[0].name == comparison.name) {
-            Some(family) => family.push(comparison),
-            None => families.push(vec![comparison]),
-        }
-    }
-    families
-}
-
-fn incomplete(report: &Report) -> Option<String> {
-    let last_horizons =
-        report.cases.iter().filter_map(|case| case.horizons.last()?.measured.as_ref());
-    let fewest =
-        last_horizons.map(|measured| measured.trajectories).min().filter(|_| !report.complete)?;
-    let place = if report.cases.len() > 1 { " in every case" } else { "" };
-    Some(format!(
-        "The run is incomplete: {} of {} trajectories reached the last horizon{place}.",
-        whole(fewest),
-        whole(report.trajectories())
-    ))
+    let family = |name| all.iter().filter(|comparison| comparison.name == name).copied().collect();
+    distinct(all.iter().map(|comparison| comparison.name)).into_iter().map(family).collect()
 }
 
 fn violation(family: &[Comparison], of: &str) -> Option<String> {
@@ -199,10 +173,7 @@ fn looseness(family: &[Comparison]) -> Option<String> {
     let cause = match terms[..] {
         [] => return None,
         [(name, share)] => format!("its largest term is {name}, with {:.0}% of it", 100.0 * share),
-        _ => {
-            let names = listed(&Vec::from_iter(names.into_iter().map(String::from)));
-            format!("its largest term is {}", names.replace(" and ", " or "))
-        }
+        _ => format!("its largest term is {}", either(&Vec::from_iter(names))),
     };
     let ratios = range(headline.iter().filter_map(|comparison| comparison.bound.ratio?.get()));
     let ratio =
@@ -227,92 +198,9 @@ fn reach(family: &[Comparison]) -> Option<String> {
     })
 }
 
-/// Why bounds that were asked for are missing.
-fn left_out(report: &Report) -> Vec<String> {
-    let asked = report.experiment["run"]["bounds"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|name| name.as_str());
-    let asked: Vec<&str> = asked.collect();
-    let mut reasons = BTreeMap::<&str, (BTreeSet<String>, BTreeSet<usize>)>::new();
-    for (index, case) in report.cases.iter().enumerate() {
-        for (name, why) in case
-            .left_out
-            .iter()
-            .filter(|(name, _)| asked.contains(&name.as_str()) || name.starts_with("Theorem 1"))
-        {
-            let (names, cases) = reasons.entry(why).or_default();
-            names.insert(if asked.contains(&name.as_str()) {
-                format!("`{name}`")
-            } else {
-                name.clone()
-            });
-            cases.insert(index);
-        }
-    }
-    let sentence = |(why, (names, cases)): (&str, (BTreeSet<String>, BTreeSet<usize>))| {
-        let place = if cases.len() < report.cases.len() {
-            format!(" in {} of the cases", cases.len())
-        } else {
-            String::new()
-        };
-        let verb = if names.len() > 1 { "are" } else { "is" };
-        format!("{} {verb} left out{place}: {why}.", listed(&Vec::from_iter(names)))
-    };
-    let none_asked =
-        asked.is_empty().then(|| "No bound was asked for, so there is no verdict.".into());
-    reasons.into_iter().map(sentence).chain(none_asked).collect()
-}
-
-/// The cases whose trajectories overflowed, or are on their way to.
-fn divergence(report: &Report) -> Vec<String> {
-    const SHOWN: usize = 4;
-    let sentence = |case: &Case| {
-        let mut measured = case
-            .horizons
-            .iter()
-            .filter_map(|horizon| Some((horizon.t, horizon.measured.as_ref()?)));
-        let (t, last) = measured.rfind(|(_, measured)| measured.trajectories > 0)?;
-        let (place, start) =
-            (format!("By T = {}{}", whole(t), with(case)), case.problem.initial_rmspbe);
-        let moments = last.rmspbe.as_ref().map(|errors| errors.last.moments).or(last.gap)?;
-        if moments.diverged > 0 {
-            return Some(format!(
-                "{place}, {} of {} trajectories had diverged.",
-                whole(moments.diverged),
-                whole(last.trajectories)
-            ));
-        }
-        let is_growing = case.problem.radius_x.get().is_none()
-            && start.0 > 1e-9
-            && moments.mean.0 > 10.0 * start.0;
-        is_growing.then(|| format!("{place}, no trajectory had overflowed, but the mean RMSPBE had grown from {} to {}.", short(start), short(moments.mean)))
-    };
-    let all: Vec<String> = report.cases.iter().filter_map(sentence).collect();
-    let rest = (all.len() > SHOWN)
-        .then(|| format!("The like happened in {} more of the cases.", all.len() - SHOWN));
-    all.into_iter().take(SHOWN).chain(rest).collect()
-}
-
-fn with(case: &Case) -> String {
-    if case.settings.is_empty() {
-        String::new()
-    } else {
-        format!(" with {}", report::label(&case.settings))
-    }
-}
-
 /// The least and the greatest of some numbers, to two figures.
 fn range(numbers: impl Iterator<Item = f64> + Clone) -> Option<String> {
     let [least, most] = [numbers.clone().reduce(f64::min)?, numbers.reduce(f64::max)?]
         .map(|end| figures(Real(end), 2));
     Some(if least == most { least } else { format!("{least} to {most}") })
-}
-
-pub(crate) fn listed(parts: &[String]) -> String {
-    match parts {
-        [before @ .., last] if !before.is_empty() => format!("{} and {last}", before.join(", ")),
-        _ => parts.concat(),
-    }
 }

@@ -1,0 +1,90 @@
+//! What a report lacks: trajectories that are unfinished or have diverged, and bounds left out.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use report::{Case, Report};
+
+use super::with;
+use crate::names::listed;
+use crate::number::{short, whole};
+
+pub(super) fn incomplete(report: &Report) -> Option<String> {
+    let last_horizons =
+        report.cases.iter().filter_map(|case| case.horizons.last()?.measured.as_ref());
+    let fewest =
+        last_horizons.map(|measured| measured.trajectories).min().filter(|_| !report.complete)?;
+    let place = if report.cases.len() > 1 { " in every case" } else { "" };
+    Some(format!(
+        "The run is incomplete: {} of {} trajectories reached the last horizon{place}.",
+        whole(fewest),
+        whole(report.trajectories())
+    ))
+}
+
+/// Why bounds that were asked for are missing.
+pub(super) fn left_out(report: &Report) -> Vec<String> {
+    let asked = report.experiment["run"]["bounds"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|name| name.as_str());
+    let asked: Vec<&str> = asked.collect();
+    let mut reasons = BTreeMap::<&str, (BTreeSet<String>, BTreeSet<usize>)>::new();
+    for (index, case) in report.cases.iter().enumerate() {
+        for (name, why) in case
+            .left_out
+            .iter()
+            .filter(|(name, _)| asked.contains(&name.as_str()) || name.starts_with("Theorem 1"))
+        {
+            let (names, cases) = reasons.entry(why).or_default();
+            names.insert(if asked.contains(&name.as_str()) {
+                format!("`{name}`")
+            } else {
+                name.clone()
+            });
+            cases.insert(index);
+        }
+    }
+    let sentence = |(why, (names, cases)): (&str, (BTreeSet<String>, BTreeSet<usize>))| {
+        let place = if cases.len() < report.cases.len() {
+            format!(" in {} of the cases", cases.len())
+        } else {
+            String::new()
+        };
+        let verb = if names.len() > 1 { "are" } else { "is" };
+        format!("{} {verb} left out{place}: {why}.", listed(&Vec::from_iter(names)))
+    };
+    let none_asked =
+        asked.is_empty().then(|| "No bound was asked for, so there is no verdict.".into());
+    reasons.into_iter().map(sentence).chain(none_asked).collect()
+}
+
+/// The cases whose trajectories overflowed, or are on their way to.
+pub(super) fn divergence(report: &Report) -> Vec<String> {
+    const SHOWN: usize = 4;
+    let sentence = |case: &Case| {
+        let mut measured = case
+            .horizons
+            .iter()
+            .filter_map(|horizon| Some((horizon.t, horizon.measured.as_ref()?)));
+        let (t, last) = measured.rfind(|(_, measured)| measured.trajectories > 0)?;
+        let (place, start) =
+            (format!("By T = {}{}", whole(t), with(case)), case.problem.initial_rmspbe);
+        let moments = last.rmspbe.as_ref().map(|errors| errors.last.moments).or(last.gap)?;
+        if moments.diverged > 0 {
+            return Some(format!(
+                "{place}, {} of {} trajectories had diverged.",
+                whole(moments.diverged),
+                whole(last.trajectories)
+            ));
+        }
+        let is_growing = case.problem.radius_x.get().is_none()
+            && start.0 > 1e-9
+            && moments.mean.0 > 10.0 * start.0;
+        is_growing.then(|| format!("{place}, no trajectory had overflowed, but the mean RMSPBE had grown from {} to {}.", short(start), short(moments.mean)))
+    };
+    let all: Vec<String> = report.cases.iter().filter_map(sentence).collect();
+    let rest = (all.len() > SHOWN)
+        .then(|| format!("The like happened in {} more of the cases.", all.len() - SHOWN));
+    all.into_iter().take(SHOWN).chain(rest).collect()
+}

@@ -1,0 +1,30 @@
+//! What a report shows, in a few plain sentences.
+
+mod caveats;
+mod verdicts;
+
+use report::{Case, Report};
+
+use self::caveats::{divergence, incomplete, left_out};
+use self::verdicts::verdicts;
+
+/// The sentences, the most important first.
+pub fn conclusions(report: &Report) -> Vec<String> {
+    if let Some(shard) = &report.shard {
+        let state = if report.complete { "finished" } else { "unfinished" };
+        return vec![format!(
+            "This is shard {}/{}, {state}. Verdicts come from `gtdmc merge`.",
+            shard.index, shard.count
+        )];
+    }
+    [Vec::from_iter(incomplete(report)), verdicts(report), left_out(report), divergence(report)]
+        .concat()
+}
+
+fn with(case: &Case) -> String {
+    if case.settings.is_empty() {
+        String::new()
+    } else {
+        format!(" with {}", report::label(&case.settings))
+    }
+}
