@@ -2,8 +2,6 @@
 
 use report::{Bound, Bounds, Case, Errors, Estimate, Horizon, Judged, Moments, Quantile, Real};
 
-const Z_95: f64 = 1.959_963_984_540_054;
-
 /// What is measured of a trajectory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
@@ -121,9 +119,9 @@ impl<'a> Distribution<'a> {
         quantiles: &[Quantile],
         judged: Option<&'a Judged>,
     ) -> Self {
-        let mean = moments.map(|Moments { mean, std_error, .. }| {
-            let [lower, upper] = [-Z_95, Z_95].map(|z| Real(mean.0 + z * std_error.0));
-            Estimate { value: mean, lower: lower.get().map(|end| end.max(0.0)).into(), upper }
+        let mean = moments.map(Moments::estimate).map(|mean| Estimate {
+            lower: mean.lower.get().map(|end| end.max(0.0)).into(),
+            ..mean
         });
         let reading = |(delta, estimate): (Option<f64>, Option<Estimate>)| {
             // JSON has one null for both what is infinite and what is unknown.

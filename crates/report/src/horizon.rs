@@ -148,6 +148,15 @@ json_types! {
     }
 }
 
+impl Moments {
+    /// The mean, with its normal 95% interval.
+    pub fn estimate(self) -> Estimate {
+        const Z_95: f64 = 1.959_963_984_540_054;
+        let [lower, upper] = [-Z_95, Z_95].map(|z| Real(self.mean.0 + z * self.std_error.0));
+        Estimate { value: self.mean, lower, upper }
+    }
+}
+
 impl Judged {
     /// Each δ with its bounds, and then the bounds on the mean.
     pub fn levels(&self) -> impl Iterator<Item = (Option<f64>, &Bounds)> {

@@ -7,7 +7,6 @@ use report::{Bounds, Judged, Moments, Report, Verdict};
 
 /// The chance, at most, that a report whose bounds are all true calls any of them violated.
 pub(crate) const FALSE_ALARM: f64 = 0.001;
-const Z_95: f64 = 1.959_963_984_540_054;
 
 /// Gives every bound its verdict. Where nothing was measured, only `vacuous` can be told.
 pub(crate) fn judge(report: &mut Report) {
@@ -68,10 +67,10 @@ fn judge_one(
             counts.is_some_and(|((n, _), count)| chance_of_exceedances(n, delta, count) < level)
         });
     }
-    let (mean, std_error) =
-        measured.map_or((f64::NAN, f64::NAN), |(_, moments)| (moments.mean.0, moments.std_error.0));
-    give(&mut judged.mean_bounds, mean + Z_95 * std_error, &|bound| {
-        mean_is_above(mean, std_error, bound.value.0, level)
+    let moments = measured.map(|(_, moments)| moments);
+    let upper = moments.map_or(f64::NAN, |moments| moments.estimate().upper.0);
+    give(&mut judged.mean_bounds, upper, &|bound| {
+        moments.is_some_and(|at| mean_is_above(at.mean.0, at.std_error.0, bound.value.0, level))
     });
 }
 

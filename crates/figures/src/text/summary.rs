@@ -135,14 +135,11 @@ fn gap_header(names: &[&String]) -> Vec<String> {
 
 /// A row for each δ, and one for the mean.
 fn gap_rows(horizon: &Horizon, names: &[&String]) -> Vec<Vec<String>> {
-    let Some(Moments { mean, std_error, .. }) =
-        horizon.measured.as_ref().and_then(|measured| measured.gap)
-    else {
+    let Some(moments) = horizon.measured.as_ref().and_then(|measured| measured.gap) else {
         return Vec::new();
     };
-    let [lower, upper] = [-1.96, 1.96].map(|z| Real(mean.0 + z * std_error.0));
     let estimates = horizon.gap.quantiles.iter().filter_map(|quantile| quantile.estimate);
-    let estimates = estimates.chain([report::Estimate { value: mean, lower, upper }]);
+    let estimates = estimates.chain([moments.estimate()]);
     let rows = horizon.gap.levels().zip(estimates).map(|((delta, bounds), estimate)| {
         let cells = names.iter().flat_map(|&name| match bounds.get(name) {
             None => [MISSING; 3].map(String::from),
