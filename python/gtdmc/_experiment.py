@@ -71,7 +71,13 @@ def from_gymnasium(env: Any, **keys: Any) -> dict[str, Any]:
 
     It takes the transitions and the start from the environment. A time limit is not part of them.
     """
-    env = env.unwrapped
+    layer, env = env, env.unwrapped
+    while layer is not env:
+        if {"RewardWrapper", "ActionWrapper"} & {kind.__name__ for kind in type(layer).__mro__}:
+            raise InputError(f"{type(layer).__name__} changes the process, but not its table `P`")
+        layer = getattr(layer, "env", env)
+    if getattr(env, "fickle_passenger", False):
+        raise InputError("fickle_passenger changes the process, but not its table `P`")
     if not hasattr(env, "P"):
         raise InputError(f"{type(env).__name__} has no table of transitions, `P`")
     rows = [

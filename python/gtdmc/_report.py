@@ -30,7 +30,13 @@ class Report:
         """The tidy table that `gtdmc table` writes as CSV. It needs pandas."""
         import pandas
 
-        return pandas.read_csv(io.StringIO(_native.csv(self._json)))
+        # By default pandas drops a last digit, and takes a name such as "NA" for a missing value.
+        return pandas.read_csv(
+            io.StringIO(_native.csv(self._json)),
+            float_precision="round_trip",
+            keep_default_na=False,
+            na_values=[""],
+        )
 
     def to_html(self) -> str:
         """One self-contained page, with the verdict, the figures and the tables."""

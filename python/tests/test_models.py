@@ -1,5 +1,10 @@
 """Models from memory."""
 
+import json
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
 import gymnasium
 import numpy as np
 import pandas
@@ -85,6 +90,23 @@ def test_what_is_no_table_is_refused_by_its_key(table):
 def test_gymnasium_environments_have_their_values(name, start_value):
     model = gtdmc.from_gymnasium(gymnasium.make(name), gamma=0.99)
     assert model["start"] @ case(model)["problem"]["value"] == pytest.approx(start_value, rel=1e-8)
+
+
+def test_what_changes_an_environment_but_not_its_table_is_refused():
+    with pytest.raises(gtdmc.InputError, match="fickle_passenger"):
+        gtdmc.from_gymnasium(gymnasium.make("Taxi-v4", fickle_passenger=True))
+    with pytest.raises(gtdmc.InputError, match="TransformReward"):
+        gtdmc.from_gymnasium(gymnasium.wrappers.TransformReward(gymnasium.make("Taxi-v4"), abs))
+
+
+def test_the_manuals_line_saves_numpy_rewards_whole(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/model.md").read_text()
+    line = re.search(r"`(json\.dump\(.*?\))`", manual)[1]
+    table = {0: {0: [(1.0, np.int64(0), np.float32(0.75), np.False_)]}}
+    env = SimpleNamespace(unwrapped=SimpleNamespace(P=table))
+    with open(tmp_path / "P.json", "w") as file:
+        exec(line, {"json": json, "env": env, "file": file})
+    assert case({"file": tmp_path / "P.json", "gamma": 0.5})["problem"]["value"] == [1.5]
 
 
 def test_an_environment_with_no_table_is_refused():

@@ -3,6 +3,7 @@
 import _thread
 import json
 import multiprocessing
+import re
 import signal
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -42,7 +43,14 @@ def test_a_report_is_a_table_and_a_page():
     quantile = report.to_dict()["cases"][0]["horizons"][1]["quantiles"][2]
     rows = report.to_pandas().query("T == 300 and delta == 0.01")
     assert quantile["value"] in rows["value"].to_list()
-    assert "svg" in report._repr_html_()
+    figures = re.findall(r"<svg .*?</svg>", report._repr_html_(), re.DOTALL)
+    assert len(figures) == 5 and "δ = 0.01" in figures[0].replace("\xa0", " ")
+
+
+def test_a_table_has_every_digit():
+    scales = [0.1 / n for n in range(1, 40)]
+    table = gtdmc.run({**SMALL, "sweep": {"algorithm.step.scale": scales}}).to_pandas()
+    assert table["algorithm.step.scale"].unique().tolist() == scales
 
 
 def test_reports_and_experiments_fit_their_schemas(command):
