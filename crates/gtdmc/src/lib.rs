@@ -1,7 +1,7 @@
 //! Monte Carlo quantiles of gradient TD's duality gap, beside its finite-sample bounds.
 //!
-//! An [`Experiment`] has the keys of the experiment file, and a [`Report`] the fields of the JSON
-//! report. The manual describes both.
+//! An [`Experiment`] has the keys of the experiment file, and a [`Report`] gives the JSON report.
+//! The manual describes both.
 //!
 //! ```
 //! let mut experiment = gtdmc::Experiment::from_toml(r#"model.name = "garnet""#)?;
