@@ -37,7 +37,12 @@ fn inline() -> String {
 }
 
 /// The bytes of a `.npy` file, by the format's own description.
-fn npy(dtype: &str, is_fortran: bool, shape: &[usize], at: impl Fn(&[usize]) -> f64) -> Vec<u8> {
+pub fn npy(
+    dtype: &str,
+    is_fortran: bool,
+    shape: &[usize],
+    at: impl Fn(&[usize]) -> f64,
+) -> Vec<u8> {
     let (order, lengths) = (["False", "True"][usize::from(is_fortran)], shape.iter());
     let lengths = String::from_iter(lengths.map(|length| format!("{length},")));
     let header =

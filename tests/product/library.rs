@@ -10,8 +10,8 @@ const RUN: &str = "
     model.transitions = [[0.9, 0.1], [0.1, 0.9]]
     run = { trajectories = 100, horizons = [10, 5000], bounds = ['sample'] }";
 
-/// f(x, y) = (b − x) y on the square [−1, 1]², where b is 1 or 0 by the state.
-struct Bilinear;
+/// f(x, y) = (b − x) y on the square [−1, 1]², where b is the number held or 0 by the state.
+struct Bilinear(f64);
 
 impl SaddleProblem for Bilinear {
     fn start(&self) -> Vec<f64> {
@@ -19,7 +19,7 @@ impl SaddleProblem for Bilinear {
     }
 
     fn gradient(&self, z: &[f64], state: usize, gradient: &mut [f64]) {
-        gradient.copy_from_slice(&[-z[1], z[0] - [1.0, 0.0][state]]);
+        gradient.copy_from_slice(&[-z[1], z[0] - [self.0, 0.0][state]]);
     }
 
     fn project(&self, z: &mut [f64]) {
@@ -38,7 +38,7 @@ impl SaddleProblem for Bilinear {
 #[test]
 fn a_problem_of_ones_own_gives_what_its_model_file_does() {
     let mut experiment = Experiment::from_toml(RUN).unwrap();
-    experiment.set_problem(Bilinear);
+    experiment.set_problem(Bilinear(1.0));
     let own = untimed(experiment.run().unwrap().to_json().as_bytes());
     let filed = run(&format!(
         "{RUN}
@@ -54,6 +54,19 @@ fn a_problem_of_ones_own_gives_what_its_model_file_does() {
         };
         assert_close(&at(&own), &at(&filed), 1e-9);
     }
+}
+
+#[test]
+fn progress_on_a_problem_that_was_edited_is_refused() {
+    let (folder, mut options) = (Folder::new(), Options::default());
+    options.output = Some(folder.path("r.json"));
+    let run = |b: f64| {
+        let mut experiment = Experiment::from_toml(RUN).unwrap();
+        experiment.set_problem(Bilinear(b));
+        experiment.run_with(&options, |_| ControlFlow::Continue(()))
+    };
+    assert_eq!(run(1.0).unwrap().to_json(), run(1.0).unwrap().to_json());
+    assert_says(&run(0.999).unwrap_err(), &["another experiment"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod bounds;
 mod command;
 mod enumeration;
 mod figures;
+mod files;
 mod formats;
 mod gap;
 mod hard_inputs;

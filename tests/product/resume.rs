@@ -26,18 +26,39 @@ const LONG: &str = "
 
 /// Starts a run, and waits until it has saved its progress anew.
 fn start(folder: &Folder) -> Child {
+    start_with(folder, "--default-signal")
+}
+
+/// The same, with the signals as an option of `env` sets them.
+fn start_with(folder: &Folder, signals: &str) -> Child {
     let saved = || fs::read(folder.path("r.json.state")).ok();
     let before = saved();
     let mut command = folder.command("run e.toml -o r.json --threads 1 --checkpoint-every 0.005");
-    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    while saved() == before {
-        assert!(child.try_wait().unwrap().is_none(), "it ended without saving");
-        sleep(Duration::from_millis(1));
+    if cfg!(target_os = "linux") {
+        let run = std::mem::replace(&mut command, Command::new("env"));
+        command
+            .arg(signals)
+            .arg(run.get_program())
+            .args(run.get_args())
+            .current_dir(folder.path(""));
     }
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_for(|| {
+        assert!(child.try_wait().unwrap().is_none(), "it ended without saving");
+        saved() != before
+    });
     child
 }
 
-fn signal(child: &Child, name: &str) {
+pub fn wait_for(mut condition: impl FnMut() -> bool) {
+    let is_met = (0..120_000).any(|_| {
+        sleep(Duration::from_millis(1));
+        condition()
+    });
+    assert!(is_met, "it did not happen in two minutes");
+}
+
+pub fn signal(child: &Child, name: &str) {
     let kill = Command::new("sh").arg("-c").arg(format!("kill -{name} {}", child.id())).status();
     assert!(kill.unwrap().success());
 }
@@ -74,6 +95,25 @@ fn stopped_by_a_signal_or_a_time_limit() {
     }
     assert_says(&folder.exits(75, "run e.toml -o r.json --time-limit 50ms").0, &["incomplete"]);
     assert_resumes_to_the_same_report(&folder);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn other_signals_stop_a_run_unless_they_were_ignored() {
+    let folder = Folder::with(&SMALL.replace("1003", "1e9"));
+    for (name, status) in [("HUP", 129), ("USR1", 138), ("USR2", 140), ("XCPU", 152)] {
+        let child = start(&folder);
+        signal(&child, name);
+        assert_says(&finished(status, child.wait_with_output().unwrap()).1, &["progress is saved"]);
+    }
+    let mut child = start_with(&folder, "--ignore-signal=HUP");
+    signal(&child, "HUP");
+    for _ in 0..3 {
+        let before = folder.read("r.json.state");
+        wait_for(|| child.try_wait().unwrap().is_some() || folder.read("r.json.state") != before);
+    }
+    signal(&child, "TERM");
+    finished(143, child.wait_with_output().unwrap());
 }
 
 #[test]

@@ -96,6 +96,18 @@ fn a_wrong_set_of_shards_is_named_and_refused() {
 }
 
 #[test]
+fn a_shard_that_was_edited_is_refused() {
+    let folder = Folder::with(EXPERIMENT);
+    run_shards(&folder, 2);
+    for list in ["/cases/0/horizons", "/cases"] {
+        let mut edited = serde_json::from_slice::<Value>(&folder.read("0-2.json")).unwrap();
+        edited.pointer_mut(list).unwrap().as_array_mut().unwrap().remove(0);
+        folder.write("edited.json", edited.to_string());
+        folder.refuses("merge edited.json 1-2.json", &["edited.json", "was edited"]);
+    }
+}
+
+#[test]
 fn a_dry_run_prints_scripts_for_the_shards_that_are_left() {
     let folder = Folder::with(EXPERIMENT);
     std::fs::create_dir(folder.path("r.json.shards")).unwrap();

@@ -21,6 +21,26 @@ fn each_case_of_a_sweep_is_its_own_run() {
 }
 
 #[test]
+fn keys_that_overlap_take_effect_or_are_refused() {
+    let steps = "'algorithm.step' = [{ power = 0 }, { power = 1 }]";
+    let folder = Folder::with(&format!("{GARNET}[sweep]\n{steps}"));
+    let ran = |options: &str| {
+        let report = folder.json(&format!("run e.toml -o - {options}"));
+        let step = |case: &Value| json!([case["step"]["scale"], case["step"]["power"]]);
+        Vec::from_iter(list(&report["cases"]).iter().flat_map(|case| numbers(&step(case))))
+    };
+    assert_eq!(ran("--set algorithm.step.scale=5"), [5.0, 0.0, 5.0, 1.0]);
+    folder.write("e.toml", format!("{GARNET}[sweep]\n'algorithm.step.scale' = [2, 3]\n{steps}"));
+    assert_eq!(ran(""), [2.0, 0.0, 2.0, 1.0, 3.0, 0.0, 3.0, 1.0]);
+    folder.refuses(
+        "run e.toml --set sweep.algorithm.step.power=[0.5]",
+        &["overlaps `algorithm.step`"],
+    );
+    let both = r#"--set 'sweep.model={ name = ["baird"], file = ["m.json"] }'"#;
+    folder.refuses(&format!("run e.toml {both}"), &["overlaps `model.name`"]);
+}
+
+#[test]
 fn a_tuned_step_is_a_constant_step_for_each_horizon() {
     let tuned = run(&format!("{GARNET}algorithm.step = {{ scale = 2, tuned = true }}"));
     for (i, scale) in [0.2, 0.1].into_iter().enumerate() {

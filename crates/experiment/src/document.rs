@@ -27,6 +27,10 @@ pub struct Experiment {
     pub(crate) sweep: Object,
     /// What to call it in a message.
     pub(crate) name: String,
+    /// The file that it was read from.
+    pub(crate) file: Option<PathBuf>,
+    /// Whether it was read from a report.
+    pub(crate) is_report: bool,
     /// What its paths are relative to.
     pub(crate) folder: PathBuf,
     /// Arrays that came from memory, by their hashes.
@@ -41,8 +45,11 @@ impl Experiment {
         let text = mdp::read::text(path).map_err(|error| error.within(&name))?;
         let is_json =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        let read = if is_json { Self::from_json } else { Self::from_toml };
-        Ok(Self { folder: path.parent().unwrap_or(path).to_owned(), ..read(&text, &name)? })
+        let (experiment, recorded) = match is_json {
+            true => Self::from_report_or_json(&text, &name)?,
+            false => (Self::from_toml(&text, &name)?, None),
+        };
+        Ok(experiment.read_from(path, recorded.as_deref()))
     }
 
     /// Reads TOML. Its paths are relative to the working directory.
@@ -55,6 +62,11 @@ impl Experiment {
 
     /// Reads JSON of the same shape, or the experiment within a report.
     pub fn from_json(text: &str, name: &str) -> Result<Self> {
+        Ok(Self::from_report_or_json(text, name)?.0)
+    }
+
+    /// The same, with the folder that a report has recorded.
+    fn from_report_or_json(text: &str, name: &str) -> Result<(Self, Option<String>)> {
         let mut document: Value =
             serde_json::from_str(text).map_err(|error| Error(error.to_string()).within(name))?;
         require!(
@@ -62,10 +74,12 @@ impl Experiment {
             "{name}: it is a model, not an experiment; an experiment has it under `model`, and `gtdmc init FILE` writes one"
         );
         let within_report = document.get_mut("experiment").map(Value::take);
-        Self::new(within_report.unwrap_or(document), name)
+        let recorded = document["timing"]["experiment_folder"].as_str().map(Into::into);
+        let is_report = within_report.is_some();
+        Ok((Self { is_report, ..Self::new(within_report.unwrap_or(document), name)? }, recorded))
     }
 
-    fn new(document: Value, name: &str) -> Result<Self> {
+    pub(crate) fn new(document: Value, name: &str) -> Result<Self> {
         let Value::Object(mut base) = document else {
             refuse!("{name}: it must be a table of settings")
         };
@@ -75,6 +89,8 @@ impl Experiment {
             base,
             sweep,
             name: name.into(),
+            file: None,
+            is_report: false,
             folder: PathBuf::new(),
             attached: HashMap::new(),
             problem: None,
@@ -91,7 +107,16 @@ impl Experiment {
         } else if let Some(swept) = key.strip_prefix("sweep.") {
             flatten(swept, value, &mut self.sweep);
         } else {
-            self.sweep.retain(|swept, _| !format!("{swept}.").starts_with(&format!("{key}.")));
+            self.sweep.retain(|swept, _| !is_within(swept, &key) && Some(&**swept) != rival(&key));
+            // A swept table that holds the key would otherwise put it back.
+            for (swept, values) in self.sweep.iter_mut().filter(|swept| is_within(&key, swept.0)) {
+                for table in values.as_array_mut().into_iter().flatten() {
+                    let mut document = Object::new();
+                    set(&mut document, swept, table.take())?;
+                    set(&mut document, &key, value.clone())?;
+                    *table = get(&document.into(), swept).clone();
+                }
+            }
             set(&mut self.base, &key, value)?;
         }
         Ok(())
@@ -140,9 +165,18 @@ impl Experiment {
                 .collect();
         }
         Ok(combinations.into_iter().map(|swept| {
-            let mut document = self.base.clone();
-            swept.iter().try_for_each(|(key, value)| set(&mut document, key, value.clone()))?;
-            Ok((swept, document.into()))
+            // A table goes in before any key within it, and then each must stand as it is labelled.
+            let (mut document, mut keys) = (self.base.clone(), Vec::from_iter(&swept));
+            keys.sort_by_key(|(key, _)| key.matches('.').count());
+            keys.iter().try_for_each(|&(key, value)| set(&mut document, key, value.clone()))?;
+            let document = document.into();
+            for (key, value) in keys {
+                require!(
+                    includes(get(&document, key), value),
+                    "sweep: another swept key overlaps `{key}`, and would replace its value {value}; sweep each setting once"
+                );
+            }
+            Ok((swept, document))
         }))
     }
 
@@ -183,14 +217,34 @@ fn set(document: &mut Object, key: &str, value: Value) -> Result<()> {
         };
         table = inner;
     }
-    // A model has a file or a name, so either one replaces the other.
-    match key {
-        "model.file" => drop(table.shift_remove("name")),
-        "model.name" => drop(table.shift_remove("file")),
-        _ => {}
-    }
+    rival(key).map(|rival| table.shift_remove(rival.trim_start_matches("model.")));
     table.insert(last.into(), value);
     Ok(())
+}
+
+fn get<'a>(document: &'a Value, key: &str) -> &'a Value {
+    key.split('.').fold(document, |table, part| &table[part])
+}
+
+/// A model has a file or a name, so either one replaces the other.
+fn rival(key: &str) -> Option<&str> {
+    match key {
+        "model.file" => Some("model.name"),
+        "model.name" => Some("model.file"),
+        _ => None,
+    }
+}
+
+fn is_within(key: &str, table: &str) -> bool {
+    format!("{key}.").starts_with(&format!("{table}."))
+}
+
+/// Whether a value is `part`, but for more keys.
+fn includes(value: &Value, part: &Value) -> bool {
+    match part {
+        Value::Object(members) => members.iter().all(|(key, part)| includes(&value[key], part)),
+        _ => value == part,
+    }
 }
 
 /// Dotted keys mean the same whether or not they are in quotes.

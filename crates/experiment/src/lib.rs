@@ -8,11 +8,12 @@ mod audit;
 mod case;
 mod document;
 mod error;
+mod files;
 mod results;
 mod run;
-mod saving;
 mod settings;
 mod shard;
+mod store;
 mod study;
 
 pub use audit::AuditOptions;
@@ -22,3 +23,4 @@ pub use mdp::builtin;
 pub use run::{Event, Options};
 pub use shard::{merge, merge_files, read_report};
 pub use solver::{Constants, SaddleProblem};
+pub use store::write_file;

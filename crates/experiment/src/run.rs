@@ -2,7 +2,10 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
+use std::{panic, thread};
 
 use lanes::Isa;
 use mdp::{require, unknown};
@@ -11,7 +14,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use report::{Real, Report, Timing};
 
 use crate::case::Kernel;
-use crate::saving::{GapFile, Output, Progress};
+use crate::store::{GapFile, Output, Progress};
 use crate::study::Study;
 use crate::{Error, Experiment, Result, results, shard};
 
@@ -19,6 +22,8 @@ use crate::{Error, Experiment, Result, results, shard};
 const ROUND: Duration = Duration::from_millis(250);
 /// Reports written along the way take at most about this share of a run.
 const REPORTING_SHARE: f64 = 0.003;
+/// Set-up may take this long whatever the time limit, so that a short one still gives the bounds.
+const SET_UP: Duration = Duration::from_secs(2);
 const THREADS: usize = 4096;
 
 /// How to run an experiment. Nothing here changes its results, beyond a kernel's rounding.
@@ -64,6 +69,8 @@ impl Default for Options {
 pub enum Event<'a> {
     /// Something is odd about the experiment, though it runs.
     Warning(&'a str),
+    /// Sent many times a second while the model is being solved, and once when it is.
+    Preparing,
     /// Saved progress was found, with this share of the work done.
     Resumed(f64),
     /// Sent before the work, and then a few times a second.
@@ -108,7 +115,7 @@ impl Options {
             steps: Real(steps),
             threads: pool.current_num_threads(),
             kernel,
-            memory_bytes: None,
+            ..Timing::default()
         }
     }
 }
@@ -128,6 +135,7 @@ impl Experiment {
                 plan.steps_each() * count as f64,
             );
             report.timing.memory_bytes = Some(plan.estimate_bytes(count));
+            report.timing.experiment_folder = self.folder_from(None);
             Ok(report)
         })
     }
@@ -138,25 +146,37 @@ impl Experiment {
         options: &Options,
         mut watch: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Report> {
-        let (began, pool, kernel) = (Instant::now(), options.pool()?, options.kernel()?);
-        let output = options.output.as_deref().map(Output::claim).transpose()?;
-        let (study, mut report) = pool.install(|| {
-            Study::new(self, kernel).map(|study| {
-                let outline = study.outline(false);
-                (study, outline)
-            })
-        })?;
+        let (began, pool) = (Instant::now(), Arc::new(options.pool()?));
+        let mut inputs = self.inputs();
+        // A report may be taken further in place, since the new one holds all of it.
+        let own =
+            inputs.len() - usize::from(self.is_report && self.file.is_some() && !options.force);
+        let claim = |path| Output::claim(path, &inputs[..own]);
+        let mut output = options.output.as_deref().map(claim).transpose()?;
+        inputs.extend(output.iter().flat_map(Output::paths));
+        let is_late =
+            || options.time_limit.is_some_and(|limit| began.elapsed() > limit.max(SET_UP));
+        let Some((study, mut report)) = self.set_up(&pool, options.kernel()?, |is_done| {
+            watch(Event::Preparing).is_continue() && (is_done || !is_late())
+        })?
+        else {
+            return Ok(Report::empty(self.base.clone().into()));
+        };
+        let fingerprints = study.fingerprints();
         let (plan, trajectories) = (study.plan(&report), shard::mark(&mut report, options.shard)?);
-        let saved = match &output {
-            Some(output) if !options.force => output.progress_towards(&report, &trajectories)?,
+        let saved = match &mut output {
+            Some(output) if !options.force => {
+                output.progress_towards((&report, &fingerprints), &trajectories)?
+            }
             _ => None,
         };
         require!(
             options.gaps.is_none() || options.shard.is_none() && saved.is_none(),
             "the gaps come from a whole run in one go: not from a shard, and not from saved progress, which --force discards"
         );
-        let gaps = options.gaps.as_deref().map(|path| GapFile::create(path, &study)).transpose()?;
-        output.iter().filter(|_| options.force).try_for_each(Output::discard)?;
+        let gaps = options.gaps.as_deref().map(|path| GapFile::create(path, &study, &inputs));
+        let (gaps, file) = (gaps.transpose()?, output.as_ref().map(Output::paths));
+        report.timing.experiment_folder = self.folder_from(file.as_ref().map(|paths| &*paths[0]));
 
         let total = plan.steps_each() * (trajectories.end - trajectories.start) as f64;
         let resumed =
@@ -164,11 +184,11 @@ impl Experiment {
         let mut events =
             report.warnings.iter().map(|warning| Event::Warning(warning)).chain(resumed);
         let is_wanted = events.try_for_each(&mut watch).is_continue();
-        let progress = saved.unwrap_or_else(|| Progress {
-            fingerprint: report.fingerprint.clone(),
-            seconds: 0.0,
-            state: State::new(&plan, trajectories.start),
-        });
+        let (seconds, state) = saved.map_or_else(
+            || (0.0, State::new(&plan, trajectories.start)),
+            |saved| (saved.seconds, saved.state),
+        );
+        let progress = Progress { fingerprint: report.fingerprint.clone(), seconds, state };
         let mut session =
             Session { options, pool, plan: &plan, end: trajectories.end, output, report, progress };
         if is_wanted {
@@ -180,14 +200,43 @@ impl Experiment {
         session.save_progress()?;
         session.write_report()?;
         gaps.filter(|_| session.report.complete).map(GapFile::finish).transpose()?;
+        if session.output.is_some_and(|output| output.holds_more_than(&session.report)) {
+            let _ = watch(Event::Warning("the report at the output holds more, so it was kept"));
+        }
         Ok(session.report)
+    }
+
+    /// Solves the cases on a thread of their own, which is left to end by itself unless the caller
+    /// `goes_on`. That is told whether they are done.
+    fn set_up(
+        &self,
+        pool: &Arc<ThreadPool>,
+        kernel: Kernel,
+        mut goes_on: impl FnMut(bool) -> bool,
+    ) -> Result<Option<(Study, Report)>> {
+        let (experiment, pool, (working, finished)) = (self.clone(), pool.clone(), channel::<()>());
+        let worker = thread::spawn(move || {
+            let _until_it_ends = working;
+            pool.install(|| {
+                let study = Study::new(&experiment, kernel)?;
+                let outline = study.outline(false);
+                mdp::Result::Ok((study, outline))
+            })
+        });
+        while finished.recv_timeout(ROUND / 5) == Err(RecvTimeoutError::Timeout) {
+            if !goes_on(false) {
+                return Ok(None);
+            }
+        }
+        let solved = worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
+        Ok(goes_on(true).then_some(solved))
     }
 }
 
 /// One process's turn at a run.
 struct Session<'a> {
     options: &'a Options,
-    pool: ThreadPool,
+    pool: Arc<ThreadPool>,
     plan: &'a Plan,
     end: u64,
     output: Option<Output>,
@@ -234,8 +283,10 @@ impl Session<'_> {
     fn write_report(&mut self) -> Result<()> {
         let (report, progress) = (&mut self.report, &self.progress);
         report.complete = progress.state.is_finished(self.end);
-        report.timing =
-            self.options.timing(&self.pool, progress.seconds, progress.state.steps(self.plan));
+        report.timing = Timing {
+            experiment_folder: report.timing.experiment_folder.take(),
+            ..self.options.timing(&self.pool, progress.seconds, progress.state.steps(self.plan))
+        };
         self.pool.install(|| results::record(report, &progress.state));
         shard::pack(report, progress);
         self.output.iter().try_for_each(|output| output.save_report(report))

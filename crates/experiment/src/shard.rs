@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use mdp::{refuse, require};
 use report::{Real, Report, Shard, Timing};
 
-use crate::saving::{Output, Progress};
+use crate::store::{Output, Progress};
 use crate::study::Study;
 use crate::{Error, Experiment, Options, Result, results};
 
@@ -56,15 +56,20 @@ pub fn merge(shards: &[Report]) -> Result<Report> {
 
 /// The same from files. With an output, the merged progress is saved too, so the run can be extended.
 pub fn merge_files(shards: &[PathBuf], output: Option<&Path>, force: bool) -> Result<Report> {
-    let output = output.map(Output::claim).transpose()?;
     let names: Vec<String> = shards.iter().map(|path| path.display().to_string()).collect();
-    let (report, progress) = combine(&names, |i| read_report(&shards[i]))?;
-    if let Some(output) = output {
+    let (mut report, progress) = combine(&names, |i| read_report(&shards[i]))?;
+    // The timing, and so the way to the experiment, is the last shard's.
+    let experiment = Experiment::of_report(&report, &shards[shards.len() - 1])?;
+    let inputs = [shards, &experiment.inputs()].concat();
+    let output = output.map(|path| Output::claim(path, &inputs)).transpose()?;
+    let file = output.as_ref().map(Output::paths);
+    report.timing.experiment_folder = experiment.folder_from(file.as_ref().map(|paths| &*paths[0]));
+    if let Some(mut output) = output {
         if !force {
-            output.progress_towards(&report, &(0..report.trajectories()))?;
+            let fingerprints = std::slice::from_ref(&report.fingerprint);
+            output.progress_towards((&report, fingerprints), &(0..report.trajectories()))?;
         }
-        output.save_progress(&progress)?;
-        output.save_report(&report)?;
+        output.save(&progress, &report)?;
     }
     Ok(report)
 }
@@ -124,6 +129,15 @@ fn combine(names: &[String], read: impl Fn(usize) -> Result<Report>) -> Result<(
                 && progress.state.begun() == trajectories(report.trajectories(), index, count),
             "{name}: its saved state is not that of shard {index}/{count} of this run"
         );
+        let (cases, asked) = (progress.state.cases(), &report.experiment["run"]["horizons"]);
+        let is_whole = |(case, tallies): (&report::Case, &montecarlo::CaseTallies)| {
+            tallies.horizons.len() == case.horizons.len()
+                && *asked == serde_json::Value::from_iter(case.horizons.iter().map(|at| at.t))
+        };
+        require!(
+            cases.len() == report.cases.len() && report.cases.iter().zip(&cases).all(is_whole),
+            "{name}: its cases or horizons are not those of its saved state, so it was edited; run that shard again"
+        );
         Ok(progress)
     });
     let mut merged: Progress = states.next().expect("shard 0 is there")?;
@@ -138,8 +152,10 @@ impl Experiment {
     /// Which of a run's shards, each with its own output, are not finished. Whatever would stop
     /// them or their merge into `options.output` is refused now, or with `options.force` discarded.
     pub fn unfinished_shards(&self, options: &Options, shards: &[PathBuf]) -> Result<Vec<u64>> {
-        let mut report = Study::new(self, options.kernel()?)?.outline(false);
-        let count = shards.len() as u64;
+        let study = Study::new(self, options.kernel()?)?;
+        let (mut report, count, inputs) =
+            (study.outline(false), shards.len() as u64, self.inputs());
+        let fingerprints = study.fingerprints();
         let whole = options.output.iter().map(|path| (None, path));
         let mut unfinished = Vec::new();
         for (shard, path) in
@@ -147,11 +163,11 @@ impl Experiment {
         {
             let (trajectories, mut is_finished) = (mark(&mut report, shard)?, false);
             if shard.is_none() || path.parent().is_some_and(Path::exists) {
-                let output = Output::claim(path)?;
+                let mut output = Output::claim(path, &inputs)?;
                 if options.force {
                     output.discard()?;
                 }
-                output.progress_towards(&report, &trajectories)?;
+                output.progress_towards((&report, &fingerprints), &trajectories)?;
                 is_finished = read_report(path).is_ok_and(|found| {
                     found.complete && found.trajectories() == report.trajectories()
                 });

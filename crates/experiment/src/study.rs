@@ -1,5 +1,7 @@
 //! An experiment, checked and solved.
 
+use std::iter::repeat;
+
 use indexmap::{IndexMap, IndexSet};
 use mdp::{Result, require};
 use montecarlo::{Job, Plan, Stop};
@@ -21,6 +23,8 @@ pub(crate) struct Study {
     pub cases: Vec<Case>,
     /// Every setting, defaults filled in.
     pub experiment: Value,
+    /// A hash of what a user's own problem answers, or nothing.
+    probe: String,
 }
 
 impl Study {
@@ -66,18 +70,26 @@ impl Study {
         let settings: Vec<Value> = cases.iter().map(|case| json!(case.settings)).collect();
         let mut document = experiment.filled_in(&Vec::from_iter(&settings));
         document["run"] = json!(run);
-        Ok(Self { run, cases, experiment: document })
+        let mut probe = Sha256::new();
+        for (problem, (_, model)) in experiment.problem.iter().flat_map(|p| repeat(p).zip(&models))
+        {
+            let states = &model.process().chain.states;
+            solver::probe(&**problem, states, |answer| probe.update(answer.to_le_bytes()));
+        }
+        let probe = experiment.problem.iter().map(|_| format!("{:x}", probe.finalize_reset()));
+        Ok(Self { run, cases, experiment: document, probe: probe.collect() })
     }
 
     /// A hash of all that the tallies depend on. It covers inputs only, so every CPU agrees on it.
-    pub fn fingerprint(&self) -> String {
+    /// Progress saved before a user's problem was probed has the second.
+    pub fn fingerprints(&self) -> [String; 2] {
         let Run { horizons, deltas, seed, bounds, .. } = &self.run;
         let cases = self
             .cases
             .iter()
             .map(|case| json!([case.sha256, case.settings.algorithm, case.settings.sampling]));
-        let inputs = json!([horizons, deltas, seed, bounds, Value::from_iter(cases)]);
-        format!("{:x}", Sha256::digest(inputs.to_string()))
+        let inputs = json!([horizons, deltas, seed, bounds, Value::from_iter(cases)]).to_string();
+        [inputs.clone() + &self.probe, inputs].map(|inputs| format!("{:x}", Sha256::digest(inputs)))
     }
 
     /// The cases' warnings, each said once.
@@ -118,7 +130,7 @@ impl Study {
             format: report::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
             complete: false,
-            fingerprint: self.fingerprint(),
+            fingerprint: self.fingerprints()[0].clone(),
             experiment: self.experiment.clone(),
             timing: report::Timing::default(),
             warnings,

@@ -57,7 +57,8 @@ impl Experiment {
     }
 
     /// Runs, and tells `watch` how it goes, on the calling thread. If `watch` breaks, the run stops
-    /// within a moment, and its report is incomplete.
+    /// within a moment, and its report is incomplete. If the model was still being solved, the
+    /// report has no cases, no file is changed, and that work ends by itself in the background.
     pub fn run_with(
         &self,
         options: &Options,

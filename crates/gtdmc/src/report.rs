@@ -54,7 +54,7 @@ impl Report {
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&if self.0.was_run() {
+        f.write_str(&if self.0.was_run() || self.0.cases.is_empty() {
             figures::text::summary(&self.0)
         } else {
             figures::text::inspection(&self.0)

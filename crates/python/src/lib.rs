@@ -67,9 +67,10 @@ fn run(py: Python, source: Source, settings: Settings, progress: Py<PyAny>) -> P
         shard: options.shard,
     } = settings;
     let watch = |event: Event| {
-        if let Event::Progress { done, total, .. } = event {
+        if raised.is_ok() {
             raised = Python::attach(|py| {
                 py.check_signals()?;
+                let Event::Progress { done, total, .. } = event else { return Ok(()) };
                 progress.call1(py, (done, total)).map(drop)
             });
         }

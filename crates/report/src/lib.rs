@@ -33,6 +33,7 @@ pub(crate) use json_types;
 
 json_types! {
     /// What a run of gtdmc found. Outside `timing` it depends on the experiment alone.
+    #[derive(Default)]
     pub struct Report {
         /// The number of this format.
         pub format: u32,
@@ -71,6 +72,9 @@ json_types! {
         /// For `inspect`, an estimate of the memory that the simulation adds to the model's.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub memory_bytes: Option<u64>,
+        /// Where the experiment's paths start, from the report's own folder, if that is another.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub experiment_folder: Option<String>,
     }
 
     /// One part of a run.
@@ -181,6 +185,16 @@ json_types! {
 }
 
 impl Report {
+    /// The report of a run that was stopped before its cases were solved.
+    pub fn empty(experiment: Value) -> Self {
+        Self {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION").into(),
+            experiment,
+            ..Self::default()
+        }
+    }
+
     /// Reads a report of this format or an earlier one.
     pub fn from_json(json: &str) -> Result<Self, String> {
         #[derive(Deserialize)]

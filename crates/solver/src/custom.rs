@@ -1,5 +1,6 @@
 //! A user's own saddle problem.
 
+use std::f64::consts::GOLDEN_RATIO;
 use std::sync::Arc;
 
 use lanes::{Wide, each};
@@ -49,6 +50,26 @@ impl Constants {
     /// The constants, in the order of the fields.
     pub fn new(diameter: f64, l1: f64, l2: f64, trivial_bound: f64) -> Self {
         Self { diameter, l1, l2, trivial_bound }
+    }
+}
+
+/// What a problem answers at some fixed points, near its start and far from it. Code cannot be
+/// hashed, but an edit to it shows here. Single precision hides one CPU's rounding from another's.
+pub fn probe(problem: &dyn SaddleProblem, states: &[usize], mut answer: impl FnMut(f32)) {
+    let (start, diameter) = (problem.start(), problem.constants().diameter.min(1e6));
+    let (mut gradient, mut phase) = (vec![0.0; start.len()], 0.0);
+    for halvings in 0..16 {
+        let mut z = start.clone();
+        for z in &mut z {
+            phase = (phase + GOLDEN_RATIO).fract();
+            *z += (2.0 * phase - 1.0) * diameter / f64::from(1 << (halvings / 2));
+        }
+        problem.project(&mut z);
+        z.iter().chain([&problem.gap(&z)]).for_each(|number| answer(*number as f32));
+        for &state in states {
+            problem.gradient(&z, state, &mut gradient);
+            gradient.iter().for_each(|number| answer(*number as f32));
+        }
     }
 }
 

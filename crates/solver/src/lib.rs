@@ -15,7 +15,7 @@ mod schedule;
 mod scores;
 mod trust_region;
 
-pub use custom::{Constants, Custom, SaddleProblem};
+pub use custom::{Constants, Custom, SaddleProblem, probe};
 pub use kernel::{Kernel, Method, Packed, Vectorised};
 pub use learner::{BLOCK, Iterates, Learner, STRIDE, Track};
 pub use objective::{Domain, Metric, Norms, Objective};

@@ -10,6 +10,11 @@ use self::verdicts::verdicts;
 
 /// The sentences, the most important first.
 pub fn conclusions(report: &Report) -> Vec<String> {
+    if report.cases.is_empty() {
+        return vec![
+            "The run is incomplete: it was stopped while its model was being solved.".into(),
+        ];
+    }
     if let Some(shard) = &report.shard {
         let state = if report.complete { "finished" } else { "unfinished" };
         return vec![format!(

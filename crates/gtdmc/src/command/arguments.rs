@@ -178,7 +178,8 @@ pub(super) struct Submit {
     /// Discard the report and these shards, and start from nothing
     #[arg(long)]
     pub force: bool,
-    /// Options for both calls of sbatch, as in -- --time=8:00:00 --cpus-per-task=16
+    /// Options for both calls of sbatch, as in -- --time=8:00:00 --cpus-per-task=16.
+    /// --array=%50 runs at most 50 shards at once
     #[arg(last = true, value_name = "SBATCH OPTIONS")]
     pub sbatch: Vec<OsString>,
 }

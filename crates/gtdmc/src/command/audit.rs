@@ -7,7 +7,7 @@ use clap::Args;
 use experiment::AuditOptions;
 
 use super::arguments::{Machine, Source, whole};
-use super::{DONE, VIOLATED, file, is_dash, show, warn, write};
+use super::{DONE, VIOLATED, emit, file, is_dash, show, warn, write};
 use crate::{Error, Result};
 
 #[derive(Args)]
@@ -38,13 +38,15 @@ pub(super) struct Audit {
 
 pub(super) fn audit(arguments: &Audit) -> Result<u8> {
     let &Audit { horizon, tau, trajectories, ref output, .. } = arguments;
+    let experiment = arguments.experiment.read()?;
+    let inputs = experiment.inputs();
     file(output).filter(|_| !arguments.force).map(check_replaceable).transpose()?;
     let options = AuditOptions { horizon, tau, trajectories };
-    let audit = arguments.experiment.read()?.audit(&arguments.machine.options(), options)?;
+    let audit = experiment.audit(&arguments.machine.options(), options)?;
     warn(&audit.warnings);
+    file(output).map(|path| write(path, audit.to_json().as_bytes(), &inputs)).transpose()?;
     let is_json = arguments.json || is_dash(output);
-    show(&if is_json { audit.to_json() } else { figures::text::audit(&audit) })?;
-    file(output).map(|path| write(path, audit.to_json().as_bytes())).transpose()?;
+    if is_json { emit(&audit.to_json()) } else { show(&figures::text::audit(&audit)) }?;
     Ok(if audit.is_violated() { VIOLATED } else { DONE })
 }
 

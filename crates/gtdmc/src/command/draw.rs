@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use figures::{Filter, Request, Selection, tables};
 
 use super::arguments::whole;
-use super::{show, write};
+use super::{emit, write};
 use crate::{Error, Result};
 
 pub(super) const PLOT_EXAMPLES: &str = "\
@@ -118,8 +118,8 @@ pub(super) fn plot(arguments: Plot) -> Result<u8> {
         "png" => figures::Chart::to_png,
         "pdf" => figures::Chart::to_pdf,
         "html" if request == Request::default() && arguments.part == Part::default() => {
-            let page = figures::page(&experiment::read_report(&arguments.report)?);
-            return write(output, page.as_bytes());
+            let (report, inputs) = read(&arguments.report)?;
+            return write(output, figures::page(&report).as_bytes(), &inputs);
         }
         "html" => {
             return Err(Error::input(
@@ -128,9 +128,9 @@ pub(super) fn plot(arguments: Plot) -> Result<u8> {
         }
         _ => return Err(unknown(output, ".svg, .png, .pdf or .html")),
     };
-    let report = experiment::read_report(&arguments.report)?;
+    let (report, inputs) = read(&arguments.report)?;
     let chart = request.chart(&arguments.part.of(&report)?).map_err(Error::input)?;
-    write(output, &encode(&chart).map_err(Error::failure)?)
+    write(output, &encode(&chart).map_err(Error::failure)?, &inputs)
 }
 
 pub(super) fn table(Table { report, output, part }: Table) -> Result<u8> {
@@ -142,11 +142,18 @@ pub(super) fn table(Table { report, output, part }: Table) -> Result<u8> {
         "tex" => tables::latex,
         _ => return Err(unknown(&output, ".csv, .md or .tex")),
     };
-    let report = experiment::read_report(&report)?;
+    let (report, inputs) = read(&report)?;
     let selection = part.of(&report)?;
     selection.require_deltas().map_err(Error::input)?;
     let text = format(&selection);
-    if is_stdout { show(&text) } else { write(&output, text.as_bytes()) }
+    if is_stdout { emit(&text) } else { write(&output, text.as_bytes(), &inputs) }
+}
+
+/// A report, and the files that it stands on: its own, and its models'.
+fn read(path: &Path) -> Result<(report::Report, Vec<PathBuf>)> {
+    let report = experiment::read_report(path)?;
+    let inputs = experiment::Experiment::of_report(&report, path)?.inputs();
+    Ok((report, inputs))
 }
 
 impl Plot {

@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use experiment::builtin::{ALL, Builtin};
 use serde_json::json;
 
-use super::{is_dash, show, tell, write};
+use super::{emit, is_dash, tell, write};
 use crate::{Error, Result};
 
 const TEMPLATE: &str = include_str!("template.txt");
@@ -38,7 +38,7 @@ pub(super) fn init(model: &str, output: Option<PathBuf>, force: bool) -> Result<
         Err(_) => for_file(&path::absolute(model).map_err(Error::input)?),
     };
     if is_stdout {
-        return show(&text);
+        return emit(&text);
     }
     if path.exists() && !force {
         return Err(Error::input(format!(
@@ -46,8 +46,12 @@ pub(super) fn init(model: &str, output: Option<PathBuf>, force: bool) -> Result<
             path.display()
         )));
     }
-    write(&path, text.as_bytes())
-        .inspect(|_| tell(&format!("wrote {0}; run it with: gtdmc run {0}", path.display())))
+    write(
+        &path,
+        text.as_bytes(),
+        &Vec::from_iter(Builtin::named(model).err().map(|_| model.into())),
+    )
+    .inspect(|_| tell(&format!("wrote {0}; run it with: gtdmc run {0}", path.display())))
 }
 
 fn for_builtin(builtin: &Builtin) -> String {

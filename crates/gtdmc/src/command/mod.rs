@@ -6,11 +6,12 @@ mod draw;
 mod init;
 mod progress;
 mod run;
+mod signals;
 mod submit;
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use experiment::Experiment;
@@ -28,11 +29,15 @@ const OUT_OF_TIME: u8 = 75;
 pub fn command(program: &Path, arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments = match Arguments::try_parse_from(["gtdmc".into()].into_iter().chain(arguments)) {
         Ok(arguments) => arguments,
-        Err(usage) => {
-            let _ = usage.print();
-            return if usage.use_stderr() { BAD_INPUT } else { DONE };
+        Err(usage) if usage.use_stderr() => {
+            tell(usage.to_string().trim_end());
+            return BAD_INPUT;
         }
+        Err(help) => return help.print().map_or(DONE, |()| DONE),
     };
+    // A limit on file size then fails a write, with its cause, and does not kill the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     dispatch(program, arguments.command).unwrap_or_else(|error| {
         tell(&format!("error: {error}"));
         if error.is_bad_input() { BAD_INPUT } else { FAILED }
@@ -45,7 +50,7 @@ fn dispatch(program: &Path, command: Command) -> Result<u8> {
         Command::Inspect { experiment, machine, json } => {
             let report = experiment.read()?.inspect(&machine.options())?;
             warn(&report.warnings);
-            show(&if json { report.to_json() } else { figures::text::inspection(&report) })
+            if json { emit(&report.to_json()) } else { show(&figures::text::inspection(&report)) }
         }
         Command::Merge { shards, output, force } => {
             let report = experiment::merge_files(&shards, file(&output), force)?;
@@ -79,20 +84,32 @@ fn file(output: &Option<impl AsRef<Path>>) -> Option<&Path> {
     output.as_ref().filter(|_| !is_dash(output)).map(AsRef::as_ref)
 }
 
-fn write(path: &Path, contents: &[u8]) -> Result<u8> {
-    let written = std::fs::write(path, contents);
-    written
-        .map(|()| DONE)
-        .map_err(|error| Error::failure(format!("cannot write {}: {error}", path.display())))
+fn write(path: &Path, contents: &[u8], inputs: &[PathBuf]) -> Result<u8> {
+    experiment::write_file(path, contents, inputs).map(|()| DONE)
 }
 
 fn show_report(report: &report::Report, output: &Option<impl AsRef<Path>>) -> Result<u8> {
-    show(&if is_dash(output) { report.to_json() } else { figures::text::summary(report) })
+    if is_dash(output) { emit(&report.to_json()) } else { show(&figures::text::summary(report)) }
 }
 
-/// Writes to standard output. A reader that has seen enough, like `head`, is no failure.
+/// Spells out the characters that a terminal would act on, which a name may hold.
+fn printable(text: &str) -> String {
+    let spelt = |letter: char| match letter.is_control() && !matches!(letter, '\n' | '\t') {
+        true => letter.escape_default().to_string(),
+        false => letter.into(),
+    };
+    text.replace("\r\n", "\n").chars().map(spelt).collect()
+}
+
+/// Writes words for a person to standard output.
 fn show(text: &str) -> Result<u8> {
+    emit(&printable(text))
+}
+
+/// Writes data to standard output. A reader that has seen enough, like `head`, is no failure.
+fn emit(data: &str) -> Result<u8> {
     let mut stdout = io::stdout();
+    let text = if stdout.is_terminal() { &printable(data) } else { data };
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::failure(format!("cannot write to standard output: {error}")))
@@ -103,7 +120,7 @@ fn show(text: &str) -> Result<u8> {
 
 /// Writes a line to standard error. A night's run must outlive a terminal that has gone.
 fn tell(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
 fn warn(warnings: &[impl AsRef<str>]) {

@@ -1,6 +1,6 @@
 //! `gtdmc submit`: two scripts for sbatch. Slurm does all the scheduling.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,8 +8,11 @@ use std::process::{Command, Stdio};
 use experiment::Options;
 
 use super::arguments::Submit;
-use super::show;
+use super::{emit, show, warn};
 use crate::{Error, Result};
+
+/// Slurm's default `MaxArraySize`, which every index of an array must be under.
+const ARRAY_SIZE: u64 = 1001;
 
 /// One call of sbatch.
 struct Job {
@@ -25,16 +28,20 @@ pub(super) fn submit(program: &Path, arguments: &Submit) -> Result<u8> {
     let folder = output.with_added_extension("shards");
     let shards: Vec<PathBuf> =
         (0..count).map(|index| folder.join(format!("{index}-of-{count}.json"))).collect();
+    let (user, throttle) = user_options(&arguments.sbatch)?;
     let mut options = Options::default();
     (options.output, options.force) = (Some(output.clone()), arguments.force);
     let unfinished = arguments.experiment.read()?.unfinished_shards(&options, &shards)?;
 
-    let (program, user) = (
-        quoted(absolute(program)?)?,
-        arguments.sbatch.iter().map(text).collect::<Result<Vec<_>>>()?,
-    );
+    if unfinished.last().is_some_and(|last| *last >= ARRAY_SIZE) {
+        warn(&[format!(
+            "Slurm refuses over {ARRAY_SIZE} shards unless its MaxArraySize was raised, which `scontrol show config` tells; if so, take fewer shards and -- --cpus-per-task=N"
+        )]);
+    }
+
+    let program = quoted(absolute(program)?)?;
     let (place, logs) = (format!("--chdir={}", text(&folder)?), log_pattern(&folder)?);
-    let job = |defaults: &[&str], fixed: Option<String>, command: String| Job {
+    let job = |defaults: &[&str], fixed: Vec<String>, command: String| Job {
         options: defaults
             .iter()
             .map(|&option| option.into())
@@ -57,7 +64,7 @@ pub(super) fn submit(program: &Path, arguments: &Submit) -> Result<u8> {
             "--open-mode=append",
             "--requeue",
         ],
-        Some(format!("--array={}", ranges(&unfinished))),
+        vec![format!("--array={}{throttle}", ranges(&unfinished))],
         format!(
             "run {} \\\n  --shard \"$SLURM_ARRAY_TASK_ID/{count}\" -o \"$SLURM_ARRAY_TASK_ID-of-{count}.json\" \\\n  --threads \"${{SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}}\"",
             source.join(" ")
@@ -67,27 +74,31 @@ pub(super) fn submit(program: &Path, arguments: &Submit) -> Result<u8> {
     let merge = |after: Option<&str>| {
         let log = format!("--output={logs}/merge.log");
         let defaults = ["--job-name=gtdmc-merge", &log, "--kill-on-invalid-dep=yes"];
-        job(&defaults, after.map(|id| format!("--dependency=afterok:{id}")), merge_command.clone())
+        // sbatch answers `ID;CLUSTER`, and an id means nothing on another cluster.
+        let options = ["--dependency=afterok:", "--clusters="].into_iter();
+        let fixed = options.zip(after.into_iter().flat_map(|after| after.split(';')));
+        job(&defaults, fixed.map(|pair| [pair.0, pair.1].concat()).collect(), merge_command.clone())
     };
 
     let array = (!unfinished.is_empty()).then_some(array);
     if arguments.dry_run {
         let merge = merge(array.as_ref().map(|_| "ARRAY_JOB_ID"));
-        return show(
+        return emit(
             &array.iter().chain([&merge]).map(Job::printed).collect::<Result<Vec<_>>>()?.join("\n"),
         );
     }
     std::fs::create_dir_all(&folder)
         .map_err(|error| Error::input(format!("cannot write {}: {error}", folder.display())))?;
     let array_id = array.as_ref().map(Job::submit).transpose()?;
-    if let Some(id) = &array_id {
+    let named = |id: &str| id.replace(';', " on ");
+    if let Some(id) = array_id.as_deref().map(named) {
         show(&format!(
             "job {id} runs {} of the {count} shards; their logs are in {}\n",
             unfinished.len(),
             folder.display()
         ))?;
     }
-    let id = merge(array_id.as_deref()).submit()?;
+    let id = named(&merge(array_id.as_deref()).submit()?);
     show(&format!("job {id} merges them into {}\n", output.display()))
 }
 
@@ -101,7 +112,7 @@ impl Job {
         ))
     }
 
-    /// Submits it, and gives its id.
+    /// Submits it, and gives its id, with its cluster if sbatch names one.
     fn submit(&self) -> Result<String> {
         let mut command = Command::new("sbatch");
         command.arg("--parsable").args(&self.options).stdin(Stdio::piped()).stdout(Stdio::piped());
@@ -114,15 +125,32 @@ impl Job {
             Error::failure(format!("cannot run sbatch: {error}; --dry-run prints the scripts"))
         })?;
         let answer = String::from_utf8_lossy(&finished.stdout);
-        let id = answer
-            .lines()
-            .last()
-            .and_then(|line| line.split(';').next())
-            .filter(|_| finished.status.success());
+        let id = answer.lines().last().filter(|_| finished.status.success());
         id.map(Into::into).ok_or_else(|| {
             Error::failure(format!("sbatch refused the job, with {}", finished.status))
         })
     }
+}
+
+/// The user's options for sbatch, less any `--array`, of which only the throttle `%N` is kept.
+fn user_options(given: &[OsString]) -> Result<(Vec<String>, String)> {
+    let (mut words, mut options, mut throttle) =
+        (given.iter().map(text), Vec::new(), String::new());
+    while let Some(word) = words.next().transpose()? {
+        let array = match word.strip_prefix("--array").or(word.strip_prefix("-a")) {
+            Some("") => words.next().transpose()?.unwrap_or_default(),
+            Some(array) => array.into(),
+            None => {
+                options.push(word);
+                continue;
+            }
+        };
+        let at = array.find('%').ok_or(Error::input(
+            "--shards sets the array's tasks, so --array can only limit how many run at once, as in --array=%50",
+        ))?;
+        throttle = array[at..].into();
+    }
+    Ok((options, throttle))
 }
 
 /// Ascending indices as Slurm lists them, such as `0-3,7`.

@@ -6,21 +6,21 @@ use std::sync::{Mutex, PoisonError};
 
 use npyz::{DType, WriteOptions, WriterBuilder};
 
-use super::file::{Draft, cannot_write, writable};
+use super::file::{Draft, Target, cannot_write};
 use crate::study::Study;
 use crate::{Error, Result};
 
 /// The gaps go straight to their places in the file, so they take no memory.
 pub(crate) struct GapFile {
     draft: Mutex<Draft>,
-    path: PathBuf,
+    target: Target,
     header: u64,
     horizons: Vec<u64>,
     trajectories: u64,
 }
 
 impl GapFile {
-    pub fn create(path: &Path, study: &Study) -> Result<Self> {
+    pub fn create(path: &Path, study: &Study, inputs: &[PathBuf]) -> Result<Self> {
         if let Some(why) = study
             .cases
             .iter()
@@ -36,9 +36,9 @@ impl GapFile {
                 "the gaps are an array; name a .npy file",
             )));
         }
-        let (path, run) = (writable(path)?, &study.run);
+        let (target, run) = (Target::claim(path, inputs)?, &study.run);
+        let mut draft = target.draft(&[])?;
         let create = || {
-            let mut draft = Draft::new(&path)?;
             let shape = [study.cases.len() as u64, run.horizons.len() as u64, run.trajectories];
             let f64_type = DType::Plain("<f8".parse().map_err(io::Error::other)?);
             WriteOptions::new_header_only()
@@ -55,10 +55,10 @@ impl GapFile {
             Ok((draft.into(), header))
         };
         let (draft, header) =
-            create().map_err(|error: io::Error| Error::input(cannot_write(&path, error)))?;
+            create().map_err(|error: io::Error| Error::input(cannot_write(path, error)))?;
         Ok(Self {
             draft,
-            path,
+            target,
             header,
             horizons: run.horizons.clone(),
             trajectories: run.trajectories,
@@ -74,11 +74,10 @@ impl GapFile {
         let place =
             self.header + (row as u64 * self.trajectories + first) * size_of::<f64>() as u64;
         let written = file.seek(SeekFrom::Start(place)).and_then(|_| file.write_all(&bytes));
-        written.map_err(|error| io::Error::other(cannot_write(&self.path, error)))
+        written.map_err(|error| io::Error::other(cannot_write(&self.target.path, error)))
     }
 
     pub fn finish(self) -> Result<()> {
-        let draft = self.draft.into_inner().unwrap_or_else(PoisonError::into_inner);
-        draft.commit().map_err(|error| Error::failure(cannot_write(&self.path, error)))
+        self.draft.into_inner().unwrap_or_else(PoisonError::into_inner).commit()
     }
 }
