@@ -62,8 +62,11 @@ fn two_closed_classes_need_a_start_that_reaches_one() {
 
 #[test]
 fn transient_states_are_noted() {
-    let report = folder(json!({ "transitions": [[0.5, 0.5], [0, 1]], "start": 0 })).json(INSPECT);
-    assert_says(&report["warnings"], &["states {0} are transient"]);
+    let folder = folder(json!({ "transitions": [[0.5, 0.5], [0, 1]] }));
+    for start in ["", "--set model.start=0"] {
+        let report = folder.json(&format!("{INSPECT} {start}"));
+        assert_says(&report["warnings"], &["states {0} are transient"]);
+    }
 }
 
 #[test]
@@ -131,7 +134,7 @@ fn dependent_features_have_the_shortest_solution() {
         "transitions": [[0.5, 0.5], [0.5, 0.5]], "rewards": [1, 1], "features": [[1, 2, 0], [1, 2, 0]],
     }))
     .json(INSPECT);
-    assert_says(&report["warnings"], &["rank 1 of 3"]);
+    assert_says(&report["warnings"], &["rank 1 of 2"]);
     assert_problem(&report, "x_star", &[0.4, 0.8, 0.0]);
     assert_problem(&report, "initial_rmspbe", &[1.0]);
 }

@@ -1,7 +1,7 @@
 //! The error in value: a bound that can be judged, and Theorem 2's rates as printed.
 
 use linalg::{Matrix, largest, norm};
-use solver::{Domain, Objective, Sums, ValueErrors};
+use solver::{Domain, Metric, Objective, Sums, ValueErrors};
 
 use crate::Extremes;
 
@@ -16,10 +16,13 @@ pub struct ValueBound {
     pub c: f64,
     /// No x in its ball has a larger RMSVE.
     pub trivial: f64,
+    /// The least eigenvalue of AᵀM⁻¹A.
+    nu: f64,
 }
 
 impl ValueBound {
-    /// The bound of an MDP, or why it has none.
+    /// The bound of an MDP, or why it has none. It is that of the features that count: the others
+    /// move neither Ax nor the RMSVE, and leaving them out of y only lowers the gap.
     pub fn new(
         objective: &Objective,
         errors: &ValueErrors,
@@ -28,18 +31,33 @@ impl ValueBound {
         let x_star = &objective.solution[..objective.primal()];
         let rmsve = |x: &[f64]| errors.rmsve(x).ok_or("the target policy has no value function");
         let floor = rmsve(x_star)?;
-        if objective.a_rank < x_star.len() || !objective.m.is_invertible() {
+        let (live, c) = (&errors.live, &errors.c_roots);
+        if objective.a_rank.min(c.rank) < live.len() {
             return Err("A or M is singular");
         }
         if norm(x_star) > domain.x {
             return Err("x* is outside its ball");
         }
-        let a_inverse_m = objective.mean.a.clone().solve(&objective.m.root(1.0).transposed());
+        let (all, units) = (Vec::from_iter(0..x_star.len()), errors.c.pick(live, live).units());
+        let (m_root, m_min) = match objective.metric {
+            Metric::Identity => (&objective.mean.m, 1.0),
+            Metric::Covariance => (&c.root, c.min),
+        };
+        // A⁻¹M^½, with each equation over its unit, so that no unit chooses a pivot.
+        let equations =
+            |m: Matrix| Matrix::from_fn(m.height(), m.width(), |i, j| m[(i, j)] / units[i]);
+        let a_inverse_m = equations(objective.mean.a.pick(live, live))
+            .solve(&equations(m_root.pick(&all, live).transposed()));
+        let kappa = c.root.pick(&all, live).times(&a_inverse_m).norm();
+        if !(floor + kappa + m_min.recip()).is_finite() {
+            return Err("its constants could not be computed");
+        }
         Ok(Self {
             floor,
-            kappa: errors.c_spectrum.root(1.0).times(&a_inverse_m).norm(),
-            c: domain.y * objective.m.min().sqrt(),
-            trivial: rmsve(&vec![0.0; x_star.len()])? + domain.x * errors.c_spectrum.max().sqrt(),
+            kappa,
+            c: domain.y * m_min.sqrt(),
+            trivial: rmsve(&vec![0.0; x_star.len()])? + domain.x * c.max.sqrt(),
+            nu: a_inverse_m.norm().powi(-2),
         })
     }
 
@@ -67,16 +85,20 @@ pub struct Conditioning {
 }
 
 impl Conditioning {
-    /// Those of an MDP whose A and M are invertible.
-    pub fn new(objective: &Objective, errors: &ValueErrors, extremes: Extremes) -> Self {
-        let whitened: Matrix = objective.m.root(-1.0).times(&objective.mean.a);
+    /// Those of an MDP that has a bound on its error in value.
+    pub fn new(
+        objective: &Objective,
+        errors: &ValueErrors,
+        extremes: Extremes,
+        bound: &ValueBound,
+    ) -> Self {
         Self {
             extremes,
             pi_max: largest(objective.model.process().chain.stationary.iter().copied()),
             lambda_m: objective.m.max(),
-            lambda_c: errors.c_spectrum.max(),
-            nu_c: errors.c_spectrum.min(),
-            nu: whitened.singular_values()[objective.primal() - 1].powi(2),
+            lambda_c: errors.c_roots.max,
+            nu_c: errors.c_roots.min,
+            nu: bound.nu,
         }
     }
 

@@ -1,9 +1,12 @@
 //! Eigenvalues, singular values and linear solves. One that does not converge gives NaN.
 
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::solvers::Solve;
-use faer::{Mat, Side};
+use faer::linalg::{evd, svd, triangular_solve};
+use faer::{Mat, MatMut, Par, Spec};
 
-use crate::{Matrix, add_scaled, dot, largest};
+use crate::{Matrix, largest};
 
 /// Singular values under this share of the largest count as zero.
 pub const RANK_TOLERANCE: f64 = 1e-12;
@@ -30,39 +33,8 @@ impl Eigen {
 
     /// The rank of a positive semidefinite matrix.
     pub fn rank(&self) -> usize {
-        self.values.iter().filter(|value| self.counts(**value)).count()
+        self.values.iter().filter(|value| **value > RANK_TOLERANCE * self.max()).count()
     }
-
-    /// Whether a positive semidefinite matrix has full rank.
-    pub fn is_invertible(&self) -> bool {
-        self.counts(self.min())
-    }
-
-    /// For a positive semidefinite Q, a matrix F with FᵀF = Q^power. Negative powers are those of
-    /// the pseudo-inverse.
-    pub fn root(&self, power: f64) -> Matrix {
-        let mut root = self.vectors.clone();
-        for (i, &value) in self.values.iter().enumerate() {
-            let factor = if self.counts(value) { value.powf(power / 2.0) } else { 0.0 };
-            root.row_mut(i).iter_mut().for_each(|entry| *entry *= factor);
-        }
-        root
-    }
-
-    fn counts(&self, value: f64) -> bool {
-        value > RANK_TOLERANCE * self.max()
-    }
-}
-
-/// The shortest x that minimises ‖Ax − b‖, and what was learnt of A on the way.
-#[derive(Clone, Debug)]
-pub struct LeastSquares {
-    /// A⁺b.
-    pub solution: Vec<f64>,
-    /// The rank of A.
-    pub rank: usize,
-    /// ‖A‖.
-    pub norm: f64,
 }
 
 impl Matrix {
@@ -77,51 +49,62 @@ impl Matrix {
         if self.entries().iter().all(|entry| *entry == 0.0) {
             return vec![0.0; count];
         }
-        let (unit, scale) = self.scaled();
-        let values = unit.singular_values().unwrap_or_else(|_| vec![f64::NAN; count]);
-        values.into_iter().map(|value| value * scale).collect()
+        let ((unit, scale), mut values) = (self.scaled(), Diag::zeros(count));
+        // Divide and conquer can give a singular matrix a spurious value, so QR iteration does it all.
+        let (mut how, no) = (Spec::<svd::SvdParams, f64>::default(), svd::ComputeSvdVectors::No);
+        how.recursion_threshold = usize::MAX;
+        let room = svd::svd_scratch(self.height(), self.width(), no, no, Par::Seq, how);
+        let mut room = MemBuffer::new(room);
+        let room = MemStack::new(&mut room);
+        let found = svd::svd(unit.as_ref(), values.as_mut(), None, None, Par::Seq, room, how);
+        (0..count).map(|k| found.map_or(f64::NAN, |()| values[k] * scale)).collect()
     }
 
     /// The spectrum of a symmetric matrix. A diagonal one keeps the axes as its eigenvectors, so
     /// that changing to that basis leaves a sparse matrix sparse.
     pub fn eigen(&self) -> Eigen {
         let n = self.width();
+        let mut axes: Vec<usize> = (0..n).collect();
+        axes.sort_by(|&i, &j| self[(i, i)].total_cmp(&self[(j, j)]));
         if (0..n).all(|i| (0..i).all(|j| self[(i, j)] == 0.0)) {
-            let mut axes: Vec<usize> = (0..n).collect();
-            axes.sort_by(|&i, &j| self[(i, i)].total_cmp(&self[(j, j)]));
             return Eigen {
                 values: axes.iter().map(|&i| self[(i, i)]).collect(),
                 vectors: Self::from_fn(n, n, |i, j| f64::from(axes[i] == j)),
             };
         }
-        let (unit, scale) = self.scaled();
-        match unit.self_adjoint_eigen(Side::Lower) {
-            Ok(eigen) => Eigen {
-                values: (0..n).map(|i| eigen.S()[i] * scale).collect(),
-                vectors: Self::from_fn(n, n, |i, j| eigen.U()[(j, i)]),
-            },
-            Err(_) => Eigen { values: vec![f64::NAN; n], vectors: Self::identity(n) },
-        }
+        // With the largest entries first, the small eigenvalues of a graded matrix keep their digits.
+        axes.reverse();
+        let (unit, scale) = self.pick(&axes, &axes).scaled();
+        let attempt = |recursion_threshold| {
+            let (mut s, mut u) = (Diag::zeros(n), Mat::zeros(n, n));
+            let mut how = Spec::<evd::SelfAdjointEvdParams, f64>::default();
+            how.recursion_threshold = recursion_threshold;
+            let room =
+                evd::self_adjoint_evd_scratch(n, evd::ComputeEigenvectors::Yes, Par::Seq, how);
+            let mut room = MemBuffer::new(room);
+            let room = MemStack::new(&mut room);
+            evd::self_adjoint_evd(unit.as_ref(), s.as_mut(), Some(u.as_mut()), Par::Seq, room, how)
+                .ok()?;
+            let mut vectors = Self::zeros(n, n);
+            (0..n * n).for_each(|k| vectors[(k / n, axes[k % n])] = u[(k % n, k / n)]);
+            Some(Eigen { values: (0..n).map(|i| s[i] * scale).collect(), vectors })
+        };
+        // Divide and conquer is fast, and QR iteration is sure.
+        let fast = attempt(128).filter(|eigen| n < 128 || self.has_spectrum(eigen));
+        let failed = || Eigen { values: vec![f64::NAN; n], vectors: Self::identity(n) };
+        fast.or_else(|| attempt(usize::MAX)).unwrap_or_else(failed)
     }
 
-    /// The pseudo-inverse applied to `b`.
-    pub fn least_squares(&self, b: &[f64]) -> LeastSquares {
-        let (unit, scale) = self.scaled();
-        let Ok(svd) = unit.thin_svd() else {
-            return LeastSquares {
-                solution: vec![f64::NAN; self.width()],
-                rank: 0,
-                norm: f64::NAN,
-            };
-        };
-        let values = svd.S().column_vector();
-        let rank = values.iter().filter(|value| **value > RANK_TOLERANCE * values[0]).count();
-        let mut solution = vec![0.0; self.width()];
-        for k in 0..rank {
-            let [u, v] = [svd.U(), svd.V()].map(|side| Vec::from_iter(side.col(k).iter().copied()));
-            add_scaled(&mut solution, dot(&u, b) / (values[k] * scale), &v);
-        }
-        LeastSquares { solution, rank, norm: values[0] * scale }
+    /// Whether the vectors are orthonormal, and each is scaled by its value, to within rounding.
+    fn has_spectrum(&self, Eigen { values, vectors }: &Eigen) -> bool {
+        let (n, size) = (values.len(), largest(values.iter().map(|value| value.abs())));
+        let (images, gram) = (vectors.times(self), vectors.times(&vectors.transposed()));
+        (0..n).all(|i| {
+            let miss = |j| (images[(i, j)] - values[i] * vectors[(i, j)]) / size;
+            let squares =
+                (0..n).map(|j| miss(j).powi(2) + (gram[(i, j)] - f64::from(i == j)).powi(2));
+            squares.sum::<f64>().sqrt() <= 0.1 * RANK_TOLERANCE
+        })
     }
 
     /// The R of the QR decomposition, for which ‖Rv‖ = ‖self · v‖.
@@ -141,34 +124,18 @@ impl Matrix {
         Self::from_fn(right.height(), right.width(), |i, j| solution[(i, j)])
     }
 
+    /// X with U L X = `right`, where `self` holds U and, under the diagonal, L, whose own is 1.
+    pub fn solve_factored(&self, mut right: Self) -> Self {
+        let (height, width) = (right.height(), right.width());
+        let mut x = MatMut::from_row_major_slice_mut(right.entries_mut(), height, width);
+        triangular_solve::solve_upper_triangular_in_place(self.view(), x.as_mut(), Par::Seq);
+        triangular_solve::solve_unit_lower_triangular_in_place(self.view(), x, Par::Seq);
+        right
+    }
+
     /// The matrix over its largest entry, and that entry: the decompositions square their input.
     fn scaled(&self) -> (Mat<f64>, f64) {
         let scale = largest(self.entries().iter().map(|entry| entry.abs())).max(f64::MIN_POSITIVE);
         (Mat::from_fn(self.height(), self.width(), |i, j| self[(i, j)] / scale), scale)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{difference, norm};
-
-    #[test]
-    fn a_rank_one_system_has_its_shortest_solution() {
-        let found = Matrix::new(2, vec![1.0, 2.0, 2.0, 4.0]).least_squares(&[5.0, 10.0]);
-        assert_eq!(found.rank, 1);
-        assert!(norm(&difference(&found.solution, &[1.0, 2.0])) < 1e-14);
-    }
-
-    #[test]
-    fn roots_multiply_back_to_the_matrix_at_any_scale() {
-        for scale in [1e-200, 1.0, 1e200] {
-            let q = Matrix::new(2, [2.0, 1.0, 1.0, 2.0].map(|entry| entry * scale).to_vec());
-            let root = q.eigen().root(1.0);
-            let mut error = root.transposed().times(&root);
-            error.add_scaled(-1.0, &q);
-            assert!(error.norm() / scale < 1e-14);
-            assert!((q.norm() / scale - 3.0).abs() < 1e-14);
-        }
     }
 }

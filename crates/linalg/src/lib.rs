@@ -4,9 +4,11 @@
 
 mod decompose;
 mod matrix;
+mod rank;
 
-pub use decompose::{Eigen, LeastSquares, RANK_TOLERANCE};
+pub use decompose::{Eigen, RANK_TOLERANCE};
 pub use matrix::Matrix;
+pub use rank::{LeastSquares, Roots};
 
 /// uᵀv.
 #[inline]
@@ -33,7 +35,9 @@ pub fn difference(u: &[f64], v: &[f64]) -> Vec<f64> {
     u.iter().zip(v).map(|(u, v)| u - v).collect()
 }
 
-/// The largest of some magnitudes, or 0 if there are none.
+/// The largest of some magnitudes, or 0 if there are none. It is NaN if any of them is.
 pub fn largest(magnitudes: impl IntoIterator<Item = f64>) -> f64 {
-    magnitudes.into_iter().fold(0.0, f64::max)
+    magnitudes
+        .into_iter()
+        .fold(0.0, |most, next| if next > most || next.is_nan() { next } else { most })
 }

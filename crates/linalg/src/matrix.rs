@@ -83,6 +83,11 @@ impl Matrix {
         self.entries.chunks_exact(self.width)
     }
 
+    /// Some of the rows and columns, in the order given.
+    pub fn pick(&self, rows: &[usize], columns: &[usize]) -> Self {
+        Self::from_fn(rows.len(), columns.len(), |i, j| self[(rows[i], columns[j])])
+    }
+
     /// The transpose.
     pub fn transposed(&self) -> Self {
         Self::from_fn(self.width, self.height(), |i, j| self[(j, i)])

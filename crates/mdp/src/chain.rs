@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use linalg::{Matrix, add_scaled};
+use linalg::{Matrix, add_scaled, largest};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 
 use crate::error::set;
-use crate::stationary::stationary;
+use crate::stationary::{stationary, sum_until};
 use crate::{Result, require};
 
 /// A distribution over states, as (state, probability) with no zeros.
@@ -30,7 +30,7 @@ pub struct Chain {
     pub stationary: Vec<f64>,
     /// The period of the closed class.
     pub period: usize,
-    /// The model's numbers of the states outside the closed class.
+    /// The model's numbers of the states outside the closed class, less any that `start` never reaches.
     pub transient: Vec<usize>,
 }
 
@@ -72,7 +72,9 @@ impl Chain {
             rows: within(&states),
             stationary: states.iter().map(weight).collect(),
             period: period(&recurrent),
-            transient: states.iter().copied().filter(|s| class.binary_search(s).is_err()).collect(),
+            transient: (0..rows.len())
+                .filter(|s| reached[*s].is_some() && class.binary_search(s).is_err())
+                .collect(),
             states,
         })
     }
@@ -80,6 +82,27 @@ impl Chain {
     /// P as a dense matrix.
     pub fn matrix(&self) -> Matrix {
         dense(&self.rows)
+    }
+
+    /// The U of mean 0 with U − PU = f, whose `width` columns have mean 0, and the most that rounding
+    /// can put it off by, as a share of the largest number that f was made from.
+    ///
+    /// U is the sum of f until the likeliest state, less its mean. Each term may be off by some
+    /// roundings for each state, and one more column counts the terms.
+    pub fn poisson(&self, width: usize, f: impl Fn(usize, usize) -> f64) -> (Matrix, f64) {
+        let (n, pi) = (self.rows.len(), &self.stationary);
+        let likeliest = (0..n).max_by(|&s, &t| pi[s].total_cmp(&pi[t])).unwrap_or(0);
+        let sums =
+            sum_until(
+                &self.rows,
+                likeliest,
+                width + 1,
+                |s, j| if j < width { f(s, j) } else { 1.0 },
+            );
+        let mut mean = vec![0.0; width];
+        sums.rows().zip(pi).for_each(|(row, &pi)| add_scaled(&mut mean, pi, row));
+        let rounding = 8.0 * n as f64 * f64::EPSILON * largest(sums.rows().map(|row| row[width]));
+        (Matrix::from_fn(n, width, |s, j| sums[(s, j)] - mean[j]), rounding)
     }
 
     /// P·F: for each state, the mean of F's rows over the next state.

@@ -3,6 +3,7 @@
 use linalg::{Matrix, add_scaled};
 
 use crate::mdp::{always_ends, rows};
+use crate::stationary::sum_until;
 use crate::{Law, Mdp, Step};
 
 /// Means over the samples, when the state is drawn from π.
@@ -34,10 +35,14 @@ impl Mdp {
     /// For each of the model's states, the means of ρψ and of ρr over the samples drawn there.
     pub fn mean_steps(&self) -> (Matrix, Vec<f64>) {
         let (rows, rewards) = self.under_target(&self.steps);
-        let mut psi = self.features.clone();
-        for (state, row) in rows.iter().enumerate() {
+        let (states, d) = (self.features.height(), self.features.width());
+        let (mut psi, ended) = (Matrix::zeros(states, d), vec![0.0; d]);
+        for (state, row) in rows[..states].iter().enumerate() {
+            // Each outcome has its own difference: φ less a mean of φ' would cancel on a slow chain.
             for &(next, p) in row {
-                add_scaled(psi.row_mut(state), -self.gamma * p, self.features.row(next));
+                let next = if next < states { self.features.row(next) } else { &ended };
+                let terms = psi.row_mut(state).iter_mut().zip(self.features.row(state)).zip(next);
+                terms.for_each(|((psi, phi), next)| *psi += p * (phi - self.gamma * next));
             }
         }
         (psi, rewards)
@@ -52,18 +57,20 @@ impl Mdp {
             true => always_ends(&steps, states, |step| step.rho),
             false => vec![true; states],
         };
-        let (rows, rewards) = self.under_target(&steps);
-        let mut bellman = Matrix::identity(states);
-        for state in (0..states).filter(|&state| has_value[state]) {
-            rows[state].iter().for_each(|&(next, p)| bellman[(state, next)] -= self.gamma * p);
+        let (mut rows, rewards) = self.under_target(&steps);
+        // The discount is one more way to end.
+        for (row, &has_value) in rows.iter_mut().zip(&has_value) {
+            let gamma = if has_value && !row.is_empty() { self.gamma } else { 0.0 };
+            row.iter_mut().for_each(|(_, p)| *p *= gamma);
+            row.push((states, 1.0 - gamma));
         }
-        let value = bellman.solve(&Matrix::new(1, rewards));
+        let value = sum_until(&rows, states, 1, |state, _| rewards[state]);
         (0..states)
             .map(|state| if has_value[state] { value[(state, 0)] } else { f64::NAN })
             .collect()
     }
 
-    /// The target policy's transitions within an episode, and its mean rewards.
+    /// The target policy's transitions, with one more state for an episode's end, and its mean rewards.
     fn under_target(&self, steps: &[Step]) -> (Vec<Law>, Vec<f64>) {
         let states = self.features.height();
         let mut rewards = vec![0.0; states];
@@ -71,8 +78,8 @@ impl Mdp {
             rewards[step.state] += step.probability * step.rho * step.reward;
         }
         let add = |step: &Step, row: &mut [f64]| {
-            step.next.into_iter().for_each(|next| row[next] += step.probability * step.rho);
+            row[step.next.unwrap_or(states)] += step.probability * step.rho;
         };
-        (rows(steps, states, add), rewards)
+        (rows(steps, states + 1, add), rewards)
     }
 }

@@ -1,21 +1,23 @@
-//! The stationary distribution, by Grassmann, Taksar and Heyman's elimination.
+//! The stationary distribution and sums along a chain, by Grassmann, Taksar and Heyman's elimination.
 //!
-//! It never subtracts, so a nearly split chain stays accurate. It uses only +, × and ÷ in a fixed
-//! order, so π, and the samples drawn from it, are the same on every CPU.
+//! It never subtracts, so a nearly split chain stays accurate.
 
 use linalg::{Matrix, add_scaled};
 use rayon::prelude::*;
 
-/// States are eliminated this many at a time, so that their rows stay in the cache.
-const PANEL: usize = 16;
+use crate::Law;
 
-/// π of an irreducible chain.
-pub(crate) fn stationary(mut p: Matrix) -> Vec<f64> {
-    let n = p.width();
-    // leave[k] is the probability of moving from k to a lower state, once the higher ones are gone.
+/// Takes out each state but 0, from the last. Gives each one's probability of moving to a lower
+/// state once the higher ones are gone, and leaves under the diagonal where such a move leads.
+///
+/// If `portable`, it uses only +, × and ÷ in a fixed order, so π, and the samples drawn from it, are
+/// the same on every CPU. If not, it leaves most of the work to matrix products, which are faster.
+fn eliminate(p: &mut Matrix, portable: bool) -> Vec<f64> {
+    // States go a panel at a time, so that their rows stay in the cache.
+    let (n, size) = (p.width(), if portable { 16 } else { 64 });
     let mut leave = vec![1.0; n];
-    for low in (1..n).step_by(PANEL).rev() {
-        let high = (low + PANEL).min(n);
+    for low in (1..n).step_by(size).rev() {
+        let high = (low + size).min(n);
         let (above, panel) = p.entries_mut()[..high * n].split_at_mut(low * n);
         for k in (low..high).rev() {
             let (others, pivot) = panel.split_at_mut((k - low) * n);
@@ -23,10 +25,62 @@ pub(crate) fn stationary(mut p: Matrix) -> Vec<f64> {
             pivot[..k].iter_mut().for_each(|entry| *entry /= leave[k]);
             others.chunks_mut(n).for_each(|row| bypass(row, &pivot[..k]));
         }
-        above.par_chunks_mut(n).with_min_len(64).for_each(|row| {
-            (low..high).rev().for_each(|k| bypass(row, &panel[(k - low) * n..][..k]));
+        let from = if portable { 0 } else { low };
+        let exits = (!portable).then(|| Matrix::from_fn(high - low, low, |k, j| panel[k * n + j]));
+        above.par_chunks_mut(64 * n).for_each(|rows| {
+            for row in rows.chunks_mut(n) {
+                (low..high)
+                    .rev()
+                    .for_each(|k| bypass(&mut row[from..], &panel[(k - low) * n..][from..k]));
+            }
+            let Some(exits) = &exits else { return };
+            let into = Matrix::from_fn(rows.len() / n, high - low, |i, k| rows[i * n + low + k]);
+            rows.chunks_mut(n)
+                .zip(into.times(exits).rows())
+                .for_each(|(row, on)| add_scaled(row, 1.0, on));
         });
     }
+    leave
+}
+
+/// For each state, the expected sum of `f(state, j)` before the chain reaches `end`, as it must.
+pub(crate) fn sum_until(
+    rows: &[Law],
+    end: usize,
+    width: usize,
+    f: impl Fn(usize, usize) -> f64,
+) -> Matrix {
+    let (n, mut p) = (rows.len(), Matrix::zeros(rows.len(), rows.len()));
+    // The end changes places with state 0, which is never taken out.
+    let place = |state| {
+        if state == end {
+            0
+        } else if state == 0 {
+            end
+        } else {
+            state
+        }
+    };
+    for state in (0..n).filter(|&state| state != end) {
+        rows[state].iter().for_each(|&(next, chance)| p[(place(state), place(next))] += chance);
+    }
+    // What the elimination leaves are the triangular factors of I − P, but for their signs.
+    let leave = eliminate(&mut p, false);
+    p.entries_mut().iter_mut().for_each(|entry| *entry = -*entry);
+    (0..n).for_each(|k| p[(k, k)] = leave[k]);
+    let mut sums =
+        p.solve_factored(Matrix::from_fn(
+            n,
+            width,
+            |i, j| if i == 0 { 0.0 } else { f(place(i), j) },
+        ));
+    (0..width).for_each(|j| sums.entries_mut().swap(j, end * width + j));
+    sums
+}
+
+/// π of an irreducible chain.
+pub(crate) fn stationary(mut p: Matrix) -> Vec<f64> {
+    let (n, leave) = (p.width(), eliminate(&mut p, true));
     // The weights sum to 1 at every stage: on a drifting chain their ratios overflow.
     let mut pi = vec![1.0];
     for k in 1..n {

@@ -1,7 +1,7 @@
 //! The saddle problem f(x, y) = ⟨b − Ax, y⟩ − ½ yᵀMy + ½ xᵀNx: its gradients and its gap.
 
 use lanes::{Wide, each};
-use linalg::{Eigen, Matrix, add_scaled, dot, norm};
+use linalg::{Eigen, LeastSquares, Matrix, add_scaled, dot, norm};
 use mdp::{Mdp, Model, Quadratic};
 
 use crate::affine::Affine;
@@ -73,8 +73,10 @@ pub struct Objective {
     pub n: Eigen,
     /// ‖A‖.
     pub a_norm: f64,
-    /// The rank of A.
+    /// The rank of an MDP's A.
     pub a_rank: usize,
+    /// Whether the mean gradient is 0 at the solution.
+    pub is_solvable: bool,
     /// The shortest z at which the mean gradient is least: (A⁺b, 0) for an MDP.
     pub solution: Vec<f64>,
     /// Ax − b and y in M's eigenbasis, and Aᵀy and x in N's.
@@ -84,34 +86,45 @@ pub struct Objective {
 impl Objective {
     /// Finds the means and their spectra.
     pub fn new(model: Model, metric: Metric) -> Self {
-        let mean = match &model {
-            Model::Saddle(saddle) => saddle.mean(),
+        let (mean, fit) = match &model {
+            Model::Saddle(saddle) => {
+                let mean = saddle.mean();
+                let target = [&vec![0.0; mean.a.width()], &mean.b[..]].concat();
+                let fit = mean.jacobian().least_squares(&target, &vec![1.0; target.len()]);
+                (mean, fit)
+            }
             Model::Mdp(mdp) => {
                 let (mdp::Means { a, b, c }, d) = (mdp.means(), mdp.features.width());
+                let mut fit = a.least_squares(&b, &c.units());
+                fit.solution.resize(2 * d, 0.0);
                 let m = if metric == Metric::Identity { Matrix::identity(d) } else { c };
-                Quadratic { a, b, m, n: Matrix::zeros(d, d) }
+                (Quadratic { a, b, m, n: Matrix::zeros(d, d) }, fit)
             }
         };
         let [m, n] = [&mean.m, &mean.n].map(|matrix| {
             let mut eigen = matrix.eigen();
-            eigen.values.iter_mut().for_each(|value| *value = value.max(0.0));
+            eigen.values.iter_mut().for_each(|value| *value = not_negative(*value));
             eigen
         });
-        let fit = mean.a.least_squares(&mean.b);
-        let solution = match model {
-            Model::Mdp(_) => [fit.solution, vec![0.0; mean.b.len()]].concat(),
-            Model::Saddle(_) => {
-                let target = [&vec![0.0; mean.a.width()], &mean.b[..]].concat();
-                mean.jacobian().least_squares(&target).solution
-            }
-        };
         let rotated = [
             Affine::residual(&m.vectors.times(&mean.a), &m.vectors.apply(&mean.b)),
             Affine::linear(&m.vectors),
             Affine::linear(&n.vectors.times(&mean.a.transposed())),
             Affine::linear(&n.vectors),
         ];
-        Self { model, metric, mean, m, n, a_norm: fit.norm, a_rank: fit.rank, solution, rotated }
+        let LeastSquares { solution, rank: a_rank, is_exact: is_solvable } = fit;
+        Self {
+            a_norm: mean.a.norm(),
+            model,
+            metric,
+            mean,
+            m,
+            n,
+            a_rank,
+            is_solvable,
+            solution,
+            rotated,
+        }
     }
 
     /// The number of entries of x.
@@ -246,7 +259,7 @@ impl Objective {
     }
 }
 
-/// Takes a gap that rounding left below 0 to 0. NaN stays NaN, and so does −∞, which is an overflow.
-pub(crate) fn not_negative(gap: f64) -> f64 {
-    if gap.is_finite() { gap.max(0.0) + 0.0 } else { f64::NAN }
+/// Takes what rounding left below 0 to 0. NaN stays NaN, and so does −∞, which is an overflow.
+pub(crate) fn not_negative(value: f64) -> f64 {
+    if value.is_finite() { value.max(0.0) + 0.0 } else { f64::NAN }
 }

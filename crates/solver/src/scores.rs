@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lanes::Wide;
-use linalg::{Eigen, Matrix};
+use linalg::{Matrix, Roots};
 use mdp::{Mdp, Quadratic};
 
 use crate::affine::Affine;
@@ -37,8 +37,11 @@ pub trait Scores: Send + Sync {
 pub struct ValueErrors {
     /// C.
     pub c: Matrix,
-    /// Its spectrum.
-    pub c_spectrum: Eigen,
+    /// Its square roots.
+    pub c_roots: Roots,
+    /// The features that count: all but those that are 0 in every state with stationary weight, which
+    /// have no part in A, b, C or either error.
+    pub live: Vec<usize>,
     /// V, for each of the model's states. It is NaN where there is none.
     pub value: Vec<f64>,
     projected: Affine,
@@ -50,8 +53,8 @@ impl ValueErrors {
     /// Finds V, and factors both errors, given the MDP's A and b.
     pub fn new(mdp: &Mdp, mean: &Quadratic) -> Self {
         let (c, value) = (mdp.means().c, mdp.value());
-        let c_spectrum = c.eigen();
-        let whiten = c_spectrum.root(-1.0);
+        let c_roots = c.roots();
+        let whiten = &c_roots.inverse;
         let projected = Affine::residual(&whiten.times(&mean.a), &whiten.apply(&mean.b));
 
         // ‖Φx − V‖π = ‖R (x, −1)‖, where QR = Π^½ [Φ V]. R has d + 1 rows at most.
@@ -66,7 +69,11 @@ impl ValueErrors {
             let target: Vec<f64> = r.rows().map(|row| row[d]).collect();
             Affine::residual(&Matrix::from_fn(r.height(), d, |i, j| r[(i, j)]), &target)
         });
-        Self { c, c_spectrum, value, projected, in_value }
+        // A's column tells a feature whose square has underflowed from one that is 0.
+        let is_live = |&j: &usize| c[(j, j)] > 0.0 || mean.a.rows().any(|row| row[j] != 0.0);
+        let live = Vec::from_iter((0..d).filter(is_live));
+        let live = if live.is_empty() { (0..d).collect() } else { live };
+        Self { c, c_roots, live, value, projected, in_value }
     }
 
     /// RMSPBE at one point.

@@ -63,9 +63,9 @@ impl<'a> ValueLemmas<'a> {
         for (&state, &pi) in chain.states.iter().zip(&chain.stationary) {
             add_scaled(&mut phi_v, pi * errors.value[state], mdp.features.row(state));
         }
-        let approximation =
-            errors.rmsve(&errors.c.least_squares(&phi_v).solution).unwrap_or(f64::NAN);
-        let conditioning = Conditioning::new(objective, errors, extremes);
+        let best = errors.c.least_squares(&phi_v, &errors.c.units()).solution;
+        let approximation = errors.rmsve(&best).unwrap_or(f64::NAN);
+        let conditioning = Conditioning::new(objective, errors, extremes, &bound);
         Ok(Self { errors, bound, conditioning, approximation, on_policy: mdp.is_on_policy() })
     }
 

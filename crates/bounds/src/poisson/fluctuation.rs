@@ -3,8 +3,8 @@
 //! Δ = g − G and the solution U of the Poisson equation are affine in z, with the block form of a
 //! gradient, so each is held as the [`Quadratic`] whose gradient it is.
 
-use linalg::{Matrix, largest, norm};
-use mdp::{Chain, Quadratic};
+use linalg::{largest, norm};
+use mdp::Quadratic;
 use sampler::Sampling;
 use solver::{Domain, Norms, Objective};
 
@@ -104,16 +104,21 @@ impl Noise<'_> {
     /// u, λ and μ, where U solves the chain's Poisson equation.
     fn markov(&self, sigma: Maximum) -> [Maximum; 3] {
         let process = self.objective.model.process();
-        let (states, order) = (process.chain.states.len(), self.order());
+        let (pi, order, Lipschitz { l1, l2 }) =
+            (&process.chain.stationary, self.order(), self.sample);
+        let states = pi.len();
         if states * order * order > SOLUTION_ENTRIES {
-            let gain = deviation_norm(&process.chain);
-            let u = gain * self.sample.l1.min(sigma.value);
-            return [u, gain * self.sample.l2, sigma.value + 2.0 * u].map(Maximum::at_most);
+            // U is a combination of samples, with the weights Σ (Pᵏ − 1πᵀ).
+            let (weights, rounding) =
+                process.chain.poisson(states, |s, j| f64::from(s == j) - pi[j]);
+            let gain =
+                largest(weights.rows().map(|row| row.iter().map(|w| w.abs()).sum())) + rounding;
+            let u = gain * l1.min(sigma.value);
+            return [u, gain * l2, sigma.value + 2.0 * u].map(Maximum::at_most);
         }
-        let deltas =
-            self.objective.state_means().into_iter().flat_map(|mean| flat(&self.delta(&mean)));
-        let deltas = Matrix::new(flat(&self.objective.mean).len(), deltas.collect());
-        let solution = fundamental(&process.chain).solve(&deltas);
+        let deltas = self.objective.state_means().into_iter().map(|mean| flat(&self.delta(&mean)));
+        let deltas: Vec<Vec<f64>> = deltas.collect();
+        let (solution, rounding) = process.chain.poisson(deltas[0].len(), |s, j| deltas[s][j]);
         let solution: Vec<Quadratic> =
             solution.rows().map(|row| like(&self.objective.mean, row)).collect();
         let [u, lambda] = [self.size, Size::Slope]
@@ -131,33 +136,11 @@ impl Noise<'_> {
             difference.add_scaled(-1.0, &solution[process.samples[sample].state]);
             difference
         });
-        [u, lambda, mu]
+        [(u, l1), (lambda, l2), (mu, 2.0 * l1)].map(|(Maximum { value, exact }, size)| Maximum {
+            value: value + rounding * size,
+            exact: exact && rounding <= 1e-6 * (value / size).max(1.0),
+        })
     }
-}
-
-/// I − P + 1πᵀ, whose inverse solves the Poisson equation.
-///
-/// The diagonal of I − P is the sum of the row's other entries, which does not cancel on a slow chain.
-fn fundamental(chain: &Chain) -> Matrix {
-    let mut matrix =
-        Matrix::from_fn(chain.rows.len(), chain.rows.len(), |_, j| chain.stationary[j]);
-    for (state, row) in chain.rows.iter().enumerate() {
-        for &(next, p) in row.iter().filter(|entry| entry.0 != state) {
-            matrix[(state, next)] -= p;
-            matrix[(state, state)] += p;
-        }
-    }
-    matrix
-}
-
-/// The largest absolute row sum of Σ (Pᵏ − 1πᵀ). U is a combination of samples with these weights.
-fn deviation_norm(chain: &Chain) -> f64 {
-    let inverse = fundamental(chain).solve(&Matrix::identity(chain.rows.len()));
-    largest(
-        inverse
-            .rows()
-            .map(|row| row.iter().zip(&chain.stationary).map(|(z, pi)| (z - pi).abs()).sum()),
-    )
 }
 
 fn flat(q: &Quadratic) -> Vec<f64> {

@@ -1,6 +1,6 @@
 //! The largest of many sizes of affine maps, within a fixed amount of arithmetic.
 
-use linalg::{Matrix, norm};
+use linalg::{Matrix, largest, norm};
 use mdp::Quadratic;
 use rayon::prelude::*;
 use solver::{Domain, Norms};
@@ -65,7 +65,8 @@ impl Size {
         if count as f64 * order.powi(2) > SCREEN_BUDGET {
             return Maximum::at_most(ceiling);
         }
-        let screen = |i| (self.of(&candidate(i), Matrix::frobenius), i);
+        // With no sign, a NaN sorts first.
+        let screen = |i| (self.of(&candidate(i), Matrix::frobenius).abs(), i);
         let mut screened: Vec<(f64, usize)> = (0..count).into_par_iter().map(screen).collect();
         screened.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut value = 0.0;
@@ -76,7 +77,7 @@ impl Size {
             if (done + 1) as f64 * order.powi(3) > EXACT_BUDGET {
                 return Maximum::at_most(at_most.min(ceiling));
             }
-            value = self.of(&candidate(i), Matrix::norm).max(value);
+            value = largest([value, self.of(&candidate(i), Matrix::norm)]);
         }
         Maximum { value, exact: true }
     }

@@ -1,8 +1,9 @@
 //! The paper's seven assumptions on one problem, and what else is odd about it.
 
-use linalg::{difference, norm};
+use linalg::norm;
 use report::Assumption;
 use sampler::Sampling;
+use solver::Metric;
 
 use super::{Case, Quadratic, Setup};
 
@@ -44,9 +45,12 @@ impl Case {
             (
                 "A and C are not singular",
                 mdp.map_or_else(not_mdp, |(objective, (errors, _))| {
-                    let (a, c, d) =
-                        (objective.a_rank, errors.c_spectrum.rank(), objective.primal());
-                    (Some(a.min(c) == d), format!("A has rank {a} of {d}, and C has rank {c}"))
+                    let (a, c, d) = (objective.a_rank, errors.c_roots.rank, errors.live.len());
+                    let mut detail = format!("A has rank {a} of {d}, and C has rank {c}");
+                    if let idle @ 1.. = objective.primal() - d {
+                        detail += &format!(", without {idle} feature(s) that π gives no weight");
+                    }
+                    (Some(a.min(c) == d), detail)
                 }),
             ),
             (
@@ -116,23 +120,22 @@ impl Setup {
         let Some(Quadratic { objective, domain, mdp, .. }) = self.quadratic() else {
             return warnings;
         };
-        let (mean, (x, y)) = (&objective.mean, objective.solution.split_at(objective.primal()));
-        if mdp.is_some() && objective.a_rank < x.len() {
-            warnings.push(format!(
-                "A is singular, with rank {} of {}; x* is the shortest best fit",
-                objective.a_rank,
-                x.len()
-            ));
-            if norm(&difference(&mean.a.apply(x), &mean.b)) > 1e-8 * norm(&mean.b) {
+        let (x, y) = objective.solution.split_at(objective.primal());
+        let (a, d) =
+            (objective.a_rank, mdp.as_ref().map_or(y.len(), |(errors, _)| errors.live.len()));
+        if mdp.is_some() && a < d {
+            warnings
+                .push(format!("A is singular, with rank {a} of {d}; x* is the shortest best fit"));
+            if !objective.is_solvable {
                 warnings.push("Ax = b has no solution: Ax* differs from b".into());
             }
         }
-        if !objective.m.is_invertible() {
-            warnings.push(format!(
-                "M is singular, with rank {} of {}",
-                objective.m.rank(),
-                y.len()
-            ));
+        let m = match mdp {
+            Some((errors, _)) if objective.metric == Metric::Covariance => errors.c_roots.rank,
+            _ => objective.m.rank(),
+        };
+        if m < d {
+            warnings.push(format!("M is singular, with rank {m} of {d}"));
         }
         for (half, solution, radius) in [("x", x, domain.x), ("y", y, domain.y)] {
             if norm(solution) > radius * (1.0 + 1e-9) {

@@ -60,7 +60,7 @@ impl Theory {
                 match on_gap.and_then(|()| ValueBound::new(objective, errors, *domain)) {
                     Ok(bound) => {
                         theory.theorem2 =
-                            Some((bound, Conditioning::new(objective, errors, *extremes)))
+                            Some((bound, Conditioning::new(objective, errors, *extremes, &bound)))
                     }
                     Err(why) => drop(theory.left_out.insert("theorem2".into(), why.into())),
                 }
@@ -80,7 +80,7 @@ impl Theory {
                 warnings.push(format!("`{name}` is no proven bound here: its constants are below those of some samples"));
             }
             if matches!(bound, Bound::Poisson(poisson) if !poisson.fluctuation.exact) {
-                warnings.push("the model is large, so `poisson` uses proven upper bounds on some of its constants".into());
+                warnings.push("the model is large or its chain slow, so `poisson` uses proven upper bounds on some of its constants".into());
             }
         }
         if let Some((_, false)) = self.eta {
@@ -116,6 +116,9 @@ fn bound(name: BoundName, setup: &Setup, loaded: &Loaded, sample: Lipschitz) -> 
         }
         BoundName::Lemma9 => of_mdp().map(|(q, _)| Lipschitz::lemma9(&q.objective, q.domain))?,
     };
+    if (constants.l1 + constants.l2).is_nan() {
+        return Err("its constants could not be computed".into());
+    }
     if !setup.mixes() {
         return Err(format!("the chain has period {}, so it never mixes", setup.period));
     }
@@ -130,9 +133,15 @@ fn poisson(setup: &Setup, loaded: &Loaded, sample: Lipschitz) -> OrWhyNot<Poisso
     let Quadratic { objective, domain, .. } =
         setup.quadratic().ok_or("the gradient is not known to be affine")?;
     let (x, y) = setup.start.split_at(objective.primal());
+    let fluctuation = loaded.fluctuation(objective, setup.sampling, *domain, sample);
+    if !(fluctuation.k + fluctuation.u + fluctuation.lambda + fluctuation.mu).is_finite() {
+        return Err(
+            "its constants could not be computed: the chain may be too close to splitting".into()
+        );
+    }
     Ok(Poisson {
         diameter: domain.diameter(),
         reach: (norm(x) + domain.x).hypot(norm(y) + domain.y),
-        fluctuation: loaded.fluctuation(objective, setup.sampling, *domain, sample),
+        fluctuation,
     })
 }

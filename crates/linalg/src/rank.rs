@@ -1,0 +1,125 @@
+//! Whatever rests on a rank. The units of the rows and columns are taken out first, so they do not
+//! decide it.
+
+use faer::Mat;
+use faer::linalg::solvers::SolveLstsq;
+
+use crate::{Matrix, RANK_TOLERANCE, add_scaled, difference, largest, norm};
+
+/// The square roots of a positive semidefinite Q.
+#[derive(Clone, Debug)]
+pub struct Roots {
+    /// An F with FᵀF = Q.
+    pub root: Matrix,
+    /// A W with ‖Wv‖² = vᵀQ⁺v, for v in Q's range.
+    pub inverse: Matrix,
+    /// The rank of Q.
+    pub rank: usize,
+    /// The least eigenvalue once rows and columns of zeros are gone, if what is left has full rank.
+    pub min: f64,
+    /// The greatest eigenvalue.
+    pub max: f64,
+}
+
+/// The shortest x that minimises ‖Ax − b‖, and what was learnt of A on the way.
+#[derive(Clone, Debug)]
+pub struct LeastSquares {
+    /// A⁺b.
+    pub solution: Vec<f64>,
+    /// The rank of A.
+    pub rank: usize,
+    /// Whether Ax = b has a solution.
+    pub is_exact: bool,
+}
+
+impl Matrix {
+    /// The size of each variable of a covariance, or 1 if it has none.
+    pub fn units(&self) -> Vec<f64> {
+        (0..self.width())
+            .map(|j| if self[(j, j)] > 0.0 { self[(j, j)].sqrt() } else { 1.0 })
+            .collect()
+    }
+
+    /// A square matrix, with each row and each column over its unit.
+    pub fn without(&self, units: &[f64]) -> Self {
+        Self::from_fn(units.len(), units.len(), |i, j| self[(i, j)] / units[i] / units[j])
+    }
+
+    /// The square roots of a positive semidefinite matrix.
+    pub fn roots(&self) -> Roots {
+        let (n, units) = (self.width(), self.units());
+        let eigen = self.without(&units).eigen();
+        let rank = eigen.rank();
+        let [root, inverse] = [1, -1].map(|power| {
+            Self::from_fn(n, n, |i, j| match eigen.values[i].sqrt() * units[j] {
+                _ if i < n - rank && !eigen.max().is_nan() || self[(j, j)] == 0.0 => 0.0,
+                size => eigen.vectors[(i, j)] * size.powi(power),
+            })
+        });
+        Roots { min: inverse.norm().powi(-2), max: root.norm().powi(2), root, inverse, rank }
+    }
+
+    /// The pseudo-inverse of a square matrix applied to `b`, given the units of its variables.
+    pub fn least_squares(&self, b: &[f64], units: &[f64]) -> LeastSquares {
+        let (a, n) = (self.without(units), units.len());
+        let values = a.singular_values();
+        let rank = values.iter().filter(|value| **value > RANK_TOLERANCE * values[0]).count();
+        if rank == 0 {
+            // A is 0, or its singular values are NaN.
+            return LeastSquares { solution: vec![values[0]; n], rank, is_exact: norm(b) == 0.0 };
+        }
+        // Complete pivoting puts first an invertible block of that rank. Elimination, unlike a
+        // rotation, leaves the weight of a rare state's feature its digits.
+        let lu = a.view().full_piv_lu();
+        let (rows, columns) = (lu.P().arrays().0, lu.Q().arrays().0);
+        let solve = |b: &[f64]| {
+            let b = Self::from_fn(rank, 1, |i, _| b[rows[i]] / units[rows[i]]);
+            let (basic, mut x) = (a.pick(&rows[..rank], &columns[..rank]).solve(&b), vec![0.0; n]);
+            columns.iter().zip(basic.entries()).for_each(|(&j, entry)| x[j] = entry / units[j]);
+            x
+        };
+        let mut solution = solve(b);
+        let size = |v: &[f64]| largest(v.iter().zip(units).map(|(v, unit)| (v / unit).abs()));
+        let is_exact = rank == n || size(&difference(&self.apply(&solution), b)) <= 1e-8 * size(b);
+        if !is_exact {
+            solution = solve(&a.transposed().null_space(columns, rows, rank, units).remove_from(b));
+        }
+        if rank < n {
+            solution = a.null_space(rows, columns, rank, units).remove_from(&solution);
+        }
+        LeastSquares { solution, rank, is_exact }
+    }
+
+    /// A basis, one vector a row and with the units put back, given the order of the pivots.
+    fn null_space(&self, rows: &[usize], columns: &[usize], rank: usize, units: &[f64]) -> Self {
+        let (basic, free) = columns.split_at(rank);
+        let weights = self.pick(&rows[..rank], basic).solve(&self.pick(&rows[..rank], free));
+        let mut basis = Self::zeros(free.len(), units.len());
+        for (k, &j) in free.iter().enumerate() {
+            basis[(k, j)] = -1.0 / units[j];
+            // A tiny unit would magnify a weight that is only rounding.
+            for i in (0..rank).filter(|&i| weights[(i, k)].abs() > RANK_TOLERANCE) {
+                basis[(k, basic[i])] = weights[(i, k)] / units[basic[i]];
+            }
+            let size = largest(basis.row(k).iter().map(|entry| entry.abs()));
+            basis.row_mut(k).iter_mut().for_each(|entry| *entry /= size);
+        }
+        basis
+    }
+
+    /// `v`, less its projection on the span of the rows.
+    fn remove_from(&self, v: &[f64]) -> Vec<f64> {
+        let (k, n, mut v) = (self.height(), self.width(), v.to_vec());
+        // Units can make the rows nearly parallel, which a ridge the size of rounding allows for.
+        let ridged =
+            |i: usize, j: usize| if i < n { self[(j, i)] } else { 1e-15 * f64::from(i - n == j) };
+        let qr = Mat::from_fn(n + k, k, ridged).qr();
+        // They can also make v far longer than what is left of it, and a pass gains 15 digits at most.
+        for _ in 0..8 {
+            let target = Mat::from_fn(n + k, 1, |i, _| v.get(i).copied().unwrap_or(0.0));
+            let weights = qr.solve_lstsq(target);
+            (0..k).for_each(|j| add_scaled(&mut v, -weights[(j, 0)], self.row(j)));
+        }
+        v
+    }
+}
