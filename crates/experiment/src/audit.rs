@@ -163,7 +163,7 @@ fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64) -> Result<Au
         least_slack: paths
             .iter()
             .map(|path| path.total - path.weighted_gap)
-            .reduce(f64::min)
+            .reduce(|least, next| if next < least || next.is_nan() { next } else { least })
             .into(),
         checks,
         left_out,
@@ -221,14 +221,14 @@ fn on_term_b(paths: &[Path], proof: &Proof, deltas: &[f64], level: f64) -> Vec<C
     let quantile = |&delta: &f64| {
         let claim =
             claim("6", "quantile of term (b)", sorted[rank(n, delta) as usize - 1], Some(delta));
-        let check = counted(check(claim), values.clone().map(|b| b > claim.bound));
+        let check = counted(check(claim), values.clone().map(|b| b > claim.bound || b.is_nan()));
         let broken = chance_of_exceedances(n, delta, check.paths_above.unwrap_or(0)) < level;
         Check { delta: Some(delta), broken, ..check }
     };
     let mean = claim("8", "mean of term (b)", values.clone().sum::<f64>() / n as f64, None);
     let variance =
         values.clone().map(|b| (b - mean.measured).powi(2)).sum::<f64>() / (n * (n - 1)) as f64;
-    let broken =
-        mean.is_broken() && mean_is_above(mean.measured, variance.sqrt(), mean.bound, level);
+    let broken = mean.measured.is_nan()
+        || mean.is_broken() && mean_is_above(mean.measured, variance.sqrt(), mean.bound, level);
     deltas.iter().map(quantile).chain([Check { broken, ..check(mean) }]).collect()
 }

@@ -42,14 +42,18 @@ impl Claim {
         self.measured / self.bound.max(1e-12)
     }
 
-    /// Whether it fails by more than rounding.
+    fn is_nan(&self) -> bool {
+        self.measured.is_nan() || self.bound.is_nan()
+    }
+
+    /// Whether it fails by more than rounding, or has a side that is NaN.
     pub fn is_broken(&self) -> bool {
-        self.measured > self.bound * (1.0 + 1e-9) + 1e-12
+        self.measured > self.bound * (1.0 + 1e-9) + 1e-12 || self.is_nan()
     }
 
     /// Becomes the other, if that comes nearer to failing.
     pub fn worsen(&mut self, other: Self) {
-        if other.strain() > self.strain() {
+        if other.strain() > self.strain() && !self.is_nan() || other.is_nan() {
             *self = other;
         }
     }
