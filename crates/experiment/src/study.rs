@@ -49,6 +49,7 @@ impl Study {
             "its cases, horizons and deltas make {quantiles} quantiles, over the limit of {QUANTILES}"
         );
 
+        crate::case::check_memory(experiment, all.iter().map(|case| &case.1))?;
         let (mut models, mut cases) = (Vec::<(ModelSettings, Loaded)>::new(), Vec::new());
         for (mut swept, settings) in all {
             swept.values_mut().for_each(|value| experiment.write_out_arrays(value));

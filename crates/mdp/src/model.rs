@@ -5,6 +5,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use crate::error::set;
+use crate::limits::Footprint;
 use crate::{Mdp, Process, Result, SaddleModel, Tables};
 
 /// A checked model.
@@ -19,6 +20,7 @@ pub enum Model {
 impl Model {
     /// Checks the tables. Whatever is odd but can run is added to `warnings`.
     pub fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
+        Footprint::default().with(tables, 1).check()?;
         warnings.extend(tables.warnings());
         let model = match tables.get("A") {
             Some(_) => Self::Saddle(SaddleModel::new(tables, warnings)?.into()),

@@ -4,14 +4,17 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use bounds::{Eta, Fluctuation, Lipschitz};
+use indexmap::{IndexMap, IndexSet};
 use lanes::Isa;
 use mdp::builtin::Builtin;
+use mdp::limits::Footprint;
 use mdp::{Model, Process, Result};
 use sampler::{Sampler, Sampling};
+use serde_json::json;
 use solver::{Domain, Metric, Norms, Objective, Packed, ValueErrors};
 
 use crate::Experiment;
-use crate::settings::ModelSettings;
+use crate::settings::{ModelSettings, Settings};
 
 /// Values by key, for keys that are few and need not hash.
 struct Memo<K, V>(RefCell<Vec<(K, V)>>);
@@ -150,4 +153,26 @@ impl Loaded {
             }
         }
     }
+}
+
+/// Refuses a sweep whose models will not fit in memory together, before any of them is kept.
+pub(crate) fn check_memory<'a>(
+    experiment: &Experiment,
+    cases: impl Iterator<Item = &'a Settings>,
+) -> Result<()> {
+    let mut models = IndexMap::<_, (&ModelSettings, IndexSet<_>)>::new();
+    for Settings { model, sampling, .. } in cases {
+        let entry = models.entry(json!(model).to_string()).or_insert((model, IndexSet::new()));
+        entry.1.insert(json!(sampling).to_string());
+    }
+    // One model with one sampler checks itself, and need not be read twice.
+    if models.len() + models[0].1.len() > 2 {
+        let mut footprint = Footprint::default();
+        for (model, samplings) in models.into_values() {
+            // A model that cannot be read is refused later, with its case's label.
+            let Ok((tables, _)) = model.clone().tables(experiment) else { break };
+            footprint = footprint.with(&tables, samplings.len()).check()?;
+        }
+    }
+    Ok(())
 }

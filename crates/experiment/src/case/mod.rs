@@ -18,8 +18,8 @@ use solver::{
     SaddleProblem, Scores, Update, ValueErrors, Vectorised,
 };
 
-pub(crate) use self::loaded::Loaded;
 use self::loaded::Source;
+pub(crate) use self::loaded::{Loaded, check_memory};
 pub(crate) use self::theory::Theory;
 use crate::Experiment;
 use crate::settings::{AlgorithmName, Run, Settings, Start};

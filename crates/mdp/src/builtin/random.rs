@@ -81,8 +81,15 @@ impl Uniform {
 fn garnet(parameters: &[f64]) -> Result<Tables> {
     let states = whole("states", parameters[0], 1, limits::STATES)?;
     let actions = whole("actions", parameters[1], 1, limits::ACTIONS)?;
-    let most = states.min(limits::ENTRIES / (5 * states * actions));
-    let branching = whole("branching", parameters[2], 1, most)?;
+    let branching = whole("branching", parameters[2], 1, states)?;
+    let count = states * actions * branching;
+    require!(
+        count <= limits::LISTED,
+        "states × actions × branching is {count} transitions; the limit of {} GB of memory for an \
+         experiment holds {}",
+        limits::MEMORY / 1e9,
+        limits::LISTED
+    );
     let dimension = whole("features", parameters[3], 1, limits::FEATURES)?;
     let (off_policy, seed) = (parameters[4], whole("seed", parameters[5], 0, SEEDS)? as u64);
     require!(
@@ -90,7 +97,7 @@ fn garnet(parameters: &[f64]) -> Result<Tables> {
         "off_policy is {off_policy}; it must be from 0 to 1"
     );
 
-    let (mut uniform, mut rows) = (Uniform::new(seed), Vec::new());
+    let (mut uniform, mut rows) = (Uniform::new(seed), Vec::with_capacity(5 * count));
     for (state, action) in (0..states).flat_map(|s| (0..actions).map(move |a| (s, a))) {
         let mut next =
             std::collections::BTreeSet::from_iter((action == 0).then_some((state + 1) % states));

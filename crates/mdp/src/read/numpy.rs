@@ -10,9 +10,15 @@ use zip::ZipArchive;
 use super::cause;
 use crate::{Array, Error, KEYS, Result, Table, Tables, refuse, require, unknown};
 
-pub fn table(bytes: impl Read) -> Result<Table> {
-    let file =
-        NpyFile::new(bytes).map_err(|e| Error(format!("it is no NumPy array of numbers: {e}")))?;
+pub fn table(mut bytes: impl Read) -> Result<Table> {
+    // From version 2 a header's length has four bytes, and the reader would take that much memory.
+    let mut first = Vec::new();
+    bytes.by_ref().take(12).read_to_end(&mut first).map_err(cause)?;
+    if let [0x93, b'N', b'U', b'M', b'P', b'Y', 2 | 3, _, _, _, third, fourth] = first[..] {
+        require!([third, fourth] == [0, 0], "it is damaged: its header claims over 64 KiB");
+    }
+    let file = NpyFile::new(first.chain(bytes))
+        .map_err(|e| Error(format!("it is no NumPy array of numbers: {e}")))?;
     let shape: Vec<usize> = file.shape().iter().map(|&length| length as usize).collect();
     Array::check_shape(&shape)?;
     let (order, dtype) = (file.order(), file.dtype());
