@@ -1,5 +1,6 @@
 //! The proof, term by term.
 
+use bounds::audit::{Claim, Form};
 use serde_json::Value;
 
 use crate::harness::*;
@@ -74,4 +75,52 @@ fn lemma_11_is_ten_times_too_small_on_a_hundred_states() {
     assert_eq!([broken(case, "11", "printed"), broken(case, "11", "corrected")], [[true], [false]]);
     let checks = list(&case["checks"]).iter().filter(|check| check["lemma"] == "11");
     assert_close(&Vec::from_iter(checks.map(|check| number(&check["share"]))), &[10.0, 1.0], 1e-6);
+}
+
+/// The rewards are 3, −1 and then 1 for good, and G = (−y, x + y − r). Steps of ½ take z through
+/// (0, 0), (0, 1.5), (0.75, 0.25) and (0.875, 0.25), and v through 0, (0, −1) and 0.
+#[test]
+fn four_steps_worked_on_paper_give_each_side_of_each_lemma() {
+    let folder = Folder::with(
+        "algorithm = { step = { scale = 0.5, power = 0 }, radius_x = 4, radius_y = 4 }
+        run.deltas = [0.5]
+        [model]
+        gamma = 0
+        transitions = [[0, 1, 0], [0, 0, 1], [0, 0, 1]]
+        rewards = [3, -1, 1]
+        features = [1, 1, 1]
+        start = 0",
+    );
+    let case = &folder.json("audit e.toml --json --horizon 4 --tau 1 --trajectories 8")["cases"][0];
+    let (d, l1, l2, root2) = (128f64.sqrt(), 137f64.sqrt(), 0.5 + 1.25f64.sqrt(), 2f64.sqrt());
+    for (lemma, form, sides) in [
+        ("3", "corrected", &[0.75, 0.25 * l1][..]),
+        ("4", "sound", &[6.28125, 64.0 + 0.375 * 137.0]),
+        ("5", "sound", &[1.0, 64.0 + 1.5 * 137.0]),
+        ("6", "sound", &[0.0, 8.0 * l1 * d * (1.0 + (3.0 * 2f64.ln()).sqrt())]),
+        ("7", "sound", &[-2.5, l1 * (d * l2 + 3.0 * l1) + 2.5 * d * l1]),
+        ("8", "sound", &[0.0, 6.0 * l1 * d]),
+        ("(e)", "sound", &[0.65625, 0.5 * d * l1]),
+        ("9", "printed", &[l1, root2 * (3.0 * d + 1.0), l2, 3.0 * root2]),
+        ("9", "corrected", &[l1, root2 * (3.0 * d + 3.0), l2, 3.0 * root2]),
+        ("10", "sound", &[1.0, 1.0]),
+        ("10", "printed", &[3.0, 3.0]),
+        // At z[1] the RMSVE is 1 and the gap ½.
+        ("12", "printed", &[1.0, 0.5 * root2]),
+    ] {
+        let checks = list(&case["checks"]).iter();
+        let checks = checks.filter(|check| check["lemma"] == lemma && check["form"] == form);
+        let found = checks.flat_map(|check| [number(&check["measured"]), number(&check["bound"])]);
+        assert_close(&Vec::from_iter(found), sides, 1e-13);
+    }
+}
+
+#[test]
+fn a_nan_breaks_a_claim_and_no_later_path_hides_it() {
+    let claim = |measured, bound| Claim { lemma: "4", of: "", form: Form::Sound, measured, bound };
+    for nan in [claim(f64::NAN, 1.0), claim(0.0, f64::NAN)] {
+        let mut worst = claim(0.1, 1.0);
+        [nan, claim(0.5, 1.0)].into_iter().for_each(|next| worst.worsen(next));
+        assert!(worst.is_broken());
+    }
 }

@@ -138,3 +138,34 @@ fn a_bound_on_the_gap_carries_over_to_the_value() {
         assert_close(&[bound(&horizon["theorem2"])], &[1.0 + 2.0 * h], 1e-12);
     }
 }
+
+/// With π = (¼, ¾), φ = 3 times one-hot and γ = ½, C = 9 diag(π) and A = 9 (diag(π) − ½ ππᵀ).
+#[test]
+fn the_rates_of_theorem_2_have_closed_forms() {
+    let model = TWO_STATES
+        .replace("[[0.5, 0.5], [0.5, 0.5]]", "[[0.25, 0.75], [0.25, 0.75]]")
+        .replace("[[1], [1]]", "[[3, 0], [0, 3]]");
+    let (l, d, pi, nu_c, lambda_c, o1, o2) = (3f64, 2f64, 0.75, 2.25, 6.75, 1e-3, 1e-5f64.sqrt());
+    // Under GTD ν is the square of A's least eigenvalue. Under GTD2, AᵀC⁻¹A = 9 (diag(π) − ¾ ππᵀ).
+    let least = |k: f64| {
+        let (trace, determinant) = (1.0 - 0.625 * k, 0.1875 * (1.0 - k));
+        4.5 * (trace - (trace * trace - 4.0 * determinant).sqrt())
+    };
+    for (name, lambda_m, nu) in [("gtd", 1.0, least(0.5).powi(2)), ("gtd2", 6.75, least(0.75))] {
+        let report = inspect(&model.replace("{ step", &format!("{{ name = '{name}', step")));
+        let horizon = &report["cases"][0]["horizons"][0];
+        let both = |rates: &Value| [number(&rates["on_policy"]), number(&rates["off_policy"])];
+        let off = (2.0f64 * lambda_c * lambda_m * pi).sqrt() / nu;
+
+        let lag = (1.0 + number(&horizon["mean_bounds"]["sample"]["tau"])) * o1;
+        let on = l.powi(3) * pi * (d.powi(3) * lambda_m * lag).sqrt() / nu_c;
+        let wanted = [on, off * l * l * d * lag.sqrt()];
+        assert_close(&both(&horizon["theorem2"]["mean_rates"]), &wanted, 1e-12);
+
+        let tau = number(&horizon["quantiles"][0]["bounds"]["sample"]["tau"]);
+        let root = |size: f64| (size * (1.0 + tau) * o1 + (tau / 0.1).ln() * o2).sqrt();
+        let on = l * l * d * (lambda_m * pi).sqrt() / nu_c * root(l * l * d);
+        let wanted = [on, off * root((l * l * d).powi(2))];
+        assert_close(&both(&horizon["theorem2"]["quantiles"][0]["rates"]), &wanted, 1e-12);
+    }
+}

@@ -233,3 +233,15 @@ fn features_by_kind_and_policies_by_action() {
         |seed| with(&format!("features = {{ kind = 'random', dimension = 2, seed = {seed} }}"));
     assert!(random(1) == random(1) && random(1) != random(2));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_header_that_claims_4_gib_takes_no_memory() {
+    let (folder, bytes) = (Folder::new(), b"\x93NUMPY\x02\x00\xff\xff\xff\xff{'descr'");
+    folder.write("p.npy", bytes);
+    folder.write("p.npz", npz(CompressionMethod::Deflated, &[("P", bytes)]));
+    for file in ["p.npy", "p.npz"] {
+        folder.write("e.toml", format!("model.file = '{file}'"));
+        folder.refuses_within(500, "run e.toml", &[file, "header"]);
+    }
+}

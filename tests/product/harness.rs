@@ -56,6 +56,16 @@ impl Folder {
         finished(status, self.command(arguments).output().unwrap())
     }
 
+    /// Checks that it is refused with these words, under a cap of this many MB of address space.
+    #[cfg(target_os = "linux")]
+    #[track_caller]
+    pub fn refuses_within(&self, megabytes: u32, arguments: &str, words: &[&str]) {
+        let script = format!("ulimit -v {megabytes}000 && exec \"$0\" {arguments} --threads 1");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_gtdmc")]).current_dir(self.0.path());
+        assert_says(&finished(2, shell.output().unwrap()).1, words);
+    }
+
     /// The JSON that it prints, without `timing`.
     #[track_caller]
     pub fn json(&self, arguments: &str) -> Value {
@@ -88,6 +98,22 @@ pub fn untimed(json: &[u8]) -> Value {
 #[track_caller]
 pub fn run(toml: &str) -> Value {
     untimed(Experiment::from_toml(toml).unwrap().run().unwrap().to_json().as_bytes())
+}
+
+/// The same, from JSON.
+#[track_caller]
+pub fn simulate(experiment: &Value) -> Value {
+    untimed(
+        Experiment::from_json(&experiment.to_string()).unwrap().run().unwrap().to_json().as_bytes(),
+    )
+}
+
+/// The report of a few steps of it, which is quicker than an inspection.
+#[track_caller]
+pub fn outline(experiment: &Value) -> Value {
+    let mut experiment = experiment.clone();
+    (experiment["run"]["trajectories"], experiment["run"]["horizons"]) = (json!(8), json!([2]));
+    simulate(&experiment)
 }
 
 /// The report of one step of one trajectory: the quickest way to the exact quantities.

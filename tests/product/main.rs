@@ -1,5 +1,6 @@
 //! The product's tests, in one binary so that they link once.
 
+mod accuracy;
 mod audit;
 mod bounds;
 mod command;
@@ -12,6 +13,7 @@ mod harness;
 mod kernels;
 mod library;
 mod peers;
+mod properties;
 mod reference;
 mod refusals;
 mod resume;

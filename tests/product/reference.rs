@@ -1,5 +1,6 @@
-//! Values that an independent NumPy program gave. Its means come from other random numbers, and
-//! are met within five joint standard errors: a false alarm of 6e-7 each.
+//! Values from an independent NumPy implementation of the formulas in `docs/method.md`, which is
+//! not in the repository. Its means come from other random numbers, and are met within five joint
+//! standard errors: a false alarm of 6e-7 each.
 
 use serde_json::Value;
 

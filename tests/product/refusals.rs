@@ -59,6 +59,21 @@ fn sizes_past_the_limits() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn experiments_past_the_limit_on_memory_do_not_take_it() {
+    let folder = Folder::with("model = { name = 'garnet', states = 200, actions = 200 }");
+    let stays = Vec::from_iter((0..1000).map(|k| f64::from(k) / 1000.0));
+    for (settings, cause) in [
+        ("model.states=8000 --set model.actions=800".into(), "25600000 transitions"),
+        ("model.states=8000 --set model.actions=4096".into(), "states × actions × branching"),
+        (format!("'sweep.model.seed={:?}'", Vec::from_iter(0..100)), "split a sweep"),
+        (format!("sampling.kind=sticky --set 'sweep.sampling.stay={stays:?}'"), "split a sweep"),
+    ] {
+        folder.refuses_within(500, &format!("run e.toml --set {settings}"), &["3.5 GB", cause]);
+    }
+}
+
+#[test]
 fn bad_models() {
     let folder = Folder::with("model = { file = 'm.json', gamma = 0.5 }");
     let chain = |more: &str| format!(r#"{{"transitions": [[0.5, 0.5], [0.5, 0.5]], {more}}}"#);
