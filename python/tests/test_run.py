@@ -77,6 +77,13 @@ def test_ctrl_c_stops_a_run_and_its_progress_is_saved(tmp_path, capsys):
     assert not later["complete"] and later["timing"]["steps"] >= stopped["timing"]["steps"] > 0
 
 
+def test_a_finished_run_is_judged_again(tmp_path, untimed):
+    gtdmc.run(SMALL, output=tmp_path / "r.json")
+    other = {**SMALL, "run": {**SMALL["run"], "deltas": [0.2], "bounds": ["poisson"]}}
+    again = gtdmc.run(other, output=tmp_path / "r.json", time_limit=0)
+    assert untimed(again) == untimed(gtdmc.run(other))
+
+
 def processes():
     return ProcessPoolExecutor(2, mp_context=multiprocessing.get_context("spawn"))
 

@@ -1,6 +1,7 @@
 //! The proof, term by term.
 
-use bounds::audit::{Claim, Form};
+use bounds::audit::Inequality;
+use report::Form;
 use serde_json::Value;
 
 use crate::harness::*;
@@ -117,7 +118,8 @@ fn four_steps_worked_on_paper_give_each_side_of_each_lemma() {
 
 #[test]
 fn a_nan_breaks_a_claim_and_no_later_path_hides_it() {
-    let claim = |measured, bound| Claim { lemma: "4", of: "", form: Form::Sound, measured, bound };
+    let claim =
+        |measured, bound| Inequality { lemma: "4", of: "", form: Form::Sound, measured, bound };
     for nan in [claim(f64::NAN, 1.0), claim(0.0, f64::NAN)] {
         let mut worst = claim(0.1, 1.0);
         [nan, claim(0.5, 1.0)].into_iter().for_each(|next| worst.worsen(next));

@@ -179,9 +179,9 @@ fn state_that_cannot_be_used_is_named_and_left_alone() {
     for (bytes, options, cause) in [
         (changed(state.len() / 2), "", "damaged"),
         (state[..state.len() - 1].to_vec(), "", "damaged"),
-        (changed(12), "", "format 3"),
-        (state.clone(), "--set run.seed=2", "another experiment"),
-        (state.clone(), "--set model.gamma=0.8", "another experiment"),
+        ([&state[..12], &[3], &state[13..]].concat(), "", "format 3"),
+        (state.clone(), "--set run.seed=2", "experiment: `run.seed` is 1 there and 2 here"),
+        (state.clone(), "--set model.gamma=0.8", "`model.gamma` is not given there and 0.8 here"),
     ] {
         folder.write("r.json.state", &bytes);
         folder.refuses(&format!("run e.toml -o r.json {options}"), &["r.json.state", cause]);

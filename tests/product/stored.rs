@@ -1,4 +1,4 @@
-//! What was stored in format 1 opens, whole, in this version.
+//! What was stored in any format opens, whole, in this version.
 
 use std::fs;
 use std::path::Path;
@@ -12,8 +12,12 @@ use crate::harness::*;
 use crate::kernels::mdp;
 
 fn stored() -> Folder {
+    fixtures("format-1")
+}
+
+fn fixtures(name: &str) -> Folder {
     let folder = Folder::new();
-    let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/product/format-1");
+    let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/product").join(name);
     for file in fs::read_dir(files).unwrap().map(Result::unwrap) {
         folder.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
     }
@@ -59,6 +63,58 @@ fn a_run_that_stopped_within_its_trajectories_resumes() {
     assert_eq!([&horizons[0]["trajectories"], &horizons[1]["trajectories"]], [21, 0]);
     assert_says(&folder.exits(0, "run experiment.toml -o stopped.json").1, &["resuming"]);
     assert_keeps(&folder.report("stopped.json"), &folder.report("report.json"));
+}
+
+#[test]
+fn format_2_gives_its_report_from_its_shards_and_from_a_stopped_run() {
+    let folder = fixtures("format-2");
+    assert_keeps(
+        &folder.json("merge shard-0.json shard-1.json -o -"),
+        &folder.report("report.json"),
+    );
+    assert_says(&folder.exits(0, "run experiment.toml -o stopped.json").1, &["resuming"]);
+    assert_keeps(&folder.report("stopped.json"), &folder.report("report.json"));
+}
+
+#[test]
+fn format_1_is_judged_again_whether_stopped_or_merged() {
+    let (folder, other) =
+        (stored(), "run experiment.toml --set run.deltas=[0.2] --set 'run.bounds=[\"paper\"]' -o");
+    folder.exits(0, "merge shard-0.json shard-1.json -o merged.json");
+    for (name, limit) in [("stopped.json", ""), ("merged.json", "--time-limit 0")] {
+        assert_says(&folder.exits(0, &format!("{other} {name} {limit}")).1, &["resuming"]);
+        let [found, fresh] = [folder.report(name), folder.json(&format!("{other} -"))];
+        for pointer in
+            ["/cases/0/horizons/1/quantiles", "/cases/0/slopes", "/cases/1/horizons/1/rmspbe"]
+        {
+            assert_keeps(found.pointer(pointer).unwrap(), fresh.pointer(pointer).unwrap());
+        }
+    }
+}
+
+#[test]
+fn an_old_report_gets_the_curves_that_a_new_one_has() {
+    let folder = stored();
+    let opened =
+        untimed(Report::from_file(folder.path("report.json")).unwrap().to_json().as_bytes());
+    let bounds = &folder.json("run experiment.toml -o -")["cases"][0]["bounds"];
+    assert_eq!(list(&bounds["sample"]["curves"]["tails"]).len(), 2);
+    assert_keeps(&opened["cases"][0]["bounds"], bounds);
+}
+
+/// The first release put this model's x* a hundred times too far out, and its default radius too.
+#[test]
+fn a_run_whose_default_has_since_been_mended_opens_and_goes_on() {
+    let folder = fixtures("format-1-radius");
+    folder.exits(0, "plot report.json -o page.html");
+    folder.refuses(
+        "run experiment.toml -o report.json",
+        &["`algorithm.radius_x` is 16384.0 there and 128.0 here"],
+    );
+    assert_says(
+        &folder.exits(0, "run report.json -o report.json --set run.trajectories=16").1,
+        &["50.0% done"],
+    );
 }
 
 /// A seed in a paper must give the same samples for good.

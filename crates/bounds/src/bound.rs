@@ -1,73 +1,82 @@
-//! A bound on the gap of either kind, at any horizon.
+//! What every bound is, and what follows from that for any of them.
 
-use solver::Schedule;
-
-use crate::{Poisson, Theorem1};
+use report::{Curves, FirstInformative, Real, Series};
 
 /// No bound is asked about a later T.
 pub const LAST_HORIZON: u64 = 10u64.pow(18);
+/// The points along a curve against T, and along one against δ.
+const POINTS: [u32; 2] = [48, 12];
 
-/// The step sizes of a run, which may depend on its horizon.
-#[derive(Clone, Copy, Debug)]
-pub struct Steps {
-    /// The schedule, or if `tuned` just its scale.
-    pub schedule: Schedule,
-    /// Whether the step is the constant scale/√T.
-    pub tuned: bool,
-}
+/// A value, or the reason that a case has none.
+pub(crate) type OrWhyNot<T> = Result<T, String>;
 
-impl Steps {
-    /// The schedule of a run to `horizon`.
-    pub fn to(&self, horizon: u64) -> Schedule {
-        let scale = self.schedule.scale / (horizon as f64).sqrt();
-        if self.tuned { Schedule { scale, power: 0.0, offset: 0.0 } } else { self.schedule }
+/// A bound on one case, with all its constants.
+pub trait Bound: Send + Sync {
+    /// Its named terms at T, on the 1 − δ quantile or with no δ on the mean, if it has any there.
+    fn at(&self, horizon: u64, delta: Option<f64>) -> Option<report::Bound>;
+
+    /// What it bounds.
+    fn series(&self) -> Series {
+        Series::gap()
     }
-}
 
-/// A bound on the gap, with all its constants.
-#[derive(Clone, Debug)]
-pub enum Bound {
-    /// The paper's.
-    Theorem1(Theorem1),
-    /// Ours.
-    Poisson(Poisson),
-}
-
-/// A bound at one T and δ.
-#[derive(Clone, Debug)]
-pub struct Evaluation {
-    /// Its terms by name, each already over Γ.
-    pub terms: Vec<(&'static str, f64)>,
-    /// Theorem 1's τ and η(τ).
-    pub lag: Option<(u64, f64)>,
-}
-
-impl Evaluation {
-    /// The bound.
-    pub fn value(&self) -> f64 {
-        self.terms.iter().map(|term| term.1).sum()
+    /// Whether the case meets all that its proof needs.
+    fn is_proven(&self) -> bool {
+        true
     }
+
+    /// What its user should know.
+    fn warning(&self) -> Option<String> {
+        None
+    }
+
+    /// Adds its constants to a case's part of the report.
+    fn describe(&self, _name: &str, _case: &mut report::Case) {}
 }
 
-impl Bound {
-    /// The bound on the gap's 1 − δ quantile, or with no δ on its mean. Theorem 1 has none at T = 1.
-    pub fn at(&self, steps: &Steps, horizon: u64, delta: Option<f64>) -> Option<Evaluation> {
-        match self {
-            Self::Theorem1(theorem) => theorem.at_best_tau(&steps.to(horizon), horizon, delta),
-            Self::Poisson(poisson) => Some(poisson.at(&steps.to(horizon), horizon, delta)),
+/// The least of 1 to [`LAST_HORIZON`] from which on something holds, to within a share of 2^−`bits`.
+pub(crate) fn first_where(holds: impl Fn(u64) -> bool, bits: u32) -> Option<u64> {
+    let (mut before, mut first) = (0, Some(LAST_HORIZON).filter(|&last| holds(last))?);
+    while first - before > 1 + (first >> bits) {
+        // A double no longer tells neighbours apart.
+        let near = first - before < first >> 24;
+        let middle = if near {
+            before.midpoint(first)
+        } else {
+            (before as f64 * first as f64).sqrt() as u64
+        };
+        let middle = middle.clamp(before + 1, first - 1);
+        *if holds(middle) { &mut first } else { &mut before } = middle;
+    }
+    Some(first)
+}
+
+impl dyn Bound {
+    /// The first T at which it is under `trivial`. No term grows with T, because the steps do not.
+    pub(crate) fn first_below(&self, delta: Option<f64>, trivial: f64) -> FirstInformative {
+        let is_below = |horizon| self.at(horizon, delta).is_some_and(|at| at.value.0 < trivial);
+        FirstInformative { delta, t: first_where(is_below, 20) }
+    }
+
+    /// Its terms on to well past `level`, and its tail at each horizon down to the `rarest` δ.
+    pub(crate) fn curves(&self, level: FirstInformative, horizons: &[u64], rarest: f64) -> Curves {
+        let last = level.t.unwrap_or(LAST_HORIZON).max(*horizons.last().unwrap_or(&1));
+        let [first, last] = [*horizons.first().unwrap_or(&1).max(&2), last.saturating_mul(30)];
+        let along = |from: f64, to: f64, points: u32| {
+            (0..=points).map(move |k| from * (to / from).powf(f64::from(k) / f64::from(points)))
+        };
+        let deltas = Vec::from_iter(along(1.0, rarest, POINTS[1]));
+        let value = |t, delta| self.at(t, Some(delta)).map_or(Real::NULL, |at| at.value);
+        let tails = horizons.iter().map(|&t| deltas.iter().map(|&delta| value(t, delta)).collect());
+        let (tails, horizons, terms) = (tails.collect(), Vec::new(), Default::default());
+        let mut curves = Curves { level, horizons, terms, deltas, tails };
+        for t in along(first as f64, last.min(LAST_HORIZON) as f64, POINTS[0]) {
+            let Some(at) = self.at(t.round() as u64, level.delta) else { continue };
+            curves.horizons.push(t.round() as u64);
+            at.terms
+                .into_iter()
+                .for_each(|(name, term)| curves.terms.entry(name).or_default().push(term));
         }
-    }
-
-    /// The first T at which the bound is under `level`, if there is one up to [`LAST_HORIZON`].
-    pub fn first_below(&self, steps: &Steps, delta: Option<f64>, level: f64) -> Option<u64> {
-        // No term grows with T, because the steps do not.
-        let below = |horizon| self.at(steps, horizon, delta).is_some_and(|at| at.value() < level);
-        let (mut before, mut first) = (0, Some(LAST_HORIZON).filter(|&last| below(last))?);
-        while first - before > 1 + (first >> 20) {
-            let middle = (before as f64 * first as f64).sqrt() as u64;
-            let middle = middle.clamp(before + 1, first - 1);
-            *if below(middle) { &mut first } else { &mut before } = middle;
-        }
-        Some(first)
+        curves
     }
 }

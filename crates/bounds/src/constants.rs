@@ -1,4 +1,4 @@
-//! The three sets of constants that Theorem 1 can be given.
+//! The constants that the bounds are stated in.
 
 use std::f64::consts::SQRT_2;
 
@@ -39,6 +39,29 @@ impl Lipschitz {
         let d = domain.diameter();
         Self { l1: SQRT_2 * (2.0 * a * d + b + m * d), l2: SQRT_2 * (2.0 * a + m) }
     }
+}
+
+impl From<Lipschitz> for report::Constants {
+    fn from(Lipschitz { l1, l2 }: Lipschitz) -> Self {
+        Self { l1: report::Real(l1), l2: report::Real(l2) }
+    }
+}
+
+/// The sizes of a problem's noise, each at its largest over the domain.
+#[derive(Clone, Copy, Debug)]
+pub struct Fluctuation {
+    /// K, of G.
+    pub k: f64,
+    /// σ, of Δ.
+    pub sigma: f64,
+    /// u, of U.
+    pub u: f64,
+    /// λ, of U's Jacobian.
+    pub lambda: f64,
+    /// μ, of the martingale difference Δ(ξ) + U(s⁺) − U(s).
+    pub mu: f64,
+    /// Whether all are as defined. If not, some are upper bounds.
+    pub exact: bool,
 }
 
 /// A bound on the length of (Nx − Aᵀy, Ax + My − b) over the domain.

@@ -1,18 +1,24 @@
-//! A part of gtdmc, with no stability promise of its own: the paper's inequalities and ours, as
-//! pure functions. `docs/method.md` has them in the same symbols.
+//! A part of gtdmc, with no stability promise of its own: the paper's inequalities and ours, behind
+//! one trait. `docs/method.md` has them in the same symbols.
+//!
+//! A [`Setup`] is all that is known of a case before it runs. Each of [`BUILT_IN`] makes a [`Bound`]
+//! from one, and a [`Theory`] is the bounds of a case, as plain [`Check`]s at any T.
 
 pub mod audit;
 mod bound;
 mod constants;
 mod eta;
+mod facts;
 mod poisson;
+mod setup;
 mod theorem1;
 mod theorem2;
+mod theory;
 
-pub use bound::{Bound, Evaluation, LAST_HORIZON, Steps};
+pub use bound::{Bound, LAST_HORIZON};
 pub use constants::{Extremes, Lipschitz};
 pub use eta::Eta;
-pub use poisson::{Fluctuation, Poisson};
-pub use solver::Schedule;
+pub use facts::{Facts, Memo, Source};
+pub use setup::{Game, Known, Setup};
 pub use theorem1::Theorem1;
-pub use theorem2::{Conditioning, ValueBound};
+pub use theory::{BUILT_IN, Check, Role, Theory, trace};

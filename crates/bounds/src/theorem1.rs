@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
-use solver::{Schedule, Sums};
+use report::Real;
+use solver::{Stepping, Sums};
 
-use crate::{Eta, Evaluation, Lipschitz};
+use crate::bound::{Bound, OrWhyNot};
+use crate::constants::Lipschitz;
+use crate::eta::Eta;
+use crate::setup::Setup;
 
 const TERMS: [&str; 6] = ["diameter", "noise", "correlation", "bias", "edge", "deviation"];
 /// The search for τ stops once no other could lower the bound by this share.
@@ -13,15 +17,67 @@ const TOLERANCE: f64 = 1e-5;
 /// What Theorem 1 needs to know of a problem.
 #[derive(Clone, Debug)]
 pub struct Theorem1 {
-    /// D.
+    /// The step sizes.
+    pub stepping: Stepping,
+    /// The domain's diameter, D.
     pub diameter: f64,
     /// L1 and L2.
     pub constants: Lipschitz,
-    /// η.
+    /// How fast the samples mix.
     pub eta: Arc<Eta>,
+    /// Whether the constants hold for every sample, as the proof needs.
+    pub proven: bool,
+}
+
+pub(crate) fn paper(setup: &Setup) -> OrWhyNot<Box<dyn Bound>> {
+    let constants =
+        setup.mdp().map(|(game, _, most)| Lipschitz::paper(&game.objective, most, game.domain));
+    Ok(Box::new(Theorem1::new(setup, constants)?))
+}
+
+pub(crate) fn sample(setup: &Setup) -> OrWhyNot<Box<dyn Bound>> {
+    Ok(Box::new(Theorem1::new(setup, Ok(setup.sample_constants()))?))
+}
+
+pub(crate) fn lemma9(setup: &Setup) -> OrWhyNot<Box<dyn Bound>> {
+    let constants = setup.mdp().map(|(game, ..)| Lipschitz::lemma9(&game.objective, game.domain));
+    Ok(Box::new(Theorem1::new(setup, constants)?))
 }
 
 impl Theorem1 {
+    /// The theorem with some constants, or why it does not apply.
+    pub fn new(setup: &Setup, constants: Result<Lipschitz, &str>) -> OrWhyNot<Self> {
+        let (dependence, constants) = (setup.as_in_the_paper()?, constants?);
+        if let Some(period) = setup.period() {
+            return Err(format!("the chain has period {period}, so it never mixes"));
+        } else if (constants.l1 + constants.l2).is_nan() {
+            return Err("its constants could not be computed".into());
+        }
+        let (least, eta) = (setup.sample_constants(), setup.facts.eta(dependence));
+        let proven =
+            constants.l1 >= least.l1 * (1.0 - 1e-12) && constants.l2 >= least.l2 * (1.0 - 1e-12);
+        Ok(Self { stepping: setup.stepping, diameter: setup.diameter(), constants, eta, proven })
+    }
+
+    /// The same from the constants in a report.
+    pub(crate) fn described(
+        name: &str,
+        problem: &report::Problem,
+        stepping: Stepping,
+    ) -> Option<Self> {
+        let (report::Constants { l1, l2 }, mixing) =
+            (problem.constants.get(name)?, problem.mixing.clone()?);
+        let (constants, eta) =
+            (Lipschitz { l1: l1.get()?, l2: l2.get()? }, Eta { decay: mixing.eta, exact: false });
+        Some(Self {
+            stepping,
+            diameter: problem.diameter.get()?,
+            constants,
+            eta: eta.into(),
+            proven: false,
+        })
+    }
+
     /// The terms of the bound on Γ · Err, in the order of [`TERMS`].
     pub(crate) fn terms(
         &self,
@@ -31,7 +87,8 @@ impl Theorem1 {
         eta: f64,
         delta: Option<f64>,
     ) -> [f64; 6] {
-        let (d, Lipschitz { l1, l2 }, Sums { gamma, s }) = (self.diameter, self.constants, sums);
+        let (d, Lipschitz { l1, l2 }, Sums { steps, squares: s }) =
+            (self.diameter, self.constants, sums);
         let tau = tau as f64;
         let deviation = |delta: f64| {
             let spread = s + tau * alpha.max(alpha * alpha);
@@ -41,18 +98,17 @@ impl Theorem1 {
             d * d,
             2.5 * l1 * l1 * s,
             (6.0 * l1 * l1 + 2.0 * l1 * l2 * d) * tau * s,
-            2.0 * l1 * d * eta * gamma,
+            2.0 * l1 * d * eta * steps,
             6.0 * l1 * d * alpha * tau,
             delta.map_or(0.0, deviation),
         ]
     }
+}
 
-    pub(crate) fn at_best_tau(
-        &self,
-        schedule: &Schedule,
-        horizon: u64,
-        delta: Option<f64>,
-    ) -> Option<Evaluation> {
+impl Bound for Theorem1 {
+    /// At its best τ. There is none at T = 1.
+    fn at(&self, horizon: u64, delta: Option<f64>) -> Option<report::Bound> {
+        let schedule = self.stepping.to(horizon);
         let (alpha, sums) = (schedule.alpha(1), schedule.sums(horizon));
         let terms = |tau, eta| self.terms(alpha, sums, tau, eta, delta);
         // η falls with τ and all else rises, so this is at most the bound anywhere in a range.
@@ -72,31 +128,52 @@ impl Theorem1 {
             }
         }
         let eta = self.eta.at(tau);
-        let named = TERMS.into_iter().zip(terms(tau, eta).map(|term| term / sums.gamma));
-        let count = if delta.is_some() { 6 } else { 5 };
-        Some(Evaluation { terms: named.take(count).collect(), lag: Some((tau, eta)) })
+        let named = TERMS.into_iter().zip(terms(tau, eta).map(|term| term / sums.steps));
+        let bound = report::Bound::of_terms(named.take(if delta.is_some() { 6 } else { 5 }));
+        Some(report::Bound { tau: Some(tau), eta: Some(Real(eta)), ..bound })
+    }
+
+    fn is_proven(&self) -> bool {
+        self.proven
+    }
+
+    fn warning(&self) -> Option<String> {
+        let warning = "the chain is large or slow, so Theorem 1 uses a proven upper bound on eta";
+        (!self.eta.exact).then(|| warning.into())
+    }
+
+    fn describe(&self, name: &str, case: &mut report::Case) {
+        case.problem.constants.insert(name.into(), self.constants.into());
+        case.problem.mixing.get_or_insert_with(|| self.eta.described());
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Bound, Steps};
 
-    fn theorem(ratio: f64) -> Theorem1 {
-        let eta = Eta::Geometric { scale: 2.0, ratio }.into();
-        Theorem1 { diameter: 3.0, constants: Lipschitz { l1: 2.0, l2: 1.5 }, eta }
+    fn theorem(ratio: f64, scale: f64, power: f64) -> Theorem1 {
+        let stepping =
+            Stepping { schedule: solver::Schedule { scale, power, offset: 0.0 }, tuned: false };
+        let eta = Eta { decay: report::Decay::Geometric { scale: 2.0, ratio }, exact: true }.into();
+        Theorem1 {
+            stepping,
+            diameter: 3.0,
+            constants: Lipschitz { l1: 2.0, l2: 1.5 },
+            eta,
+            proven: true,
+        }
     }
 
     #[test]
     fn the_search_finds_the_least_bound_over_every_tau() {
         for (ratio, scale, power) in [(0.5, 0.1, 0.5), (0.99, 1e-5, 0.0), (0.999, 1e-4, 0.3)] {
-            let (theorem, schedule) = (theorem(ratio), Schedule { scale, power, offset: 0.0 });
+            let theorem = theorem(ratio, scale, power);
             for (horizon, delta) in [(2, None), (200_000, None), (200_000, Some(0.01))] {
-                let sums = schedule.sums(horizon);
+                let sums = theorem.stepping.schedule.sums(horizon);
                 let at = |tau| theorem.terms(scale, sums, tau, theorem.eta.at(tau), delta);
-                let values = (1..=horizon / 2).map(|tau| at(tau).iter().sum::<f64>() / sums.gamma);
-                let found = theorem.at_best_tau(&schedule, horizon, delta).unwrap().value();
+                let values = (1..=horizon / 2).map(|tau| at(tau).iter().sum::<f64>() / sums.steps);
+                let found = theorem.at(horizon, delta).unwrap().value.0;
                 let excess = found / values.fold(f64::INFINITY, f64::min) - 1.0;
                 assert!((-1e-12..2.0 * TOLERANCE).contains(&excess), "{ratio}: {excess}");
             }
@@ -105,12 +182,10 @@ mod tests {
 
     #[test]
     fn the_first_horizon_below_a_level_has_none_before_it() {
-        let bound = Bound::Theorem1(theorem(0.5));
-        let schedule = Schedule { scale: 0.1, power: 0.5, offset: 0.0 };
-        let steps = Steps { schedule, tuned: false };
-        let first = bound.first_below(&steps, Some(0.1), 10.0).unwrap();
-        let at = |horizon| bound.at(&steps, horizon, Some(0.1)).unwrap().value();
+        let bound: &dyn Bound = &theorem(0.5, 0.1, 0.5);
+        let first = bound.first_below(Some(0.1), 10.0).t.unwrap();
+        let at = |horizon| bound.at(horizon, Some(0.1)).unwrap().value.0;
         assert!(at(first) < 10.0 && at(first - 1) >= 10.0, "{first}");
-        assert_eq!(bound.first_below(&steps, Some(0.1), 1e-9), None);
+        assert_eq!(bound.first_below(Some(0.1), 1e-9).t, None);
     }
 }

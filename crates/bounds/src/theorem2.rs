@@ -3,7 +3,7 @@
 use linalg::{Matrix, largest, norm};
 use solver::{Domain, Metric, Objective, Sums, ValueErrors};
 
-use crate::Extremes;
+use crate::constants::Extremes;
 
 /// RMSVE(x̄) ≤ floor + κ h(E), for any bound E on the gap.
 #[derive(Clone, Copy, Debug)]
@@ -105,13 +105,13 @@ impl Conditioning {
     /// Theorem 2's rates as printed, with constant 1: of a quantile, or with no δ of the mean.
     pub fn rates(
         &self,
-        Sums { gamma, s }: Sums,
+        Sums { steps, squares: s }: Sums,
         tau: u64,
         delta: Option<f64>,
     ) -> [(&'static str, f64); 2] {
         let Self { extremes: Extremes { feature: l, d, .. }, pi_max, lambda_m, lambda_c, nu_c, nu } =
             *self;
-        let (tau, o1, o2, l4) = (tau as f64, s / gamma, s.sqrt() / gamma, l.powi(4));
+        let (tau, o1, o2, l4) = (tau as f64, s / steps, s.sqrt() / steps, l.powi(4));
         let (on, off) = match delta.map(|delta| tau.ln() - delta.ln()) {
             None => (
                 l * (l4 * d.powi(3) * lambda_m * pi_max * (1.0 + tau) * pi_max * o1).sqrt() / nu_c,

@@ -1,20 +1,22 @@
 //! The audit of an experiment: its proof, checked on its own trajectories.
 
-use bounds::Bound;
-use bounds::audit::{Claim, Form, Path, Proof, ValueLemmas, constant_lemmas};
+use bounds::audit::{Inequality, Path, Proof, ValueLemmas, constant_lemmas};
+use bounds::{Bound, Game, Theorem1};
 use indexmap::IndexMap;
 use lanes::LANES;
 use mdp::{refuse, require};
 use montecarlo::{chance_of_exceedances, rank};
 use rayon::prelude::*;
-use report::{Audit, AuditCase, Check, Real};
+use report::{Audit, AuditCase, Check, Form, Real};
 use sampler::Streams;
 
-use crate::case::{Case, Quadratic};
-use crate::results::{FALSE_ALARM, mean_is_above};
+use crate::case::Case;
+use crate::document::Experiment;
+use crate::error::Result;
+use crate::judge::{FALSE_ALARM, mean_is_above};
+use crate::options::Options;
 use crate::settings::Run;
 use crate::study::Study;
-use crate::{Experiment, Options, Result};
 
 /// A step of the audit costs some fifty of a run's, so by default it takes on less.
 const USUAL_HORIZON: u64 = 100_000;
@@ -37,10 +39,10 @@ pub struct AuditOptions {
 impl Experiment {
     /// Audits each case that Theorem 1 covers.
     pub fn audit(&self, options: &Options, audit: AuditOptions) -> Result<Audit> {
-        let (mut experiment, kernel) = (self.clone(), options.kernel()?);
+        let (mut experiment, machine) = (self.clone(), options.machine()?);
         experiment.set("run.bounds", r#"["sample"]"#)?;
         options.pool()?.install(|| {
-            let study = Study::new(&experiment, kernel)?;
+            let study = Study::new(&experiment, machine)?;
             let (run, mut warnings) = (&study.run, study.warnings());
             let horizon =
                 audit.horizon.unwrap_or(run.horizons[run.horizons.len() - 1].min(USUAL_HORIZON));
@@ -84,14 +86,14 @@ impl Experiment {
 }
 
 fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64) -> Result<AuditCase> {
-    let (setup, horizon, bound) = (&case.setup, run.horizons[0], &case.theory.bounds[0].1);
-    let (Some(Quadratic { objective, domain, norms, mdp }), Bound::Theorem1(theorem)) =
-        (setup.quadratic(), bound)
+    let (setup, horizon) = (&case.setup, run.horizons[0]);
+    let (Some(Game { objective, domain, norms, mdp }), Ok(theorem)) =
+        (setup.game(), &Theorem1::new(setup, Ok(setup.sample_constants())))
     else {
         refuse!("an audit needs an MDP or a quadratic saddle problem");
     };
-    let best = bound.at(&setup.steps, horizon, run.deltas.iter().copied().reduce(f64::min));
-    let tau = tau.or(best.and_then(|best| best.lag).map(|lag| lag.0)).unwrap_or(1);
+    let best = theorem.at(horizon, run.deltas.iter().copied().reduce(f64::min));
+    let tau = tau.or(best.and_then(|best| best.tau)).unwrap_or(1);
     let most = (horizon / 2).min(REMEMBERED / setup.start.len() as u64);
     require!(
         (1..=most).contains(&tau),
@@ -110,7 +112,7 @@ fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64) -> Result<Au
     if value_lemmas.is_ok() && !objective.mdp().is_some_and(mdp::Mdp::is_on_policy) {
         leave_out("Lemma 11", "it is for the on-policy case");
     }
-    let (schedule, value_lemmas) = (setup.steps.to(horizon), value_lemmas.ok());
+    let (schedule, value_lemmas) = (setup.stepping.to(horizon), value_lemmas.ok());
     let proof = Proof {
         objective,
         domain: *domain,
@@ -149,10 +151,7 @@ fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64) -> Result<Au
         tau,
         eta: Real(theorem.eta.at(tau)),
         trajectories: run.trajectories,
-        constants: report::Constants {
-            l1: Real(theorem.constants.l1),
-            l2: Real(theorem.constants.l2),
-        },
+        constants: theorem.constants.into(),
         terms: ('a'..='e')
             .zip(0..)
             .map(|(name, term)| (name.into(), mean(&|path| path.terms[term])))
@@ -170,15 +169,11 @@ fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64) -> Result<Au
     })
 }
 
-fn check(claim: Claim) -> Check {
+fn check(claim: Inequality) -> Check {
     Check {
         lemma: claim.lemma.into(),
         of: claim.of.into(),
-        form: match claim.form {
-            Form::Sound => report::Form::Sound,
-            Form::Printed => report::Form::Printed,
-            Form::Corrected => report::Form::Corrected,
-        },
+        form: claim.form,
         delta: None,
         measured: Real(claim.measured),
         bound: Real(claim.bound),
@@ -209,7 +204,7 @@ fn on_every_path(paths: &[Path], claim: usize) -> Check {
 /// Lemma 6 on each quantile of (b), and Lemma 8 on its mean.
 fn on_term_b(paths: &[Path], proof: &Proof, deltas: &[f64], level: f64) -> Vec<Check> {
     let (values, n) = (paths.iter().map(|path| path.terms[1]), paths.len() as u64);
-    let claim = |lemma, of, measured, delta| Claim {
+    let claim = |lemma, of, measured, delta| Inequality {
         lemma,
         of,
         form: Form::Sound,

@@ -83,8 +83,7 @@ impl Experiment {
         let Value::Object(mut base) = document else {
             refuse!("{name}: it must be a table of settings")
         };
-        let mut sweep = Object::new();
-        base.shift_remove("sweep").into_iter().for_each(|keys| flatten("", keys, &mut sweep));
+        let sweep = base.shift_remove("sweep").map(|keys| flatten("", keys)).unwrap_or_default();
         Ok(Self {
             base,
             sweep,
@@ -102,10 +101,9 @@ impl Experiment {
         let value = value.trim().parse().map_or_else(|_| value.into(), from_toml);
         let key = key.trim().replace(['"', '\''], "");
         if key == "sweep" {
-            self.sweep.clear();
-            flatten("", value, &mut self.sweep);
+            self.sweep = flatten("", value);
         } else if let Some(swept) = key.strip_prefix("sweep.") {
-            flatten(swept, value, &mut self.sweep);
+            self.sweep.extend(flatten(swept, value));
         } else {
             self.sweep.retain(|swept, _| !is_within(swept, &key) && Some(&**swept) != rival(&key));
             // A swept table that holds the key would otherwise put it back.
@@ -248,11 +246,10 @@ fn includes(value: &Value, part: &Value) -> bool {
 }
 
 /// Dotted keys mean the same whether or not they are in quotes.
-fn flatten(key: &str, value: Value, flat: &mut Object) {
-    let Value::Object(members) = value else { return drop(flat.insert(key.into(), value)) };
-    for (inner, value) in members {
-        flatten(format!("{key}.{inner}").trim_start_matches('.'), value, flat);
-    }
+pub(crate) fn flatten(key: &str, value: Value) -> Object {
+    let Value::Object(members) = value else { return Object::from_iter([(key.into(), value)]) };
+    let inner = |(inner, value)| flatten(format!("{key}.{inner}").trim_start_matches('.'), value);
+    members.into_iter().flat_map(inner).collect()
 }
 
 /// What all the values agree on, and elsewhere what was `written`.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use report::Report;
 use serde_json::Value;
 
-use crate::Experiment;
+use crate::document::Experiment;
 use crate::store::folder_of;
 
 /// The keys of a model whose text is no path.

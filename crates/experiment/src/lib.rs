@@ -1,15 +1,18 @@
 //! A part of gtdmc, with no stability promise of its own: experiments into cases, and cases into
 //! reports.
 //!
-//! An [`Experiment`] is a document. A `Study` is that document checked and solved: its cases, and a
-//! report with nothing measured yet. A run adds the tallies, and `results` writes them into it.
+//! An [`Experiment`] is a document, and a `Study` is that document checked and solved. A study gives
+//! a plan, which a run turns into tallies, and an `Outline`: all that is known beforehand, as plain
+//! data. `judge` makes a report of those two, whenever it is asked.
 
 mod audit;
 mod case;
 mod document;
 mod error;
 mod files;
-mod results;
+mod judge;
+mod options;
+mod outline;
 mod run;
 mod settings;
 mod shard;
@@ -17,10 +20,12 @@ mod store;
 mod study;
 
 pub use audit::AuditOptions;
+pub use bounds::BUILT_IN as BOUNDS;
 pub use document::Experiment;
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use mdp::builtin;
-pub use run::{Event, Options};
-pub use shard::{merge, merge_files, read_report};
+pub use options::{Event, Options};
+pub use settings::schema;
+pub use shard::{merge, merge_files};
 pub use solver::{Constants, SaddleProblem};
-pub use store::write_file;
+pub use store::{read_report, report_from_json, trace_bounds, write_file};

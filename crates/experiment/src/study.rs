@@ -1,20 +1,22 @@
 //! An experiment, checked and solved.
 
-use std::iter::repeat;
-
 use indexmap::{IndexMap, IndexSet};
-use mdp::{Result, require};
-use montecarlo::{Job, Plan, Stop};
+use mdp::{Error, Result, require};
+use montecarlo::{Job, Plan, State, Tallied};
 use rayon::prelude::*;
-use report::{Judged, Report};
+use report::Series;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use solver::Measure;
 
-use crate::Experiment;
-use crate::case::{Case, Kernel, Loaded};
+use crate::case::{Case, Loaded, check_memory};
+use crate::document::Experiment;
+use crate::options::{Machine, Options};
+use crate::outline::{Origin, Outline};
 use crate::settings::{ModelSettings, Run, Settings, parse};
 
+/// The most trajectories whose values are kept for slopes, and the most such values for a series.
+const KEPT_TRAJECTORIES: u64 = 4096;
+const KEPT_VALUES: u64 = 1 << 17;
 /// The most quantiles in a report: cases times horizons times deltas.
 const QUANTILES: usize = 300_000;
 
@@ -28,17 +30,16 @@ pub(crate) struct Study {
 }
 
 impl Study {
-    pub fn new(experiment: &Experiment, kernel: Kernel) -> Result<Self> {
-        Self::check(experiment, kernel).map_err(|error| error.within(&experiment.name))
+    pub fn new(experiment: &Experiment, machine: Machine) -> Result<Self> {
+        Self::check(experiment, machine).map_err(|error| error.within(&experiment.name))
     }
 
-    fn check(experiment: &Experiment, kernel: Kernel) -> Result<Self> {
-        let in_case = |swept: &serde_json::Map<String, Value>, error: mdp::Error| {
-            match report::label(swept) {
+    fn check(experiment: &Experiment, machine: Machine) -> Result<Self> {
+        let in_case =
+            |swept: &serde_json::Map<String, Value>, error: Error| match report::label(swept) {
                 label if label.is_empty() => error,
                 label => error.within(format!("with {label}")),
-            }
-        };
+            };
         // Every case's keys are read before any model, so that a typing mistake is found at once.
         let all = experiment.combinations()?.map(|combination| {
             let (swept, document) = combination?;
@@ -53,7 +54,7 @@ impl Study {
             "its cases, horizons and deltas make {quantiles} quantiles, over the limit of {QUANTILES}"
         );
 
-        crate::case::check_memory(experiment, all.iter().map(|case| &case.1))?;
+        check_memory(experiment, all.iter().map(|case| &case.1))?;
         let (mut models, mut cases) = (Vec::<(ModelSettings, Loaded)>::new(), Vec::new());
         for (mut swept, settings) in all {
             swept.values_mut().for_each(|value| experiment.write_out_arrays(value));
@@ -65,32 +66,39 @@ impl Study {
                 models.push((settings.model.clone(), loaded));
             }
             let case =
-                Case::new(experiment, swept.clone(), settings, (&models[known].1, &run, kernel));
+                Case::new(experiment, swept.clone(), settings, (&models[known].1, &run, machine));
             cases.push(case.map_err(|error| in_case(&swept, error))?);
         }
         let settings: Vec<Value> = cases.iter().map(|case| json!(case.settings)).collect();
         let mut document = experiment.filled_in(&Vec::from_iter(&settings));
         document["run"] = json!(run);
-        let mut probe = Sha256::new();
-        for (problem, (_, model)) in experiment.problem.iter().flat_map(|p| repeat(p).zip(&models))
-        {
-            let states = &model.process().chain.states;
-            solver::probe(&**problem, states, |answer| probe.update(answer.to_le_bytes()));
-        }
-        let probe = experiment.problem.iter().map(|_| format!("{:x}", probe.finalize_reset()));
+        let probe = experiment.problem.iter().map(|problem| {
+            let mut hash = Sha256::new();
+            for states in models.iter().map(|model| &model.1.facts.process().chain.states) {
+                solver::probe(&**problem, states, |answer| hash.update(answer.to_le_bytes()));
+            }
+            format!("{:x}", hash.finalize())
+        });
         Ok(Self { run, cases, experiment: document, probe: probe.collect() })
     }
 
-    /// A hash of all that the tallies depend on. It covers inputs only, so every CPU agrees on it.
-    /// Progress saved before a user's problem was probed has the second.
-    pub fn fingerprints(&self) -> [String; 2] {
-        let Run { horizons, deltas, seed, bounds, .. } = &self.run;
-        let cases = self
-            .cases
+    /// A hash of what decides the trajectories and their scores, and of how some `experiment` judges
+    /// them. It covers inputs only, so every CPU agrees on it.
+    fn hash(&self, experiment: &Value, probe: &str) -> String {
+        let (Run { horizons, seed, .. }, judged) = (&self.run, &experiment["run"]);
+        let case =
+            |case: &Case| json!([case.sha256, case.settings.algorithm, case.settings.sampling]);
+        let cases = Value::from_iter(self.cases.iter().map(case));
+        let inputs = json!([horizons, judged["deltas"], seed, judged["bounds"], cases]);
+        format!("{:x}", Sha256::digest(inputs.to_string() + probe))
+    }
+
+    /// Whether something saved is of these trajectories, however it judged them. The first versions
+    /// did not probe a user's problem.
+    pub fn is_of(&self, saved: &Origin) -> bool {
+        [&self.probe, ""]
             .iter()
-            .map(|case| json!([case.sha256, case.settings.algorithm, case.settings.sampling]));
-        let inputs = json!([horizons, deltas, seed, bounds, Value::from_iter(cases)]).to_string();
-        [inputs.clone() + &self.probe, inputs].map(|inputs| format!("{:x}", Sha256::digest(inputs)))
+            .any(|probe| self.hash(&saved.experiment, probe) == saved.fingerprint)
     }
 
     /// The cases' warnings, each said once.
@@ -117,68 +125,76 @@ impl Study {
             .collect()
     }
 
-    /// The report, with nothing measured.
-    pub fn outline(&self, all_matrices: bool) -> Report {
-        let (mut warnings, count) = (self.warnings(), self.run.trajectories);
-        let delta = self.run.deltas.iter().copied().fold(1.0, f64::min);
-        if (count as f64) < report::trajectories_for(delta) {
-            let needed = report::trajectories_for(delta);
+    pub fn outline(&self, all_matrices: bool) -> Outline {
+        let (mut warnings, Run { trajectories: count, deltas, .. }) = (self.warnings(), &self.run);
+        let delta = deltas.iter().copied().fold(1.0, f64::min);
+        let needed = report::trajectories_for(delta);
+        if (*count as f64) < needed {
             warnings.push(format!(
                 "{count} trajectories are too few for delta = {delta:?}, which needs {needed:.0}"
             ));
         }
-        Report {
-            format: report::FORMAT,
-            version: env!("CARGO_PKG_VERSION").into(),
-            complete: false,
-            fingerprint: self.fingerprints()[0].clone(),
+        let origin = Origin {
             experiment: self.experiment.clone(),
-            timing: report::Timing::default(),
-            warnings,
-            cases: self
-                .cases
-                .par_iter()
-                .map(|case| case.describe(&self.run, all_matrices))
-                .collect(),
-            sweep_slopes: Vec::new(),
-            shard: None,
-        }
+            fingerprint: self.hash(&self.experiment, &self.probe),
+            simulation: Some(self.hash(&Value::Null, &self.probe)),
+        };
+        let cases = self.cases.par_iter().map(|case| case.outline(&self.run, all_matrices));
+        Outline { origin, warnings, deltas: deltas.clone(), cases: cases.collect() }
     }
 
-    /// The work, which counts the exceedances of each bound in `outline`.
-    pub fn plan(&self, outline: &Report) -> Plan {
-        let limits = |judged: &Judged| {
-            judged
-                .quantiles
-                .iter()
-                .flat_map(|quantile| quantile.bounds.values())
-                .map(|bound| bound.value.0)
-                .collect()
-        };
-        let stop = |horizon: &report::Horizon| {
-            let in_value =
-                horizon.theorem2.iter().map(|judged| (Measure::RmsveAverage, limits(judged)));
-            Stop {
-                t: horizon.t,
-                limits: in_value.chain([(Measure::Gap, limits(&horizon.gap))]).collect(),
+    /// The work. It counts the values above the outline's bounds, and if it goes on from a `saved`
+    /// state, keeps to the series that that began with.
+    pub fn plan(
+        &self,
+        outline: &Outline,
+        saved: Option<&State>,
+        options: &Options,
+    ) -> Result<Plan> {
+        let (all, begun) = (&self.run.horizons, saved.map(State::cases).unwrap_or_default());
+        let no_gaps =
+            self.cases.iter().map(|case| case.unmeasured.get("gap")).reduce(Option::and).flatten();
+        if let Some(why) = no_gaps.filter(|_| options.gaps.is_some()) {
+            mdp::refuse!("there are no gaps to write: {why}");
+        }
+        let mut jobs = Vec::new();
+        for (index, case) in self.cases.iter().enumerate() {
+            let mut scores = case.scores.clone();
+            if let Some(row) = begun.get(index).map(|tallies| tallies.horizons[0]) {
+                scores.retain(|score| row.get(&score.0.to_string()).is_some());
+                require!(scores.len() == row.0.len(), "{UNFIT}");
             }
-        };
-        let jobs = self.cases.iter().zip(&outline.cases).enumerate().flat_map(
-            |(index, (case, described))| {
-                let count = described.horizons.len();
-                described.horizons.chunks(if case.setup.steps.tuned { 1 } else { count }).map(
-                    move |pass| {
-                        let job = Job::new(
-                            index,
-                            count,
-                            case.learner(pass[0].t),
-                            pass.iter().map(stop).collect(),
-                        );
-                        (case.sampler.clone(), job)
-                    },
-                )
-            },
+            let each = if case.setup.stepping.tuned { 1 } else { all.len() };
+            for (horizons, first) in all.chunks(each).zip((0..).step_by(each)) {
+                let series = scores.iter().map(|(series, score)| {
+                    let (name, score) = (series.to_string(), score.clone());
+                    let limits =
+                        (first..first + each).map(|at| outline.limits(index, at, &name)).collect();
+                    let has_slopes = [Series::gap(), Series::value_error()].contains(series);
+                    let kept = KEPT_TRAJECTORIES.min(KEPT_VALUES / all.len() as u64)
+                        * u64::from(has_slopes);
+                    Tallied { name, score, limits, kept }
+                });
+                let gap = scores.iter().filter(|score| score.0.is_gap() && options.gaps.is_some());
+                let (series, taps) =
+                    (series.collect(), gap.map(|gap| (0, gap.1.clone())).collect());
+                let job = Job {
+                    case: index,
+                    learner: case.learner(horizons[0]),
+                    horizons: horizons.into(),
+                    series,
+                    taps,
+                };
+                jobs.push((case.sampler.clone(), job));
+            }
+        }
+        let plan = Plan::new(self.run.seed, jobs);
+        require!(
+            saved.is_none_or(|saved| saved.shape() == State::new(&plan, 0).shape()),
+            "{UNFIT}"
         );
-        Plan::new(self.run.seed, jobs)
+        Ok(plan)
     }
 }
+
+const UNFIT: &str = "the saved progress has other cases or measures than this run; choose another output, or discard it with --force";

@@ -9,7 +9,6 @@ mod names;
 mod number;
 mod page;
 mod plots;
-mod reading;
 mod selection;
 pub mod tables;
 pub mod text;
@@ -18,7 +17,6 @@ mod words;
 pub use chart::Chart;
 pub use page::page;
 pub use plots::{Figure, Request};
-pub use reading::{Iterate, Measure};
 pub use selection::{Filter, Selection};
 pub use words::conclusions;
 

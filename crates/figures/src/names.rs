@@ -2,10 +2,8 @@
 
 use std::borrow::Borrow;
 
-use report::{Case, Report};
+use report::{Case, Iterate, Report, Series};
 use serde_json::Value;
-
-use crate::selection::distinct;
 
 /// A figure shortens a swept value to this many characters, since it may be a whole matrix.
 const LONGEST: usize = 40;
@@ -90,17 +88,42 @@ pub(crate) fn bound(cases: &[&Case], name: &str) -> String {
     format!("{name} bound{}", if is_proven { "" } else { " (unproven)" })
 }
 
+/// What a measure is called in a sentence.
+pub(crate) fn measure(name: &str) -> String {
+    if name.starts_with("rms") { name.to_uppercase() } else { name.replace('_', " ") }
+}
+
+/// What an axis calls a series.
+pub(crate) fn label(series: &Series) -> String {
+    match series.iterate {
+        _ if series.is_gap() => "duality gap Err".into(),
+        Iterate::Last => format!("{}, last iterate", measure(&series.measure)),
+        _ => format!("{}, averaged iterate", measure(&series.measure)),
+    }
+}
+
+/// Each item once, in the order of first appearance.
+pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = Vec::new();
+    for item in items {
+        if !seen.contains(&item) {
+            seen.push(item);
+        }
+    }
+    seen
+}
+
 /// `a, b and c`.
 pub(crate) fn listed(parts: &[impl Borrow<str>]) -> String {
-    series(parts, "and")
+    joined(parts, "and")
 }
 
 /// `a, b or c`.
 pub(crate) fn either(parts: &[impl Borrow<str>]) -> String {
-    series(parts, "or")
+    joined(parts, "or")
 }
 
-fn series(parts: &[impl Borrow<str>], conjunction: &str) -> String {
+fn joined(parts: &[impl Borrow<str>], conjunction: &str) -> String {
     match parts {
         [before @ .., last] if !before.is_empty() => {
             format!("{} {conjunction} {}", before.join(", "), last.borrow())

@@ -3,7 +3,8 @@
 use report::{Case, Horizon, Report};
 use serde_json::Value;
 
-use crate::{Result, names};
+use crate::Result;
+use crate::names::{self, distinct};
 
 /// What to keep of a report. An empty list keeps everything.
 #[derive(Clone, Debug, Default)]
@@ -60,9 +61,8 @@ impl<'a> Selection<'a> {
 
     /// The chosen δ, or else the report's: the largest first.
     pub(crate) fn deltas(&self) -> Vec<f64> {
-        let listed = self.report.experiment["run"]["deltas"].as_array().into_iter().flatten();
         let mut deltas = match &self.filter.deltas[..] {
-            [] => distinct(listed.filter_map(Value::as_f64)),
+            [] => self.report.deltas(),
             chosen => distinct(chosen.iter().copied()),
         };
         deltas.sort_by(|a, b| b.total_cmp(a));
@@ -77,6 +77,34 @@ impl<'a> Selection<'a> {
     pub(crate) fn bounds(&self) -> Vec<&'a str> {
         let names = self.cases.iter().flat_map(|case| case.bounds.keys());
         distinct(names.filter(|name| keeps(&self.filter.bounds, name)).map(String::as_str))
+    }
+
+    /// The measures besides the gap that some case has.
+    pub(crate) fn errors(&self) -> Vec<&'a str> {
+        let errors =
+            self.cases.iter().filter_map(|case| case.horizons.first()).flat_map(|at| &at.errors);
+        distinct(errors.filter(|error| error.1.is_some()).map(|error| error.0.as_str()))
+    }
+
+    /// Whether every case has a measure.
+    pub(crate) fn all_have(&self, measure: &str) -> bool {
+        self.cases.iter().all(|case| !case.left_out.contains_key(measure))
+    }
+
+    /// The cases that have a measure, or why none has.
+    pub(crate) fn with(&self, measure: &str) -> Result<Self> {
+        let mut having = self.clone();
+        having.cases.retain(|case| !case.left_out.contains_key(measure));
+        let known = [&["gap"][..], &self.errors()].concat();
+        let why = self.cases.iter().find_map(|case| case.left_out.get(measure));
+        let Some(why) = why.filter(|_| having.cases.is_empty()) else {
+            let asked = Vec::from_iter(self.report.was_run().then_some(measure));
+            return require("--measure", &asked, &known).map(|()| having);
+        };
+        let other = known.get(1).unwrap_or(&known[0]);
+        Err(format!(
+            "the report has no {measure}, since {why}; try --figure curves --measure {other}"
+        ))
     }
 
     /// The swept keys.
@@ -161,17 +189,6 @@ fn absent(what: &str, item: &str, known: &[impl ToString]) -> String {
         count => format!("{count}, among them {list}"),
     };
     format!("{what} {item} is not in the report, which has {known}")
-}
-
-/// Each item once, in the order of first appearance.
-pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = Vec::new();
-    for item in items {
-        if !seen.contains(&item) {
-            seen.push(item);
-        }
-    }
-    seen
 }
 
 /// Evenly spaced items, at most `most`, with the last among them.

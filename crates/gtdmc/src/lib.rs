@@ -1,7 +1,7 @@
 //! Monte Carlo quantiles of gradient TD's duality gap, beside its finite-sample bounds.
 //!
-//! An [`Experiment`] has the keys of the experiment file, and a [`Report`] gives the JSON report.
-//! The manual describes both.
+//! An [`Experiment`] has the keys of the experiment file, and a [`Report`] gives its numbers, case
+//! by case and [`Horizon`] by horizon, or as the JSON that the manual describes.
 //!
 //! ```
 //! let mut experiment = gtdmc::Experiment::from_toml(r#"model.name = "garnet""#)?;
@@ -16,11 +16,14 @@
 
 mod command;
 mod experiment;
+mod numbers;
 mod report;
 
-pub use ::experiment::{Constants, Error, Event, Options, Result, SaddleProblem};
+pub use ::experiment::{Constants, Error, ErrorKind, Event, Options, Result, SaddleProblem};
+pub use ::report::{Iterate, Verdict};
 
 #[doc(hidden)]
 pub use self::command::command;
 pub use self::experiment::Experiment;
+pub use self::numbers::{Bound, Case, Estimate, Horizon};
 pub use self::report::Report;

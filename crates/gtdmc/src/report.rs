@@ -3,9 +3,12 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use crate::{Error, Result};
+use experiment::Result;
 
-/// What a run found. Its JSON has every number, and it displays as the command's summary.
+use crate::numbers::Case;
+
+/// What a run found. [`cases`](Self::cases) leads to its numbers, and it displays as the command's
+/// summary.
 #[derive(Clone, Debug)]
 pub struct Report(pub(crate) report::Report);
 
@@ -17,12 +20,31 @@ impl Report {
 
     /// The same from its text.
     pub fn from_json(json: &str) -> Result<Self> {
-        report::Report::from_json(json).map(Self).map_err(Error::input)
+        experiment::report_from_json(json).map(Self)
     }
 
     /// The report of a whole run, from those of its shards in any order.
     pub fn merge(shards: impl IntoIterator<Item = Self>) -> Result<Self> {
         experiment::merge(&Vec::from_iter(shards.into_iter().map(|shard| shard.0))).map(Self)
+    }
+
+    /// One for each combination of the swept keys.
+    ///
+    /// ```
+    /// let toml = "model.name = 'garnet'\nrun.horizons = [10]\nsweep.algorithm.name = ['gtd', 'td']";
+    /// let report = gtdmc::Experiment::from_toml(toml)?.run()?;
+    /// let [gtd, td] = report.cases()[..] else { panic!("there are two cases") };
+    /// assert_eq!(td.setting("algorithm.name").unwrap(), "td");
+    /// assert!(gtd.trivial_bound().is_some() && td.left_out("gap").is_some());
+    /// # Ok::<(), gtdmc::Error>(())
+    /// ```
+    pub fn cases(&self) -> Vec<Case<'_>> {
+        self.0.cases.iter().map(Case).collect()
+    }
+
+    /// What is odd about the experiment, though it runs.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
     }
 
     /// The JSON report.

@@ -7,12 +7,12 @@ use std::time::Instant;
 
 use lanes::LANES;
 use rayon::prelude::*;
-use solver::{BLOCK, StepSizes};
+use solver::{BLOCK, StepTable};
 
-use crate::plan::Group;
-use crate::state::Progress;
-use crate::wave::Wave;
-use crate::{Plan, State};
+use crate::plain::{self, Sink};
+use crate::plan::{Group, Plan};
+use crate::population::Population;
+use crate::state::{GroupState, State};
 
 /// Batches for each thread in a round: enough to balance the load, and few enough to stay in cache.
 const FEWEST_BATCHES: usize = 8;
@@ -22,9 +22,6 @@ const ROUND_BYTES: usize = 32 << 20;
 /// The updates of the first round, which takes a few milliseconds.
 const FIRST_BUDGET: f64 = 1e6;
 
-/// Takes the case, T, the index of a first trajectory, and the gaps from that one on.
-pub type GapSink<'a> = dyn Fn(usize, u64, u64, &[f64]) -> io::Result<()> + Sync + 'a;
-
 /// Takes a state towards the end of its plan.
 pub struct Engine<'a> {
     seed: u64,
@@ -32,7 +29,7 @@ pub struct Engine<'a> {
     /// The index past the last trajectory to run.
     end: u64,
     /// The step sizes of each group that was in the last round.
-    steps: Vec<Vec<StepSizes>>,
+    steps: Vec<Vec<StepTable>>,
     /// The updates that the last round made, and its seconds.
     last_round: Option<(f64, f64)>,
 }
@@ -45,20 +42,15 @@ impl<'a> Engine<'a> {
     }
 
     /// Works for about that many seconds, on the threads of the current pool.
-    pub fn round(
-        &mut self,
-        state: &mut State,
-        seconds: f64,
-        gaps: Option<&GapSink>,
-    ) -> io::Result<()> {
-        self.round_of(&mut state.groups, seconds, gaps)
+    pub fn round(&mut self, state: &mut State, seconds: f64, sink: &Sink) -> io::Result<()> {
+        self.round_of(&mut state.groups, seconds, sink)
     }
 
     fn round_of(
         &mut self,
-        progress: &mut [Progress],
+        progress: &mut [GroupState],
         seconds: f64,
-        gaps: Option<&GapSink>,
+        sink: &Sink,
     ) -> io::Result<()> {
         let began = Instant::now();
         let budget = self
@@ -79,11 +71,12 @@ impl<'a> Engine<'a> {
                     group
                         .jobs
                         .par_iter()
-                        .map(|job| StepSizes::new(job.learner.schedule, job.last())),
+                        .map(|job| StepTable::new(job.learner.schedule, &job.horizons)),
                 );
             }
             let first = progress.done;
-            let wave = progress.wave.get_or_insert_with(|| Wave::new(group, self.seed, first..end));
+            let wave =
+                progress.wave.get_or_insert_with(|| Population::new(group, self.seed, first..end));
             let blocks =
                 (share * (group.last() - wave.t) as f64 / BLOCK as f64).ceil().max(1.0) as u64;
             let to = group.last().min(wave.t + blocks * BLOCK);
@@ -92,8 +85,8 @@ impl<'a> Engine<'a> {
                 .iter()
                 .map(|job| (job.last().min(to).saturating_sub(wave.t)) as f64)
                 .sum();
-            let made = (wave.batches() * LANES) as f64 * each;
-            wave.advance((group, steps), (first, to), &mut progress.jobs, gaps)?;
+            let made = (wave.batches.len() * LANES) as f64 * each;
+            plain::advance(wave, (group, steps), (first, to), &mut progress.jobs, sink)?;
             if to == group.last() {
                 (progress.done, progress.wave) = (end, None);
             }
@@ -107,14 +100,14 @@ impl<'a> Engine<'a> {
     ///
     /// Waves under way go on. The groups that are furthest behind join them until the round is full,
     /// so that a stopped sweep has something of every case.
-    fn choose(&self, progress: &[Progress], budget: f64) -> (Vec<Option<u64>>, f64) {
+    fn choose(&self, progress: &[GroupState], budget: f64) -> (Vec<Option<u64>>, f64) {
         let threads = rayon::current_num_threads();
         let mut order: Vec<usize> =
             (0..progress.len()).filter(|&g| progress[g].done < self.end).collect();
         order.sort_by_key(|&g| (progress[g].wave.is_none(), progress[g].done));
         let (mut ends, mut work, mut batches, mut bytes) = (vec![None; progress.len()], 0.0, 0, 0);
         for g in order {
-            let (group, Progress { done, wave, .. }) = (&self.groups[g], &progress[g]);
+            let (group, GroupState { done, wave, .. }) = (&self.groups[g], &progress[g]);
             let is_full = work >= budget && batches >= FEWEST_BATCHES * threads
                 || batches >= MOST_BATCHES * threads
                 || bytes >= ROUND_BYTES / 2 && batches >= threads;
@@ -153,7 +146,7 @@ impl Plan {
         let size = self.groups.len().div_ceil(SAMPLED);
         let parts = self.groups.chunks(size).zip(state.groups.chunks_mut(size));
         let seconds = SECONDS / parts.len() as f64;
-        let part = |(groups, progress): (&[Group], &mut [Progress])| {
+        let part = |(groups, progress): (&[Group], &mut [GroupState])| {
             let mut engine = Engine {
                 groups: &groups[..1],
                 steps: vec![Vec::new()],
@@ -162,7 +155,7 @@ impl Plan {
             let began = Instant::now();
             while progress[0].done < trajectories && began.elapsed().as_secs_f64() < seconds {
                 engine
-                    .round_of(&mut progress[..1], seconds / 2.0, None)
+                    .round_of(&mut progress[..1], seconds / 2.0, &|_, _, _, _, _| Ok(()))
                     .expect("there is no file to fail");
             }
             let (steps, took) = engine.last_round.unwrap_or((1.0, 0.0));
@@ -180,11 +173,9 @@ impl Plan {
             let batches = most_batches(group).next_multiple_of(rayon::current_num_threads()) as u64;
             batches.min(trajectories.div_ceil(LANES as u64)) * group.batch_bytes() as u64
         };
-        let tallies = self.groups.iter().flat_map(|group| &group.jobs).map(|job| {
-            let kept =
-                (job.stops[0].limits.len() * size_of::<u32>()) as u64 * job.kept.min(trajectories);
-            job.stops.len() as u64 * (job.measures().len() as u64 * HISTOGRAM + kept)
-        });
+        let series = self.groups.iter().flat_map(|group| &group.jobs).flat_map(|job| &job.series);
+        let kept = |count: u64| size_of::<u32>() as u64 * count.min(trajectories);
+        let tallies = series.map(|one| one.limits.len() as u64 * (HISTOGRAM + kept(one.kept)));
         self.groups.iter().map(wave).max().unwrap_or(0) + tallies.sum::<u64>()
     }
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use hdrhistogram::serialization::{Deserializer, Serializer, V2Serializer};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use serde::{Deserialize, Serialize};
+use report::{Moments, Real};
 
 /// The bits of a value below those of its bin.
 const BIN_SHIFT: u32 = 43;
@@ -21,33 +21,29 @@ const UNIT: i32 = -1075;
 type Counts = hdrhistogram::Histogram<u64>;
 
 /// The distribution.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Histogram {
-    count: u64,
-    zeros: u64,
-    diverged: u64,
+    /// The number of values.
+    pub count: u64,
+    /// How many are 0.
+    pub zeros: u64,
+    /// How many are not finite.
+    pub diverged: u64,
     /// The least and the greatest finite value.
-    range: Option<[f64; 2]>,
-    pages: BTreeMap<u64, Page>,
+    pub range: Option<[f64; 2]>,
+    /// The pages that hold a value, by number.
+    pub pages: BTreeMap<u64, Page>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Page {
+/// Four octaves of values.
+#[derive(Clone, Debug, Default)]
+pub struct Page {
     /// The counts, run-length coded: a run keeps thousands of pages, and most bins are empty.
-    packed: Vec<u8>,
-    sum: u128,
-    /// The sums of the low and of the high 64 bits of the squares.
-    squares: [u128; 2],
-}
-
-/// Exact summaries. What does not exist is NaN.
-#[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub struct Moments {
-    pub mean: f64,
-    pub std_error: f64,
-    pub min: f64,
-    pub max: f64,
+    pub packed: Vec<u8>,
+    /// The sum of the values, in the page's unit.
+    pub sum: u128,
+    /// The sums of the low and of the high 64 bits of their squares.
+    pub squares: [u128; 2],
 }
 
 impl Histogram {
@@ -93,21 +89,17 @@ impl Histogram {
         }
     }
 
-    /// The number of values.
-    pub fn count(&self) -> u64 {
-        self.count
-    }
-
-    /// The number that are not finite.
-    pub fn diverged(&self) -> u64 {
-        self.diverged
-    }
-
     /// The mean, its standard error and the extremes.
     pub fn moments(&self) -> Moments {
-        let [min, max] = self.range.unwrap_or([f64::NAN; 2]);
-        if self.count == 0 || self.diverged > 0 {
-            return Moments { mean: f64::NAN, std_error: f64::NAN, min, max: f64::NAN };
+        let ([min, max], diverged) = (self.range.unwrap_or([f64::NAN; 2]).map(Real), self.diverged);
+        if self.count == 0 || diverged > 0 {
+            return Moments {
+                mean: Real::NULL,
+                std_error: Real::NULL,
+                min,
+                max: Real::NULL,
+                diverged,
+            };
         }
         let (mut sum, mut squares, n) = (BigUint::ZERO, BigUint::ZERO, BigUint::from(self.count));
         for (number, page) in &self.pages {
@@ -117,7 +109,13 @@ impl Histogram {
         }
         let variance = || (&n * squares - &sum * &sum) / (&n * &n * (self.count - 1));
         let std_error = if self.count > 1 { from_units(&variance().sqrt()) } else { f64::NAN };
-        Moments { mean: from_units(&(sum / n)), std_error, min, max }
+        Moments {
+            mean: Real(from_units(&(sum / n))),
+            std_error: Real(std_error),
+            min,
+            max,
+            diverged,
+        }
     }
 
     /// Points (value, how many are above it), ascending: about 20 through the bulk, and then 10 for
@@ -152,7 +150,7 @@ impl Histogram {
     }
 
     /// The occupied bins, ascending, each with its ends and its count.
-    fn bins(&self) -> impl Iterator<Item = ([f64; 2], u64)> {
+    pub fn bins(&self) -> impl Iterator<Item = ([f64; 2], u64)> {
         let [min, max] = self.range.unwrap_or_default();
         let positive = self.pages.iter().flat_map(move |(number, page)| {
             let counts = page.counts();
@@ -249,10 +247,10 @@ mod tests {
             [(0.0, 1.0), (1e15, 1.0), (0.0, 2f64.powi(1000)), (0.0, 2f64.powi(-1000))]
         {
             let moments = of(&[1.0, 2.0, 3.0, 6.0].map(|value| offset + value * unit)).moments();
-            assert_eq!(moments.mean, offset + 3.0 * unit);
-            assert!((moments.std_error / unit - (14.0f64 / 12.0).sqrt()).abs() < 1e-15);
+            assert_eq!(moments.mean.0, offset + 3.0 * unit);
+            assert!((moments.std_error.0 / unit - (14.0f64 / 12.0).sqrt()).abs() < 1e-15);
         }
-        assert_eq!(of(&[0.1; 7]).moments().mean, 0.1);
-        assert_eq!(of(&[0.1; 7]).moments().std_error, 0.0);
+        assert_eq!(of(&[0.1; 7]).moments().mean.0, 0.1);
+        assert_eq!(of(&[0.1; 7]).moments().std_error.0, 0.0);
     }
 }

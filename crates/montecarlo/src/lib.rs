@@ -8,17 +8,20 @@
 mod binomial;
 mod engine;
 mod histogram;
+mod plain;
 mod plan;
+mod population;
 mod quantile;
 mod slope;
 mod state;
 mod tally;
-mod wave;
 
-pub use engine::{Engine, GapSink};
-pub use histogram::{Histogram, Moments};
-pub use plan::{Job, Plan, Stop};
-pub use quantile::{Interval, chance_of_exceedances, rank};
+pub use engine::Engine;
+pub use histogram::{Histogram, Page};
+pub use plain::Sink;
+pub use plan::{Group, Job, Plan, Score, Tallied};
+pub use population::{Batch, Carried, Population};
+pub use quantile::{chance_of_exceedances, rank};
 pub use slope::{Noisy, fitted_slope, slope};
-pub use state::{CaseTallies, Row, State};
+pub use state::{CaseTallies, GroupState, JobTallies, Row, State};
 pub use tally::Tally;

@@ -4,76 +4,62 @@ use std::sync::Arc;
 
 use lanes::Wide;
 use sampler::Sampler;
-use solver::{Learner, Measure};
+use solver::{Learner, Snapshot};
 
 /// The most jobs that share one stream of samples. More would gain little, and leave fewer tasks.
 const SHARERS: usize = 8;
-/// The most trajectories whose values are kept one by one, and the most such values for a case.
-const KEPT_TRAJECTORIES: u64 = 4096;
-const KEPT_VALUES: u64 = 1 << 17;
 
-/// A horizon.
-#[derive(Clone, Debug)]
-pub struct Stop {
-    /// T.
-    pub t: u64,
-    /// The measures that are set beside bounds, each with the limits to count exceedances of.
-    pub limits: Vec<(Measure, Vec<f64>)>,
+/// One number from each of eight trajectories.
+pub type Score = Arc<dyn Fn(&Snapshot) -> Wide + Send + Sync>;
+
+/// A series of scores, one at each horizon, that are tallied. Each is at least 0, or not finite.
+pub struct Tallied {
+    /// What its tallies are filed under.
+    pub name: String,
+    /// How it is scored.
+    pub score: Score,
+    /// At each horizon, the limits to count the values above.
+    pub limits: Vec<Vec<f64>>,
+    /// How many trajectories' values are kept one by one.
+    pub kept: u64,
 }
 
 /// One learner's pass along every trajectory.
 pub struct Job {
-    pub(crate) case: usize,
-    pub(crate) learner: Learner,
-    pub(crate) stops: Vec<Stop>,
-    /// Γ at each stop.
-    pub(crate) gammas: Vec<f64>,
-    /// How many trajectories' values are kept for slopes.
-    pub(crate) kept: u64,
+    /// The case that it gives some or all of the horizons of.
+    pub case: usize,
+    /// What runs.
+    pub learner: Learner,
+    /// Where it is scored, ascending.
+    pub horizons: Vec<u64>,
+    /// What is tallied there.
+    pub series: Vec<Tallied>,
+    /// What is handed to the sink there, trajectory by trajectory.
+    pub taps: Vec<(usize, Score)>,
 }
 
 impl Job {
-    /// The job that gives some of a case's `horizons` horizons, at ascending `stops`.
-    pub fn new(case: usize, horizons: usize, learner: Learner, stops: Vec<Stop>) -> Self {
-        let gammas = stops.iter().map(|stop| learner.schedule.sums(stop.t).gamma).collect();
-        Self {
-            case,
-            learner,
-            stops,
-            gammas,
-            kept: KEPT_TRAJECTORIES.min(KEPT_VALUES / horizons as u64),
-        }
-    }
-
     pub(crate) fn last(&self) -> u64 {
-        self.stops[self.stops.len() - 1].t
+        self.horizons[self.horizons.len() - 1]
     }
 
-    pub(crate) fn measures(&self) -> &[Measure] {
-        self.learner.scores.measures()
-    }
-
-    /// How many stops are at or before t.
+    /// How many horizons are at or before t.
     pub(crate) fn passed(&self, t: u64) -> usize {
-        self.stops.partition_point(|stop| stop.t <= t)
+        self.horizons.partition_point(|&horizon| horizon <= t)
     }
 
-    /// Whether there is a curve to find the area under. The area is one more row after the stops.
+    /// Whether there is a curve to find the area under. The area is a row after the horizons'.
     pub(crate) fn has_area(&self) -> bool {
-        self.stops.len() > 1
-    }
-
-    /// A stop's weight in the mean height of the curve, by the trapezoid rule.
-    pub(crate) fn weight(&self, stop: usize) -> f64 {
-        let t = |stop: usize| self.stops.get(stop).map_or(self.last(), |stop| stop.t);
-        (t(stop + 1) - t(stop.saturating_sub(1))) as f64 / (2 * (self.last() - t(0))) as f64
+        self.horizons.len() > 1
     }
 }
 
 /// Jobs that learn from the same samples, which are drawn once for all.
-pub(crate) struct Group {
-    pub(crate) sampler: Arc<Sampler>,
-    pub(crate) jobs: Vec<Job>,
+pub struct Group {
+    /// What draws them.
+    pub sampler: Arc<Sampler>,
+    /// What learns from them.
+    pub jobs: Vec<Job>,
 }
 
 impl Group {
@@ -88,8 +74,8 @@ impl Group {
 
     /// The memory of eight trajectories, with all their scores.
     pub(crate) fn batch_bytes(&self) -> usize {
-        let vectors =
-            |job: &Job| 2 * job.learner.start.len() + (job.stops.len() + 2) * job.measures().len();
+        let scores = |job: &Job| (job.horizons.len() + 2) * (job.series.len() + job.taps.len());
+        let vectors = |job: &Job| 2 * job.learner.start.len() + scores(job);
         self.sampler.walk_bytes() + self.jobs.iter().map(vectors).sum::<usize>() * size_of::<Wide>()
     }
 }

@@ -1,23 +1,20 @@
 //! Quantiles as order statistics, with distribution-free intervals.
 
-use crate::Histogram;
-use crate::binomial::Binomial;
+use report::{Estimate, Real};
 
-/// An estimate and its 95% interval. What does not exist is NaN.
-#[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub struct Interval {
-    pub value: f64,
-    pub lower: f64,
-    pub upper: f64,
-}
+use crate::binomial::Binomial;
+use crate::histogram::Histogram;
 
 impl Histogram {
     /// The value that a share δ of the values exceeds. The interval's ends round outward.
-    pub fn quantile(&self, delta: f64) -> Interval {
-        let [lower, upper] = interval_ranks(self.count(), delta);
-        let [value, lower, upper] = self.bins_at([rank(self.count(), delta), lower, upper]);
-        Interval { value: value[0].midpoint(value[1]), lower: lower[0], upper: upper[1] }
+    pub fn quantile(&self, delta: f64) -> Estimate {
+        let [lower, upper] = interval_ranks(self.count, delta);
+        let [value, lower, upper] = self.bins_at([rank(self.count, delta), lower, upper]);
+        Estimate {
+            value: Real(value[0].midpoint(value[1])),
+            lower: Real(lower[0]),
+            upper: Real(upper[1]),
+        }
     }
 }
 
@@ -62,22 +59,22 @@ mod tests {
             [7, 820, 3, 7]
         );
         assert_eq!(interval_ranks(1000, 0.05), [936, 964]);
-        assert!((of((1..=100).map(f64::from)).quantile(0.93).value - 7.0).abs() < 0.014);
+        assert!((of((1..=100).map(f64::from)).quantile(0.93).value.0 - 7.0).abs() < 0.014);
     }
 
     #[test]
     fn values_that_are_not_finite_rank_last() {
         let histogram = of([1.0, f64::INFINITY, 2.0, f64::NAN, 3.0]);
-        assert_eq!(histogram.quantile(0.5).value, 3.0);
-        assert_eq!(histogram.quantile(0.1).value, f64::INFINITY);
-        assert_eq!(histogram.diverged(), 2);
+        assert_eq!(histogram.quantile(0.5).value.0, 3.0);
+        assert_eq!(histogram.quantile(0.1).value.0, f64::INFINITY);
+        assert_eq!(histogram.diverged, 2);
     }
 
     #[test]
     fn an_end_beyond_the_sample_does_not_exist() {
         let interval = of((1..=100).map(f64::from)).quantile(0.001);
-        assert!(interval.value == 100.0 && interval.upper.is_nan());
-        assert!(Histogram::default().quantile(0.5).value.is_nan());
+        assert!(interval.value.0 == 100.0 && interval.upper.0.is_nan());
+        assert!(Histogram::default().quantile(0.5).value.0.is_nan());
     }
 
     /// Each δ fails by chance with probability under 4e-5: four standard errors, on one side.
@@ -89,7 +86,7 @@ mod tests {
             let covers = |_: &u32| {
                 let interval =
                     of((0..500).map(|_| -(1.0 - rng.random::<f64>()).ln())).quantile(delta);
-                (interval.lower..=interval.upper).contains(&-delta.ln())
+                (interval.lower.0..=interval.upper.0).contains(&-delta.ln())
             };
             let rate = (0..RUNS).filter(covers).count() as f64 / f64::from(RUNS);
             let std_error = (0.95 * 0.05 / f64::from(RUNS)).sqrt();

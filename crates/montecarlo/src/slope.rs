@@ -5,7 +5,9 @@
 //! weighted sum of estimates, so its influence is that sum of theirs, and its variance follows with
 //! every correlation included.
 
-use crate::{Interval, Tally};
+use report::{Estimate, Real};
+
+use crate::tally::Tally;
 
 /// The normal quantile of a 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
@@ -29,20 +31,21 @@ pub struct Noisy {
 impl Tally {
     /// The 1 − δ quantile, or with no δ the mean.
     pub fn estimate(&self, delta: Option<f64>) -> Noisy {
-        let trajectories = self.histogram.count();
+        let trajectories = self.histogram.count;
         let Some(delta) = delta else {
             let (moments, values) = (self.histogram.moments(), Vec::from_iter(self.first_values()));
             let influence =
                 if values.len() < 2 * FEWEST { Vec::new() } else { standardised(values) };
             return Noisy {
-                value: moments.mean,
-                std_error: moments.std_error,
+                value: moments.mean.0,
+                std_error: moments.std_error.0,
                 blur: 0.0,
                 trajectories,
                 influence,
             };
         };
-        let Interval { value, lower, upper } = self.histogram.quantile(delta);
+        let Estimate { value: Real(value), lower: Real(lower), upper: Real(upper) } =
+            self.histogram.quantile(delta);
         let above: Vec<f64> = self.first_values().map(|first| f64::from(first > value)).collect();
         let count = above.iter().sum::<f64>() as usize;
         let influence =
@@ -83,7 +86,7 @@ pub fn fitted_slope(xs: &[f64], ys: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 /// The slope through estimates. An error whose correlations are unknown is taken at its worst.
-pub fn slope(xs: &[f64], ys: &[Noisy]) -> Interval {
+pub fn slope(xs: &[f64], ys: &[Noisy]) -> Estimate {
     let mut influence = vec![0.0; ys.iter().map(|y| y.influence.len()).max().unwrap_or(0).max(1)];
     let (mut unknown, mut blur) = (0.0, 0.0);
     for (weight, y) in weights(xs).zip(ys) {
@@ -98,7 +101,7 @@ pub fn slope(xs: &[f64], ys: &[Noisy]) -> Interval {
     let variance = influence.iter().map(|one| one * one).sum::<f64>() / influence.len() as f64;
     let (value, half) =
         (fitted_slope(xs, ys.iter().map(|y| y.value)), Z * ((variance + blur).sqrt() + unknown));
-    Interval { value, lower: value - half, upper: value + half }
+    Estimate { value: Real(value), lower: Real(value - half), upper: Real(value + half) }
 }
 
 #[cfg(test)]
@@ -130,7 +133,7 @@ mod tests {
                 tally.estimate(delta).ln()
             });
             let interval = slope(&horizons.map(f64::ln), &ys);
-            (interval.lower..=interval.upper).contains(&-0.5)
+            (interval.lower.0..=interval.upper.0).contains(&-0.5)
         };
         (0..RUNS).filter(covers).count() as f64 / f64::from(RUNS)
     }

@@ -1,38 +1,41 @@
-//! All that a run has done, as plain data. Its layout is a saved format.
+//! All that a run has done, as plain data.
 
-use serde::{Deserialize, Serialize};
-use solver::Measure;
-
-use crate::wave::Wave;
-use crate::{Job, Plan, Tally};
+use crate::plan::{Job, Plan};
+use crate::population::Population;
+use crate::tally::Tally;
 
 /// The tallies of a run's trajectories from one index on, and those that are under way.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct State {
-    first: u64,
-    pub(crate) groups: Vec<Progress>,
+    /// That index.
+    pub first: u64,
+    /// One for each group of the plan.
+    pub groups: Vec<GroupState>,
 }
 
 /// How far one group has come.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Progress {
+#[derive(Clone, Debug)]
+pub struct GroupState {
     /// The trajectories before this index are finished.
-    pub(crate) done: u64,
+    pub done: u64,
     /// Those from `done` on that have begun.
-    pub(crate) wave: Option<Wave>,
-    pub(crate) jobs: Vec<JobTallies>,
+    pub wave: Option<Population>,
+    /// One for each of its jobs.
+    pub jobs: Vec<JobTallies>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct JobTallies {
-    case: usize,
-    /// One for each stop, and then one for the area if there is one.
-    pub(crate) rows: Vec<Row>,
+/// The tallies of one job.
+#[derive(Clone, Debug)]
+pub struct JobTallies {
+    /// The job's case.
+    pub case: usize,
+    /// One for each horizon, and then one for the area if there is one.
+    pub rows: Vec<Row>,
 }
 
-/// A tally for each measure.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Row(pub(crate) Vec<(Measure, Tally)>);
+/// A tally for each series, by its name.
+#[derive(Clone, Debug)]
+pub struct Row(pub Vec<(String, Tally)>);
 
 /// The tallies of one case.
 #[derive(Default)]
@@ -44,14 +47,14 @@ pub struct CaseTallies<'a> {
 }
 
 impl Row {
-    /// The tally of a measure, if it was taken.
-    pub fn get(&self, measure: Measure) -> Option<&Tally> {
-        self.0.iter().find(|entry| entry.0 == measure).map(|entry| &entry.1)
+    /// The tally of a series, if it was taken.
+    pub fn get(&self, series: &str) -> Option<&Tally> {
+        self.0.iter().find(|entry| entry.0 == series).map(|entry| &entry.1)
     }
 
     /// The number of trajectories.
     pub fn count(&self) -> u64 {
-        self.0[0].1.histogram.count()
+        self.0[0].1.histogram.count
     }
 }
 
@@ -59,14 +62,17 @@ impl State {
     /// Nothing done yet, of the trajectories from `first` on.
     pub fn new(plan: &Plan, first: u64) -> Self {
         let tallies = |job: &Job| {
-            let row =
-                Row(job.measures().iter().map(|&measure| (measure, Tally::default())).collect());
+            let row = Row(job
+                .series
+                .iter()
+                .map(|series| (series.name.clone(), Tally::default()))
+                .collect());
             JobTallies {
                 case: job.case,
-                rows: vec![row; job.stops.len() + usize::from(job.has_area())],
+                rows: vec![row; job.horizons.len() + usize::from(job.has_area())],
             }
         };
-        let groups = plan.groups.iter().map(|group| Progress {
+        let groups = plan.groups.iter().map(|group| GroupState {
             done: first,
             wave: None,
             jobs: group.jobs.iter().map(tallies).collect(),
@@ -76,7 +82,7 @@ impl State {
 
     /// From the first trajectory to just past the last that has begun.
     pub fn begun(&self) -> std::ops::Range<u64> {
-        let end = |group: &Progress| group.wave.as_ref().map_or(group.done, |wave| wave.end);
+        let end = |group: &GroupState| group.wave.as_ref().map_or(group.done, |wave| wave.end);
         self.first..self.groups.iter().map(end).max().unwrap_or(self.first)
     }
 
@@ -97,13 +103,20 @@ impl State {
         groups.sum()
     }
 
-    /// Adds the finished state of the same plan that begins where this finished one ends.
+    /// Each job's case and number of rows, group by group. States of one plan have the same.
+    pub fn shape(&self) -> Vec<Vec<(usize, usize)>> {
+        let shape = |job: &JobTallies| (job.case, job.rows.len());
+        self.groups.iter().map(|group| group.jobs.iter().map(shape).collect()).collect()
+    }
+
+    /// Adds the finished state of the same plan that begins where this finished one ends. A
+    /// series stays if both have it.
     pub fn merge(&mut self, next: &Self) {
         for (group, next) in self.groups.iter_mut().zip(&next.groups) {
             group.done = next.done;
             let rows = group.jobs.iter_mut().flat_map(|job| &mut job.rows);
             for (row, next) in rows.zip(next.jobs.iter().flat_map(|job| &job.rows)) {
-                row.0.iter_mut().zip(&next.0).for_each(|(tally, next)| tally.1.merge(&next.1));
+                row.0.retain_mut(|(name, tally)| next.get(name).map(|n| tally.merge(n)).is_some());
             }
         }
     }

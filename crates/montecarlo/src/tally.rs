@@ -1,39 +1,70 @@
-//! All that is kept of one measure at one horizon.
+//! All that is kept of one series at one horizon. It knows no bounds, only some plain numbers.
 
-use serde::{Deserialize, Serialize};
+use crate::histogram::Histogram;
 
-use crate::Histogram;
-
-/// A distribution, its exceedances, and its first few values.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// A distribution, exact counts above some limits, and its first few values.
+#[derive(Clone, Debug, Default)]
 pub struct Tally {
     /// Every value.
     pub histogram: Histogram,
-    /// For each limit, how many values are above it or are not finite.
-    pub exceedances: Vec<u64>,
+    /// Limits that were given before the first value, each with how many are above it or not finite.
+    pub above: Vec<(f64, u64)>,
     /// The top 32 bits of the values of the run's first trajectories. Slopes take the correlation
     /// between horizons from these.
-    first: Vec<u32>,
+    pub first: Vec<u32>,
+}
+
+/// Whether two limits differ only as they would on two CPUs.
+fn is_same(limit: f64, other: f64) -> bool {
+    limit == other || (limit / other - 1.0).abs() < 1e-9
 }
 
 impl Tally {
     /// Adds the values of the next trajectories, and keeps the first `keep` of them.
     pub(crate) fn record(&mut self, values: &[f64], limits: &[f64], keep: usize) {
-        self.histogram.record(values);
-        self.exceedances.resize(limits.len(), 0);
-        for (count, limit) in self.exceedances.iter_mut().zip(limits) {
-            *count +=
-                values.iter().filter(|value| !value.is_finite() || *value > limit).count() as u64;
+        if self.histogram.count == 0 {
+            self.above = limits.iter().map(|&limit| (limit, 0)).collect();
         }
-        self.first.extend(values.iter().take(keep).map(|value| (value.to_bits() >> 32) as u32));
+        for (limit, count) in &mut self.above {
+            *count += values.iter().filter(|v| !v.is_finite() || **v > *limit).count() as u64;
+        }
+        self.keep(values.iter().take(keep).map(|value| (value.to_bits() >> 32) as u32));
+        self.histogram.record(values);
     }
 
-    /// Adds the tally of the trajectories that come next.
+    /// Adds the tally of the trajectories that come next. A limit stays if both have counted it.
     pub(crate) fn merge(&mut self, next: &Self) {
+        if self.histogram.count == 0 {
+            self.above.clone_from(&next.above);
+        } else if next.histogram.count > 0 {
+            self.above
+                .retain_mut(|(limit, count)| next.counted(*limit).map(|n| *count += n).is_some());
+        }
+        self.keep(next.first.iter().copied());
         self.histogram.merge(&next.histogram);
-        self.exceedances.resize(self.exceedances.len().max(next.exceedances.len()), 0);
-        self.exceedances.iter_mut().zip(&next.exceedances).for_each(|(count, more)| *count += more);
-        self.first.extend(&next.first);
+    }
+
+    /// The least and the most values that can be above a limit. They are equal if it was counted,
+    /// or if it cuts through no occupied bin.
+    pub fn exceedances(&self, limit: f64) -> [u64; 2] {
+        self.counted(limit).map(|count| [count; 2]).unwrap_or_else(|| {
+            let is_above = |end: f64| u64::from(end > limit || end.is_infinite());
+            self.histogram.bins().fold([0; 2], |counts, (ends, count)| {
+                [0, 1].map(|side| counts[side] + count * is_above(ends[side]))
+            })
+        })
+    }
+
+    fn counted(&self, limit: f64) -> Option<u64> {
+        let exact = self.above.iter().find(|entry| entry.0 == limit);
+        exact.or(self.above.iter().find(|entry| is_same(entry.0, limit))).map(|entry| entry.1)
+    }
+
+    /// The values that are kept must be the first with none missing, or horizons would not pair up.
+    fn keep(&mut self, values: impl Iterator<Item = u32>) {
+        if self.first.len() as u64 == self.histogram.count {
+            self.first.extend(values);
+        }
     }
 
     pub(crate) fn first_values(&self) -> impl Iterator<Item = f64> {

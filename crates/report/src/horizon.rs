@@ -6,6 +6,8 @@ use crate::{Real, json_types};
 
 /// Bounds by name.
 pub type Bounds = IndexMap<String, Bound>;
+/// Each measure but the gap, by name. `rmspbe` and `rmsve` are null where a case lacks them.
+pub type ByMeasure = IndexMap<String, Option<Errors>>;
 
 json_types! {
     /// The results at one T.
@@ -22,6 +24,9 @@ json_types! {
         /// The quantiles of the averaged iterate's RMSVE, with their bounds and printed rates.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub theorem2: Option<Judged>,
+        /// Each other measure, such as `rmspbe` and `rmsve`, under its name.
+        #[serde(flatten)]
+        pub errors: ByMeasure,
     }
 
     /// The distributions at one T.
@@ -32,10 +37,6 @@ json_types! {
         pub gap: Option<Moments>,
         /// Points of the gap's tail, ascending: a value, and exactly how many gaps are above it.
         pub tail: Vec<(f64, u64)>,
-        /// The root mean squared projected Bellman error.
-        pub rmspbe: Option<Errors>,
-        /// The root mean squared error in value.
-        pub rmsve: Option<Errors>,
     }
 
     /// Exact summaries of a distribution. One value that is not finite makes the mean null.
@@ -119,9 +120,12 @@ json_types! {
         /// The bound over the measured quantile or mean.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub ratio: Option<Real>,
-        /// For a quantile's bound, exactly how many trajectories are above it.
+        /// For a quantile's bound, how many trajectories are above it for certain.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub exceedances: Option<u64>,
+        /// How many may be, if that is more. Only a bound that was added after the run has this.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub exceedances_at_most: Option<u64>,
         /// Theorem 1's best tau.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub tau: Option<u64>,
@@ -134,8 +138,9 @@ json_types! {
     }
 
     /// What a run shows of a bound: the first of these that applies.
-    #[derive(Copy, Eq, PartialOrd, Ord)]
+    #[derive(Copy, Eq, PartialOrd, Ord, Hash)]
     #[serde(rename_all = "snake_case")]
+    #[non_exhaustive]
     pub enum Verdict {
         /// More trajectories exceed it than chance allows.
         Violated,
@@ -167,6 +172,12 @@ impl Judged {
 }
 
 impl Bound {
+    /// The bound that is the sum of these terms.
+    pub fn of_terms<'a>(terms: impl IntoIterator<Item = (&'a str, f64)>) -> Self {
+        let terms = IndexMap::from_iter(terms.into_iter().map(|(name, x)| (name.into(), Real(x))));
+        Self { value: Real(terms.values().map(|term| term.0).sum()), terms, ..Self::default() }
+    }
+
     /// The largest term, and its share of the bound.
     pub fn dominant_term(&self) -> Option<(&str, f64)> {
         let (name, term) = self.terms.iter().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;

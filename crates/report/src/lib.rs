@@ -4,20 +4,22 @@
 mod audit;
 mod horizon;
 mod problem;
+mod reading;
 mod real;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
 use serde_json::{Map, Value};
 
 pub use self::audit::{Audit, AuditCase, Check, Form};
 pub use self::horizon::{
-    Bound, Bounds, Errors, Estimate, Horizon, Judged, Measured, Moments, Quantile, Spread, Verdict,
+    Bound, Bounds, ByMeasure, Errors, Estimate, Horizon, Judged, Measured, Moments, Quantile,
+    Spread, Verdict,
 };
 pub use self::problem::{
-    Assumption, Constants, Eta, FirstInformative, Mixing, PoissonConstants, Problem, Reach,
-    ValueConstants,
+    Assumption, Constants, Curves, Decay, FirstInformative, Mixing, PoissonConstants, Problem,
+    Reach, ValueConstants,
 };
+pub use self::reading::{Distribution, Iterate, Reading, Series};
 pub use self::real::Real;
 
 /// The format of the reports that this version writes.
@@ -88,13 +90,14 @@ json_types! {
     }
 
     /// One model, algorithm and sampling.
+    #[derive(Default)]
     pub struct Case {
         /// The swept keys and their values here.
         pub settings: Map<String, Value>,
         /// The algorithm's name.
         pub algorithm: String,
         /// Its step sizes.
-        pub step: Step,
+        pub step: StepSize,
         /// A hash of the model's contents.
         pub model_sha256: String,
         /// The exact quantities.
@@ -109,33 +112,25 @@ json_types! {
         pub horizons: Vec<Horizon>,
         /// The mean height of each trajectory's learning curves, by trapezoids between horizons.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub area_under_curve: Option<Area>,
+        pub area_under_curve: Option<ByMeasure>,
         /// Measured slopes, beside the bounds' own.
         pub slopes: Vec<Slope>,
     }
 
     /// The step at t is scale / (t + offset)^power, or if tuned the constant scale / sqrt(T).
-    #[derive(Copy)]
+    #[derive(Copy, Default)]
     #[expect(missing_docs, reason = "the formula above names them")]
-    pub struct Step {
+    pub struct StepSize {
         pub scale: f64,
         pub power: f64,
         pub offset: f64,
         pub tuned: bool,
     }
 
-    /// The areas under the learning curves, each over the span of the horizons.
-    pub struct Area {
-        /// Under the RMSPBE.
-        pub rmspbe: Errors,
-        /// Under the RMSVE.
-        pub rmsve: Option<Errors>,
-    }
-
     /// A least-squares slope through several estimates.
     pub struct Slope {
-        /// What was measured.
-        pub of: Quantity,
+        /// The measure, of the averaged iterate.
+        pub of: String,
         /// What it is set against.
         pub against: Axis,
         /// The quantile's delta. It is null for the mean, and against delta.
@@ -160,16 +155,6 @@ json_types! {
         pub slope: Slope,
     }
 
-    /// What a slope is of.
-    #[derive(Copy)]
-    #[serde(rename_all = "snake_case")]
-    pub enum Quantity {
-        /// The gap.
-        Gap,
-        /// The RMSVE of the averaged iterate.
-        Rmsve,
-    }
-
     /// What a slope is against.
     #[derive(Copy)]
     #[serde(rename_all = "snake_case")]
@@ -185,29 +170,10 @@ json_types! {
 }
 
 impl Report {
-    /// The report of a run that was stopped before its cases were solved.
+    /// A report with no cases, as of a run that was stopped before they were solved.
     pub fn empty(experiment: Value) -> Self {
-        Self {
-            format: FORMAT,
-            version: env!("CARGO_PKG_VERSION").into(),
-            experiment,
-            ..Self::default()
-        }
-    }
-
-    /// Reads a report of this format or an earlier one.
-    pub fn from_json(json: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
-        let not_a_report = |error| format!("it is not a gtdmc report: {error}");
-        match serde_json::from_str::<Header>(json).map_err(not_a_report)?.format {
-            FORMAT => serde_json::from_str(json).map_err(not_a_report),
-            format => Err(format!(
-                "it has format {format}, and this gtdmc reads format {FORMAT}; use a newer gtdmc"
-            )),
-        }
+        let version = env!("CARGO_PKG_VERSION").into();
+        Self { format: FORMAT, version, experiment, ..Self::default() }
     }
 
     /// The JSON.
@@ -225,22 +191,26 @@ impl Report {
         self.experiment["run"]["trajectories"].as_u64().unwrap_or(0)
     }
 
+    /// Its values of δ.
+    pub fn deltas(&self) -> Vec<f64> {
+        serde_json::from_value(self.experiment["run"]["deltas"].clone()).unwrap_or_default()
+    }
+
+    /// The built-in bounds that it asks for.
+    pub fn asked_bounds(&self) -> Vec<String> {
+        serde_json::from_value(self.experiment["run"]["bounds"].clone()).unwrap_or_default()
+    }
+
     /// Whether it is of a run, however short, and not of `inspect`.
     pub fn was_run(&self) -> bool {
         self.cases.iter().flat_map(|case| &case.horizons).any(|horizon| horizon.measured.is_some())
     }
 
-    /// Every bound, on every mean and quantile.
-    pub fn bounds(&self) -> impl Iterator<Item = &Bound> {
-        let horizons = self.cases.iter().flat_map(|case| &case.horizons);
-        let judged =
-            horizons.flat_map(|horizon| [&horizon.gap].into_iter().chain(&horizon.theorem2));
-        judged.flat_map(Judged::levels).flat_map(|(_, bounds)| bounds.values())
-    }
-
     /// Whether any bound was violated.
     pub fn is_violated(&self) -> bool {
-        self.bounds().any(|bound| bound.verdict == Some(Verdict::Violated))
+        let horizons = self.cases.iter().flat_map(|case| &case.horizons);
+        let mut levels = horizons.flat_map(Horizon::judged).flat_map(|judged| judged.1.levels());
+        levels.any(|level| level.1.values().any(|bound| bound.verdict == Some(Verdict::Violated)))
     }
 }
 
@@ -251,17 +221,17 @@ pub fn trajectories_for(delta: f64) -> f64 {
 
 /// A case's swept keys and values, as `key = value, key = value`.
 pub fn label(settings: &Map<String, Value>) -> String {
-    let pair = |(key, value): (&String, &Value)| match value {
-        Value::String(text) => format!("{key} = {text}"),
-        other => match other.to_string() {
-            // It may be a whole matrix.
-            text if text.len() > 80 => {
-                format!("{key} = {}…", &text[..text.floor_char_boundary(60)])
-            }
-            text => format!("{key} = {text}"),
-        },
-    };
-    settings.iter().map(pair).collect::<Vec<_>>().join(", ")
+    Vec::from_iter(settings.iter().map(|(key, value)| format!("{key} = {}", shown(value))))
+        .join(", ")
+}
+
+/// A setting's value, with no quotes around a string. It is cut short if it is a whole matrix.
+pub fn shown(value: &Value) -> String {
+    match (value.as_str(), value.to_string()) {
+        (Some(text), _) => text.into(),
+        (_, text) if text.len() > 80 => format!("{}…", &text[..text.floor_char_boundary(60)]),
+        (_, text) => text,
+    }
 }
 
 fn to_json(value: &impl serde::Serialize) -> String {

@@ -74,12 +74,12 @@ json_types! {
         /// Whether the bounds used the exact eta. If not, they used a proven upper bound on it.
         pub exact: bool,
         /// The L1 distance from stationarity of the sample tau steps ahead, at worst.
-        pub eta: Eta,
+        pub eta: Decay,
     }
 
     /// The function eta(tau).
     #[serde(tag = "kind", rename_all = "snake_case")]
-    pub enum Eta {
+    pub enum Decay {
         /// With (K, d) the last entry at or before k = tau - lookahead, eta is at most d, and at
         /// most d^floor(k/K).
         Table {
@@ -149,6 +149,24 @@ json_types! {
         pub proven: bool,
         /// For each delta, and then for the mean.
         pub first_informative: Vec<FirstInformative>,
+        /// What the figures draw of it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub curves: Option<Curves>,
+    }
+
+    /// A bound between the horizons and deltas of a run, and beyond them.
+    pub struct Curves {
+        /// The delta of `terms`, and where the bound first says something there.
+        #[serde(flatten)]
+        pub level: FirstInformative,
+        /// Values of T, from the first horizon to past that one.
+        pub horizons: Vec<u64>,
+        /// Each term at each of those.
+        pub terms: IndexMap<String, Vec<Real>>,
+        /// Values of delta, from 1 down to the rarest that the run can see.
+        pub deltas: Vec<f64>,
+        /// For each horizon of the run, the bound at each of those.
+        pub tails: Vec<Vec<Real>>,
     }
 
     /// Where a bound first drops below the trivial one.

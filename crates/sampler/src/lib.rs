@@ -8,5 +8,5 @@ mod alias;
 mod streams;
 mod walk;
 
-pub use streams::Streams;
-pub use walk::{Sampler, Samples, Sampling, Walk};
+pub use streams::{Generators, Streams};
+pub use walk::{Dependence, Sampler, Samples, Sampling, Walk};

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use lanes::{LANES, Simd, Words, each};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::SeedableRng;
-use serde::{Deserialize, Serialize};
 
 type State = [u64; 4];
 
@@ -59,8 +58,8 @@ fn jump(state: State) -> State {
 }
 
 /// A generator for each lane, stored word by word so that they step as vectors.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Generators<W = [u64; LANES]>([W; 4]);
+#[derive(Clone, Copy, Debug)]
+pub struct Generators<W = [u64; LANES]>(pub [W; 4]);
 
 impl Generators {
     #[inline(always)]

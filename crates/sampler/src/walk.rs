@@ -4,7 +4,6 @@ use std::hint::select_unpredictable;
 
 use lanes::{Isa, LANES, Simd, Task, each};
 use mdp::Process;
-use serde::{Deserialize, Serialize};
 
 use crate::Streams;
 use crate::alias::{AliasTable, Columns, Link};
@@ -35,24 +34,50 @@ pub enum Sampling {
     },
 }
 
+/// How a sample depends on those before it. Nothing above the sampler knows more of a sampling.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dependence {
+    /// Through the state of the chain.
+    Chain,
+    /// It is the last one again with this probability, and else independent.
+    Repeats(f64),
+}
+
 impl Sampling {
-    /// The samples of a process that can occur. Only a trajectory visits transient states.
+    /// Its dependence, or its name if that is of no kind that a theorem knows.
+    pub fn dependence(self) -> Result<Dependence, &'static str> {
+        match self {
+            Self::Markov => Ok(Dependence::Chain),
+            Self::Iid => Ok(Dependence::Repeats(0.0)),
+            Self::Sticky { stay } => Ok(Dependence::Repeats(stay)),
+            Self::Replay { .. } => Err("replay"),
+        }
+    }
+
+    /// Whether it follows the chain, and so visits transient states and keeps any period.
+    pub fn walks(self) -> bool {
+        !matches!(self.dependence(), Ok(Dependence::Repeats(_)))
+    }
+
+    /// The samples of a process that can occur.
     pub fn support(self, process: &Process) -> Vec<usize> {
-        let walks = matches!(self, Self::Markov | Self::Replay { .. });
-        let occurs = |&i: &usize| walks || process.chain.stationary[process.samples[i].state] > 0.0;
+        let occurs =
+            |&i: &usize| self.walks() || process.chain.stationary[process.samples[i].state] > 0.0;
         (0..process.samples.len()).filter(occurs).collect()
     }
 }
 
 /// Where eight trajectories stand.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Walk {
-    generators: Generators,
-    last: Samples,
+    /// Their random bits.
+    pub generators: Generators,
+    /// The last sample of each, which is all of its past that the next depends on.
+    pub last: Samples,
     /// How many samples each has drawn.
-    drawn: u64,
+    pub drawn: u64,
     /// Under replay, a ring of the latest samples.
-    memory: Vec<Samples>,
+    pub memory: Vec<Samples>,
 }
 
 /// A process, ready to draw from.

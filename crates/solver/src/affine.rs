@@ -5,7 +5,7 @@ use linalg::Matrix;
 
 /// v ↦ Jv + h. It uses no fused instructions, so every CPU gives the same digits.
 #[derive(Clone, Debug)]
-pub(crate) struct Affine(Vec<Row>);
+pub struct Affine(Vec<Row>);
 
 #[derive(Clone, Debug)]
 struct Row {
@@ -36,12 +36,12 @@ impl Affine {
     }
 
     /// The length of the image.
-    pub(crate) fn norm(&self, v: &[Wide]) -> Wide {
+    pub fn norm(&self, v: &[Wide]) -> Wide {
         self.apply(v).fold(Wide::ZERO, |sum, entry| sum + entry * entry).sqrt()
     }
 
     /// The length of one point's image.
-    pub(crate) fn norm_at(&self, v: &[f64]) -> f64 {
+    pub fn norm_at(&self, v: &[f64]) -> f64 {
         self.norm(&Vec::from_iter(v.iter().copied().map(Wide::splat))).0[0]
     }
 }

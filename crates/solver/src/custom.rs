@@ -6,8 +6,8 @@ use std::sync::Arc;
 use lanes::{Wide, each};
 use linalg::add_scaled;
 
-use crate::reference::Step;
-use crate::{Measure, Scores};
+use crate::objective::not_negative;
+use crate::reference::ScalarRule;
 
 /// A convex-concave problem, min over x of max over y of f(x, y), whose gradient is seen through
 /// the states of a Markov chain.
@@ -73,7 +73,7 @@ pub fn probe(problem: &dyn SaddleProblem, states: &[usize], mut answer: impl FnM
     }
 }
 
-/// A user's problem on a chain, as a method and as its scores.
+/// A user's problem on a chain.
 pub struct Custom {
     /// The problem.
     pub problem: Arc<dyn SaddleProblem>,
@@ -81,7 +81,7 @@ pub struct Custom {
     pub states: Vec<usize>,
 }
 
-impl Step for Custom {
+impl ScalarRule for Custom {
     fn step(&self, z: &mut [f64], sample: usize, alpha: f64, gradient: &mut [f64]) {
         self.problem.gradient(z, self.states[sample], gradient);
         add_scaled(z, -alpha, gradient);
@@ -89,14 +89,10 @@ impl Step for Custom {
     }
 }
 
-impl Scores for Custom {
-    fn measures(&self) -> &[Measure] {
-        &[Measure::Gap]
-    }
-
-    fn score(&self, average: &[Wide], _last: &[Wide], scores: &mut Vec<Wide>) {
-        let gap =
-            |lane: usize| self.problem.gap(&Vec::from_iter(average.iter().map(|z| z.0[lane])));
-        scores.push(Wide(each(|lane| crate::objective::not_negative(gap(lane)))));
+impl Custom {
+    /// The gap of each of eight points.
+    pub fn gap(&self, z: &[Wide]) -> Wide {
+        let gap = |lane: usize| self.problem.gap(&Vec::from_iter(z.iter().map(|z| z.0[lane])));
+        Wide(each(|lane| not_negative(gap(lane))))
     }
 }

@@ -2,57 +2,61 @@
 
 use std::sync::Arc;
 
-use lanes::{LANES, Wide};
+use lanes::Wide;
 use sampler::Samples;
-use serde::{Deserialize, Serialize};
 
-use crate::{Kernel, Method, Schedule, Scores, StepSizes};
+use crate::kernel::{Kernel, Method};
+use crate::schedule::{STRIDE, Schedule, StepTable};
 
 /// The steps in a block. At the end of each, the kernel's subtotal joins the long sum, and all that
 /// it kept for speed is dropped, so that the iterates can be saved and taken up again exactly.
 pub const BLOCK: u64 = 4096;
-/// The most steps that are drawn and learnt from at once. They stay in the first-level cache.
-pub const STRIDE: usize = 256;
 
-/// A method, its step sizes, where it starts and how it is scored.
+/// A method, its step sizes, and where it starts.
 #[derive(Clone)]
 pub struct Learner {
     /// How a sample moves the iterate.
     pub method: Arc<dyn Method>,
-    /// What is measured at a horizon.
-    pub scores: Arc<dyn Scores>,
     /// The step sizes.
     pub schedule: Schedule,
     /// z[1].
     pub start: Vec<f64>,
 }
 
-/// The iterates of eight trajectories at the end of a block, in no kernel's own layout.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The iterates of eight trajectories between two blocks, in no kernel's own layout.
+#[derive(Clone, Debug)]
 pub struct Iterates {
-    z: Vec<[f64; LANES]>,
-    /// Σ α[t] z[t].
-    sum: Vec<[f64; LANES]>,
+    /// The last iterate, and then whatever else the rule remembers.
+    pub z: Vec<Wide>,
+    /// The weighted sum of the iterates so far.
+    pub sum: Vec<Wide>,
+}
+
+/// What can be scored of eight trajectories at one step.
+pub struct Snapshot {
+    /// The averaged iterate.
+    pub average: Vec<Wide>,
+    /// The last iterate.
+    pub last: Vec<Wide>,
 }
 
 impl Learner {
     /// The iterates before the first step.
     pub fn first_iterates(&self) -> Iterates {
-        let z = self.start.iter().map(|&z| [z; LANES]).collect();
-        Iterates { z, sum: vec![[0.0; LANES]; self.start.len()] }
+        let mut z = Vec::from_iter(self.start.iter().copied().map(Wide::splat));
+        z.resize(z.len() + self.method.memory(), Wide::ZERO);
+        Iterates { z, sum: vec![Wide::ZERO; self.start.len()] }
     }
 
-    /// Takes up iterates at the start of a block.
-    pub fn track<'a>(&'a self, steps: &'a StepSizes, iterates: &'a mut Iterates) -> Track<'a> {
-        let z: Vec<Wide> = iterates.z.iter().copied().map(Wide).collect();
-        Track { learner: self, steps, kernel: self.method.kernel(&z), iterates }
+    /// Takes up iterates between two blocks.
+    pub fn track<'a>(&'a self, steps: &'a StepTable, iterates: &'a mut Iterates) -> Track<'a> {
+        Track { steps, kernel: self.method.kernel(&iterates.z), iterates }
     }
 }
 
 /// A learner within one block.
 pub struct Track<'a> {
-    learner: &'a Learner,
-    steps: &'a StepSizes,
+    steps: &'a StepTable,
     kernel: Box<dyn Kernel + 'a>,
     iterates: &'a mut Iterates,
 }
@@ -65,25 +69,17 @@ impl Track<'_> {
         self.kernel.advance(samples, alphas);
     }
 
-    /// The averaged and the last iterate, given Γ. Looking changes nothing that follows.
-    pub fn look(&self, gamma: f64) -> (Vec<Wide>, Vec<Wide>) {
-        let [last, subtotal] = self.kernel.read();
-        let average =
-            |(earlier, subtotal): (&_, Wide)| (Wide(*earlier) + subtotal) / Wide::splat(gamma);
-        (self.iterates.sum.iter().zip(subtotal).map(average).collect(), last)
-    }
-
-    /// Adds a vector for each of the learner's measures to `scores`, given Γ.
-    pub fn score(&self, gamma: f64, scores: &mut Vec<Wide>) {
-        let (average, last) = self.look(gamma);
-        self.learner.scores.score(&average, &last, scores);
+    /// The iterates at the horizon with this position. Looking changes nothing that follows.
+    pub fn look(&self, horizon: usize) -> Snapshot {
+        let ([last, subtotal], weight) = (self.kernel.read(), self.steps.weights[horizon]);
+        let average = |(&earlier, subtotal): (&Wide, _)| (earlier + subtotal) / Wide::splat(weight);
+        Snapshot { average: self.iterates.sum.iter().zip(subtotal).map(average).collect(), last }
     }
 
     /// Ends the block, and hands the iterates back.
     pub fn finish(self) {
         let [last, subtotal] = self.kernel.read();
-        for (j, (z, sum)) in self.iterates.z.iter_mut().zip(&mut self.iterates.sum).enumerate() {
-            (*z, *sum) = (last[j].0, (Wide(*sum) + subtotal[j]).0);
-        }
+        self.iterates.sum.iter_mut().zip(subtotal).for_each(|(sum, more)| *sum = *sum + more);
+        self.iterates.z = last;
     }
 }

@@ -10,7 +10,7 @@ use sampler::Samples;
 use crate::{Domain, Kernel, Method, Objective, Rule, Update};
 
 /// A method given as one plain step.
-pub(crate) trait Step: Send + Sync {
+pub(crate) trait ScalarRule: Send + Sync {
     /// Takes z[t] to z[t+1]. `direction` is scratch space as long as z.
     fn step(&self, z: &mut [f64], sample: usize, alpha: f64, direction: &mut [f64]);
 }
@@ -23,7 +23,7 @@ pub struct Reference {
     pub update: Update,
 }
 
-impl Step for Reference {
+impl ScalarRule for Reference {
     fn step(&self, z: &mut [f64], sample: usize, alpha: f64, direction: &mut [f64]) {
         let (step, d) = (&self.mdp.steps[sample], z.len() / 2);
         let ((x, y), (dx, dy)) = (z.split_at_mut(d), direction.split_at_mut(d));
@@ -59,7 +59,7 @@ pub struct Descent {
     pub domain: Domain,
 }
 
-impl Step for Descent {
+impl ScalarRule for Descent {
     fn step(&self, z: &mut [f64], sample: usize, alpha: f64, gradient: &mut [f64]) {
         self.objective.gradient(z, sample, gradient);
         let (x, y) = z.split_at_mut(self.objective.primal());
@@ -70,7 +70,7 @@ impl Step for Descent {
     }
 }
 
-impl<S: Step> Method for S {
+impl<S: ScalarRule> Method for S {
     fn kernel(&self, z: &[Wide]) -> Box<dyn Kernel + '_> {
         Box::new(OneByOne {
             method: self,
@@ -88,7 +88,7 @@ struct OneByOne<'a, S> {
     direction: Vec<f64>,
 }
 
-impl<S: Step> Kernel for OneByOne<'_, S> {
+impl<S: ScalarRule> Kernel for OneByOne<'_, S> {
     fn advance(&mut self, samples: &[Samples], alphas: &[f64]) {
         for (lane, (z, sum)) in self.z.iter_mut().zip(&mut self.sums).enumerate() {
             for (samples, &alpha) in samples.iter().zip(alphas) {

@@ -1,6 +1,7 @@
 //! Step sizes, and their sums up to any horizon. libm's functions give every CPU the same digits.
 
-use crate::STRIDE;
+/// The most steps that are drawn and learnt from at once. They stay in the first-level cache.
+pub const STRIDE: usize = 256;
 
 /// α[t] = scale / (t + offset)^power, for t = 1, 2, …
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,13 +14,30 @@ pub struct Schedule {
     pub offset: f64,
 }
 
+/// The step sizes of a run, which may depend on its horizon.
+#[derive(Clone, Copy, Debug)]
+pub struct Stepping {
+    /// The schedule, or if `tuned` just its scale.
+    pub schedule: Schedule,
+    /// Whether the step is the constant scale/√T.
+    pub tuned: bool,
+}
+
+impl Stepping {
+    /// The schedule of a run to `horizon`.
+    pub fn to(&self, horizon: u64) -> Schedule {
+        let scale = self.schedule.scale / (horizon as f64).sqrt();
+        if self.tuned { Schedule { scale, power: 0.0, offset: 0.0 } } else { self.schedule }
+    }
+}
+
 /// Sums over t = 1..T.
 #[derive(Clone, Copy, Debug)]
 pub struct Sums {
-    /// Γ = Σ α.
-    pub gamma: f64,
-    /// S = Σ α².
-    pub s: f64,
+    /// Of the steps: the paper's Γ.
+    pub steps: f64,
+    /// Of their squares: the paper's S.
+    pub squares: f64,
 }
 
 impl Schedule {
@@ -31,7 +49,7 @@ impl Schedule {
     /// Γ and S at a horizon, in constant time.
     pub fn sums(&self, horizon: u64) -> Sums {
         let squared = Self { scale: self.scale * self.scale, power: 2.0 * self.power, ..*self };
-        Sums { gamma: self.sum(horizon), s: squared.sum(horizon) }
+        Sums { steps: self.sum(horizon), squares: squared.sum(horizon) }
     }
 
     /// The first terms one by one, and the rest by Euler–Maclaurin.
@@ -57,19 +75,23 @@ impl Schedule {
 
 /// A schedule's steps, at a small part of the cost of a power for each.
 #[derive(Clone, Debug)]
-pub struct StepSizes {
+pub struct StepTable {
     schedule: Schedule,
     first: Vec<f64>,
+    /// What the average divides by, at each horizon.
+    pub(crate) weights: Vec<f64>,
 }
 
-impl StepSizes {
+impl StepTable {
     /// Past this t, a stride changes t by at most 2⁻⁸ of itself, and a short series is exact.
     const TABLE: u64 = 256 * STRIDE as u64;
 
-    /// The steps of a run up to `horizon`.
-    pub fn new(schedule: Schedule, horizon: u64) -> Self {
-        let count = if schedule.power == 0.0 { 0 } else { horizon.min(Self::TABLE) };
-        Self { schedule, first: (1..=count).map(|t| schedule.alpha(t)).collect() }
+    /// The steps of a run through some ascending horizons.
+    pub fn new(schedule: Schedule, horizons: &[u64]) -> Self {
+        let last = horizons.last().filter(|_| schedule.power != 0.0);
+        let first = (1..=*last.unwrap_or(&0).min(&Self::TABLE)).map(|t| schedule.alpha(t));
+        let weights = horizons.iter().map(|&horizon| schedule.sum(horizon));
+        Self { schedule, first: first.collect(), weights: weights.collect() }
     }
 
     /// Fills `alphas` with the steps after the first `done`, which must lie within one stride.
@@ -115,8 +137,8 @@ mod tests {
             for horizon in [1, 64, 65, 1000, 20_000] {
                 let alphas = || (1..=horizon).rev().map(|t| schedule.alpha(t));
                 let sums = schedule.sums(horizon);
-                assert!((sums.gamma / alphas().sum::<f64>() - 1.0).abs() < 1e-11, "{schedule:?}");
-                assert!((sums.s / alphas().map(|a| a * a).sum::<f64>() - 1.0).abs() < 1e-11);
+                assert!((sums.steps / alphas().sum::<f64>() - 1.0).abs() < 1e-11, "{schedule:?}");
+                assert!((sums.squares / alphas().map(|a| a * a).sum::<f64>() - 1.0).abs() < 1e-11);
             }
         }
     }
@@ -124,15 +146,15 @@ mod tests {
     #[test]
     fn the_harmonic_sums_reach_their_known_limits() {
         let sums = Schedule { scale: 1.0, power: 1.0, offset: 0.0 }.sums(10u64.pow(18));
-        assert!((sums.gamma - (1e18f64.ln() + std::f64::consts::EULER_GAMMA)).abs() < 1e-13);
-        assert!((sums.s - std::f64::consts::PI.powi(2) / 6.0).abs() < 1e-14);
+        assert!((sums.steps - (1e18f64.ln() + std::f64::consts::EULER_GAMMA)).abs() < 1e-13);
+        assert!((sums.squares - std::f64::consts::PI.powi(2) / 6.0).abs() < 1e-14);
     }
 
     #[test]
     fn the_table_and_the_series_give_the_schedule() {
         for schedule in schedules() {
-            let steps = StepSizes::new(schedule, u64::MAX);
-            for done in [0, StepSizes::TABLE - STRIDE as u64, StepSizes::TABLE, 1 << 40] {
+            let steps = StepTable::new(schedule, &[u64::MAX]);
+            for done in [0, StepTable::TABLE - STRIDE as u64, StepTable::TABLE, 1 << 40] {
                 let mut alphas = [0.0; STRIDE - 5];
                 steps.fill(done + 5, &mut alphas);
                 for (alpha, t) in alphas.iter().zip(done + 6..) {

@@ -3,9 +3,10 @@
 use linalg::{add_scaled, largest};
 use solver::{Domain, Norms, Objective, ValueErrors};
 
-use super::Claim;
-use super::Form::{Corrected, Printed, Sound};
-use crate::{Conditioning, Extremes, Lipschitz, ValueBound};
+use super::Inequality;
+use crate::constants::{Extremes, Lipschitz};
+use crate::theorem2::{Conditioning, ValueBound};
+use report::Form::{Corrected, Printed, Sound};
 
 /// Lemmas 9 and 10 on an MDP, given the norms of the samples that can occur.
 ///
@@ -16,20 +17,20 @@ pub fn constant_lemmas(
     norms: &[Norms],
     extremes: &Extremes,
     domain: Domain,
-) -> Vec<Claim> {
+) -> Vec<Inequality> {
     let most = |of: fn(&Norms) -> f64| largest(norms.iter().map(of));
     let (a, b, m) = (most(|norms| norms.a), most(|norms| norms.b), most(|norms| norms.m));
     let truth = Lipschitz::sample(norms, domain);
     let printed = Lipschitz::lemma9(objective, domain);
     let corrected = Lipschitz::from_norms(a, b, m, domain);
     vec![
-        Claim::new("9", "L1", Printed, truth.l1, printed.l1),
-        Claim::new("9", "L1", Corrected, truth.l1, corrected.l1),
-        Claim::new("9", "L2", Printed, truth.l2, printed.l2),
-        Claim::new("9", "L2", Corrected, truth.l2, corrected.l2),
-        Claim::new("10", "norm of a sample's A", Sound, a, extremes.a_hat()),
-        Claim::new("10", "norm of a sample's b", Printed, b, extremes.b_hat()),
-        Claim::new(
+        Inequality::new("9", "L1", Printed, truth.l1, printed.l1),
+        Inequality::new("9", "L1", Corrected, truth.l1, corrected.l1),
+        Inequality::new("9", "L2", Printed, truth.l2, printed.l2),
+        Inequality::new("9", "L2", Corrected, truth.l2, corrected.l2),
+        Inequality::new("10", "norm of a sample's A", Sound, a, extremes.a_hat()),
+        Inequality::new("10", "norm of a sample's b", Printed, b, extremes.b_hat()),
+        Inequality::new(
             "10",
             "norm of a sample's b",
             Corrected,
@@ -70,11 +71,11 @@ impl<'a> ValueLemmas<'a> {
     }
 
     /// What the lemmas claim of a point. Lemma 11 is for the on-policy case alone.
-    pub(super) fn at(&self, x: &[f64], gap: f64) -> Vec<Claim> {
+    pub(super) fn at(&self, x: &[f64], gap: f64) -> Vec<Inequality> {
         let Conditioning { extremes, pi_max, lambda_m, lambda_c, nu_c, nu } = self.conditioning;
         let Extremes { feature: l, rho, gamma, d, .. } = extremes;
         let (rmsve, h) = (self.errors.rmsve(x).unwrap_or(f64::NAN), self.bound.h(gap));
-        let claim = |lemma, form, bound| Claim::new(lemma, "RMSVE", form, rmsve, bound);
+        let claim = |lemma, form, bound| Inequality::new(lemma, "RMSVE", form, rmsve, bound);
 
         let lemma11 = |residual: f64| {
             (self.approximation + l / nu_c * (d * lambda_m).sqrt() * residual) / (1.0 - gamma)

@@ -6,20 +6,11 @@ mod path;
 pub use lemmas::{ValueLemmas, constant_lemmas};
 pub use path::{Path, Proof};
 
-/// How a statement is taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// As printed, and with no known fault.
-    Sound,
-    /// As printed, with a slip.
-    Printed,
-    /// With its slip mended.
-    Corrected,
-}
+use report::Form;
 
 /// One inequality, measured ≤ bound, where it came nearest to failing.
 #[derive(Clone, Copy, Debug)]
-pub struct Claim {
+pub struct Inequality {
     /// The lemma that makes it.
     pub lemma: &'static str,
     /// What it bounds.
@@ -32,7 +23,7 @@ pub struct Claim {
     pub bound: f64,
 }
 
-impl Claim {
+impl Inequality {
     fn new(lemma: &'static str, of: &'static str, form: Form, measured: f64, bound: f64) -> Self {
         Self { lemma, of, form, measured, bound }
     }

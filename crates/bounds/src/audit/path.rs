@@ -7,9 +7,9 @@ use linalg::{add_scaled, difference, dot, norm};
 use sampler::{Sampler, Walk};
 use solver::{Domain, Objective, STRIDE, Schedule};
 
-use super::Form::{Corrected, Printed, Sound};
-use super::{Claim, ValueLemmas};
+use super::{Inequality, ValueLemmas};
 use crate::{Lipschitz, Theorem1};
+use report::Form::{Corrected, Printed, Sound};
 
 /// A run of the iteration, and the τ at which to take its proof apart.
 pub struct Proof<'a> {
@@ -40,7 +40,7 @@ pub struct Path {
     /// Γ · Err(z̄).
     pub weighted_gap: f64,
     /// The inequalities that are claimed of every path.
-    pub claims: Vec<Claim>,
+    pub claims: Vec<Inequality>,
 }
 
 impl Proof<'_> {
@@ -115,15 +115,15 @@ struct Ledger<'a> {
     z: Vec<f64>,
     v: Vec<f64>,
     weighted_z: Vec<f64>,
-    gamma: f64,
+    step_sum: f64,
     /// (a), (d), (e) and the whole.
     regrets: [Regret; 4],
     b: f64,
     c: f64,
     /// α and αz at the last τ steps, for Lemma 3.
     recent: VecDeque<(f64, Vec<f64>)>,
-    drift: [Claim; 2],
-    value: Vec<Claim>,
+    drift: [Inequality; 2],
+    value: Vec<Inequality>,
 }
 
 impl<'a> Ledger<'a> {
@@ -135,12 +135,12 @@ impl<'a> Ledger<'a> {
             v: proof.start.to_vec(),
             regrets: std::array::from_fn(|_| Regret { at_zero: 0.0, slope: zero.clone() }),
             weighted_z: zero,
-            gamma: 0.0,
+            step_sum: 0.0,
             b: 0.0,
             c: 0.0,
             recent: VecDeque::new(),
             drift: [Printed, Corrected]
-                .map(|form| Claim::new("3", "drift of the iterate", form, 0.0, 0.0)),
+                .map(|form| Inequality::new("3", "drift of the iterate", form, 0.0, 0.0)),
             value: Vec::new(),
         }
     }
@@ -165,7 +165,7 @@ impl<'a> Ledger<'a> {
         } else {
             e.add(alpha, z, &g);
         }
-        self.gamma += alpha;
+        self.step_sum += alpha;
         add_scaled(&mut self.weighted_z, alpha, z);
         self.recent.push_back((alpha, z.iter().map(|z| alpha * z).collect()));
         add_scaled(z, -alpha, &g_now);
@@ -187,7 +187,7 @@ impl<'a> Ledger<'a> {
             let measured = squares.sum::<f64>().sqrt();
             for (claim, steps) in self.drift.iter_mut().zip([lag, lag + 1]) {
                 let bound = d * (then - alpha) + l1 * steps as f64 * then * then;
-                claim.worsen(Claim { measured, bound, ..*claim });
+                claim.worsen(Inequality { measured, bound, ..*claim });
             }
         }
         if self.recent.len() as u64 == self.proof.tau {
@@ -207,44 +207,44 @@ impl<'a> Ledger<'a> {
     }
 
     fn average(&self) -> Vec<f64> {
-        self.weighted_z.iter().map(|z| z / self.gamma).collect()
+        self.weighted_z.iter().map(|z| z / self.step_sum).collect()
     }
 
     fn close(self) -> Path {
         let (proof, [a, d, e, whole]) = (self.proof, &self.regrets);
         let Theorem1 { diameter, constants: Lipschitz { l1, l2 }, .. } = *proof.theorem;
-        let s = |lags: u64| proof.schedule.sums(proof.horizon - lags * proof.tau).s;
+        let s = |lags: u64| proof.schedule.sums(proof.horizon - lags * proof.tau).squares;
         let (tau, z) = (proof.tau as f64, whole.maximiser(proof));
         let edge = tau * diameter * l1 * proof.schedule.alpha(1);
         let most = |term: &Regret| term.at(&term.maximiser(proof));
         let terms = [
-            Claim::new(
+            Inequality::new(
                 "4",
                 "term (a)",
                 Sound,
                 most(a),
                 0.5 * diameter * diameter + 0.5 * l1 * l1 * s(1),
             ),
-            Claim::new(
+            Inequality::new(
                 "5",
                 "term (d)",
                 Sound,
                 most(d),
                 0.5 * diameter * diameter + 2.0 * l1 * l1 * s(1),
             ),
-            Claim::new(
+            Inequality::new(
                 "7",
                 "term (c)",
                 Sound,
                 self.c,
                 2.0 * l1 * tau * (diameter * l2 + 3.0 * l1) * s(2) + 5.0 * edge,
             ),
-            Claim::new("(e)", "term (e)", Sound, most(e), edge),
+            Inequality::new("(e)", "term (e)", Sound, most(e), edge),
         ];
         Path {
             terms: [a.at(&z), self.b, self.c, d.at(&z), e.at(&z)],
             total: whole.at(&z),
-            weighted_gap: self.gamma * proof.gap(&self.average()),
+            weighted_gap: self.step_sum * proof.gap(&self.average()),
             claims: [&self.drift[..], &terms, &self.value].concat(),
         }
     }

@@ -5,40 +5,22 @@
 
 use linalg::{largest, norm};
 use mdp::Quadratic;
-use sampler::Sampling;
+use sampler::{Dependence, Sampling};
 use solver::{Domain, Norms, Objective};
 
 use super::maximum::{Maximum, Size};
-use crate::Lipschitz;
-use crate::constants::sup;
+use crate::constants::{Fluctuation, Lipschitz, sup};
 
 /// U is solved for only if it has at most this many entries.
 const SOLUTION_ENTRIES: usize = 1 << 24;
 /// Steps are listed only up to this many.
 const STEPS: usize = 1 << 21;
 
-/// The sizes of a problem's noise, each at its largest over the domain.
-#[derive(Clone, Copy, Debug)]
-pub struct Fluctuation {
-    /// K, of G.
-    pub k: f64,
-    /// σ, of Δ.
-    pub sigma: f64,
-    /// u, of U.
-    pub u: f64,
-    /// λ, of U's Jacobian.
-    pub lambda: f64,
-    /// μ, of the martingale difference Δ(ξ) + U(s⁺) − U(s).
-    pub mu: f64,
-    /// Whether all are as defined. If not, some are upper bounds.
-    pub exact: bool,
-}
-
 impl Fluctuation {
-    /// The constants under a sampling other than replay, given the `sample` constants.
-    pub fn new(
+    /// The constants under a sampling with its dependence, given the `sample` constants.
+    pub(super) fn new(
         objective: &Objective,
-        sampling: Sampling,
+        (sampling, dependence): (Sampling, Dependence),
         domain: Domain,
         sample: Lipschitz,
     ) -> Self {
@@ -47,10 +29,10 @@ impl Fluctuation {
         let (a, b) = (objective.a_norm, norm(&objective.mean.b));
         let mean = sup(&Norms { a, b, m: objective.m.max(), n: objective.n.max() }, domain);
         let sigma = noise.largest_delta(noise.size, sample.l1 + mean);
-        let [u, lambda, mu] = match sampling {
-            Sampling::Sticky { stay } if stay > 0.0 => noise.sticky(stay, sigma),
-            Sampling::Iid | Sampling::Sticky { .. } => [sigma.times(0.0), sigma.times(0.0), sigma],
-            Sampling::Markov | Sampling::Replay { .. } => noise.markov(sigma),
+        let [u, lambda, mu] = match dependence {
+            Dependence::Repeats(0.0) => [sigma.times(0.0), sigma.times(0.0), sigma],
+            Dependence::Repeats(stay) => noise.sticky(stay, sigma),
+            Dependence::Chain => noise.markov(sigma),
         };
         let exact = [sigma, u, lambda, mu].iter().all(|maximum| maximum.exact);
         let [sigma, u, lambda, mu] = [sigma, u, lambda, mu].map(|maximum| maximum.value);

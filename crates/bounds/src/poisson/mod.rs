@@ -3,34 +3,63 @@
 mod fluctuation;
 mod maximum;
 
-use solver::{Schedule, Sums};
+use linalg::norm;
+use report::{PoissonConstants, Real};
+use solver::{Stepping, Sums};
 
-pub use self::fluctuation::Fluctuation;
-use crate::Evaluation;
+use crate::bound::{Bound, OrWhyNot};
+use crate::constants::Fluctuation;
+use crate::setup::{Game, Setup};
 
-/// What the bound needs to know of a problem.
-#[derive(Clone, Copy, Debug)]
-pub struct Poisson {
-    /// D.
+/// What the bound needs to know of a case.
+pub(crate) struct Poisson {
+    pub stepping: Stepping,
     pub diameter: f64,
-    /// D₁, the furthest that a point of the domain is from the start.
-    pub reach: f64,
-    /// The sizes of the noise.
-    pub fluctuation: Fluctuation,
+    pub constants: PoissonConstants,
 }
 
-impl Poisson {
-    pub(crate) fn at(&self, schedule: &Schedule, horizon: u64, delta: Option<f64>) -> Evaluation {
-        let (alpha, Sums { gamma, s }) = (schedule.alpha(1), schedule.sums(horizon));
-        let (d, Fluctuation { k, sigma, u, lambda, mu, .. }) = (self.diameter, self.fluctuation);
+pub(crate) fn new(setup: &Setup) -> OrWhyNot<Box<dyn Bound>> {
+    let (sampling, dependence) = (setup.sampling, setup.as_in_the_paper()?);
+    let Game { objective, domain, .. } =
+        setup.game().ok_or("the gradient is not known to be affine")?;
+    let solve =
+        || Fluctuation::new(objective, (sampling, dependence), *domain, setup.sample_constants());
+    let Fluctuation { k, sigma, u, lambda, mu, exact } =
+        setup.facts.fluctuations().get((objective.metric, sampling, *domain), solve);
+    if !(k + u + lambda + mu).is_finite() {
+        return Err(
+            "its constants could not be computed: the chain may be too close to splitting".into()
+        );
+    }
+    let (x, y) = setup.start.split_at(objective.primal());
+    let d1 = (norm(x) + domain.x).hypot(norm(y) + domain.y);
+    let [d1, k, sigma, u, lambda, mu] = [d1, k, sigma, u, lambda, mu].map(Real);
+    let constants = PoissonConstants { d1, k, sigma, u, lambda, mu, exact };
+    Ok(Box::new(Poisson { stepping: setup.stepping, diameter: domain.diameter(), constants }))
+}
+
+impl Bound for Poisson {
+    fn at(&self, horizon: u64, delta: Option<f64>) -> Option<report::Bound> {
+        let (schedule, d, c) = (self.stepping.to(horizon), self.diameter, self.constants);
+        let (alpha, Sums { steps, squares: s }) = (schedule.alpha(1), schedule.sums(horizon));
+        let [d1, k, sigma, u, lambda, mu] = [c.d1, c.k, c.sigma, c.u, c.lambda, c.mu].map(|c| c.0);
         let mean = [
-            ("diameter", self.reach * self.reach),
+            ("diameter", d1 * d1),
             ("noise", 0.5 * (k * k + sigma * sigma) * s),
             ("correlation", ((k + sigma) * u + d * k * lambda) * s),
             ("edge", alpha * d * u),
         ];
         let deviation = delta.map(|delta| ("deviation", d * mu * (-2.0 * s * delta.ln()).sqrt()));
-        let terms = mean.into_iter().chain(deviation).map(|(name, term)| (name, term / gamma));
-        Evaluation { terms: terms.collect(), lag: None }
+        let terms = mean.into_iter().chain(deviation).map(|(name, term)| (name, term / steps));
+        Some(report::Bound::of_terms(terms))
+    }
+
+    fn warning(&self) -> Option<String> {
+        let warning = "the model is large or its chain slow, so `poisson` uses proven upper bounds on some of its constants";
+        (!self.constants.exact).then(|| warning.into())
+    }
+
+    fn describe(&self, _: &str, case: &mut report::Case) {
+        case.problem.poisson = Some(self.constants);
     }
 }

@@ -1,12 +1,11 @@
 //! `[algorithm]`. Each method checks some keys, and fills in their defaults where it stands.
 
-use bounds::{Schedule, Steps};
 use linalg::norm;
 use mdp::builtin::Builtin;
 use mdp::{Result, limits, refuse, require};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use solver::{Domain, Objective, Rule};
+use solver::{Domain, Objective, Rule, Schedule, Stepping};
 
 use super::values::{Radius, Start, positive};
 
@@ -121,7 +120,7 @@ impl AlgorithmSettings {
         positive("algorithm.dual_ratio", *self.dual_ratio.get_or_insert(1.0))
     }
 
-    pub fn steps(&mut self, builtin: Option<&Builtin>) -> Result<Steps> {
+    pub fn stepping(&mut self, builtin: Option<&Builtin>) -> Result<Stepping> {
         let step = &mut self.step;
         let usual = builtin.and_then(|builtin| builtin.usual_step).filter(|_| !step.tuned);
         let scale =
@@ -143,7 +142,7 @@ impl AlgorithmSettings {
         );
         let schedule = Schedule { scale, power, offset };
         positive("algorithm.step: the first step", schedule.alpha(1))?;
-        Ok(Steps { schedule, tuned: step.tuned })
+        Ok(Stepping { schedule, tuned: step.tuned })
     }
 
     /// z[1].

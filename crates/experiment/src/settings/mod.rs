@@ -2,19 +2,19 @@
 
 mod algorithm;
 mod model;
+mod parse;
 mod run;
 mod sampling;
 mod values;
 
-use mdp::{Error, Result, unknown};
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use self::algorithm::{AlgorithmName, AlgorithmSettings};
 pub(crate) use self::model::ModelSettings;
-pub(crate) use self::run::{BoundName, Run, RunSettings};
+pub(crate) use self::parse::parse;
+pub(crate) use self::run::{Run, RunSettings};
 pub(crate) use self::sampling::SamplingSettings;
 pub(crate) use self::values::Start;
 
@@ -41,34 +41,7 @@ pub(crate) struct Settings {
     sweep: Map<String, Value>,
 }
 
-impl crate::Experiment {
-    /// The JSON Schema of an experiment.
-    pub fn schema() -> Value {
-        schemars::schema_for!(Settings).to_value()
-    }
-}
-
-/// Reads typed settings. A refusal names the key, and suggests the nearest to an unknown name.
-pub(crate) fn parse<T: DeserializeOwned>(value: &Value) -> Result<T> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let (path, message) = (error.path().to_string(), error.inner().to_string());
-        // Serde lists the names that it knows, in backticks, after the one that it does not.
-        let names: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-        let (path, error) = match message.split(" `").next() {
-            Some("unknown field") => (
-                path.rsplit_once('.').map_or(".", |path| path.0),
-                unknown("key", names[0], &names[1..]),
-            ),
-            Some("unknown variant") => (&*path, unknown("choice", names[0], &names[1..])),
-            _ => (
-                &*path,
-                Error(
-                    message
-                        .replace("expected f64", "expected a number")
-                        .replace("a sequence", "a list"),
-                ),
-            ),
-        };
-        if path == "." { error } else { error.within(path) }
-    })
+/// The JSON Schema of an experiment.
+pub fn schema() -> Value {
+    schemars::schema_for!(Settings).to_value()
 }

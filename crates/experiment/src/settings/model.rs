@@ -11,9 +11,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::parse;
+use super::parse::parse;
 use super::values::Whole;
-use crate::Experiment;
+use crate::document::Experiment;
 
 const OWN_KEYS: [&str; 3] = ["file", "name", "layout"];
 

@@ -1,12 +1,12 @@
 //! `[run]`.
 
-use bounds::LAST_HORIZON;
-use mdp::{Result, refuse, require};
+use bounds::{BUILT_IN, LAST_HORIZON};
+use mdp::{Result, refuse, require, unknown};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::parse;
+use super::parse::parse;
 use super::values::Whole;
 
 const TRAJECTORIES: u64 = 10u64.pow(12);
@@ -28,7 +28,8 @@ pub(crate) struct RunSettings {
     /// The seed of the samples.
     seed: Whole,
     /// The bounds to judge, where they apply.
-    bounds: Vec<BoundName>,
+    #[schemars(extend("items" = { "enum": BUILT_IN.map(|bound| bound.0) }))]
+    bounds: Vec<String>,
 }
 
 impl Default for RunSettings {
@@ -38,7 +39,7 @@ impl Default for RunSettings {
             horizons: [100, 1000, 10_000].into(),
             deltas: vec![0.5, 0.1, 0.01],
             seed: Whole(1),
-            bounds: vec![BoundName::Paper, BoundName::Sample, BoundName::Poisson],
+            bounds: ["paper", "sample", "poisson"].map(String::from).into(),
         }
     }
 }
@@ -67,25 +68,6 @@ struct HorizonRange {
     every: Option<Whole>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum BoundName {
-    /// Theorem 1 with the paper's constants.
-    Paper,
-    /// Theorem 1 with the largest constants of any one sample.
-    Sample,
-    /// The bound from the Poisson equation.
-    Poisson,
-    /// Theorem 1 with Lemma 9's constants as printed, which are unsound.
-    Lemma9,
-}
-
-impl BoundName {
-    pub fn as_string(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-}
-
 /// The table, checked.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Run {
@@ -94,7 +76,7 @@ pub(crate) struct Run {
     pub horizons: Vec<u64>,
     pub deltas: Vec<f64>,
     pub seed: u64,
-    pub bounds: Vec<BoundName>,
+    pub bounds: Vec<String>,
 }
 
 impl RunSettings {
@@ -110,6 +92,10 @@ impl RunSettings {
                 "run.deltas: it has {delta:?}; each must be above 0 and under 1"
             );
         }
+        let known = BUILT_IN.map(|bound| bound.0);
+        if let Some(name) = self.bounds.iter().find(|name| !known.contains(&name.as_str())) {
+            return Err(unknown("choice", name, &known).within("run.bounds"));
+        }
         Ok(Run {
             trajectories: self.trajectories.within("run.trajectories", 1, TRAJECTORIES)?,
             horizons: horizons(&self.horizons).map_err(|error| error.within("run.horizons"))?,
@@ -120,8 +106,8 @@ impl RunSettings {
     }
 }
 
-fn distinct<T: Copy + PartialEq>(list: &[T]) -> Vec<T> {
-    (0..list.len()).filter(|&i| !list[..i].contains(&list[i])).map(|i| list[i]).collect()
+fn distinct<T: Clone + PartialEq>(list: &[T]) -> Vec<T> {
+    (0..list.len()).filter(|&i| !list[..i].contains(&list[i])).map(|i| list[i].clone()).collect()
 }
 
 fn horizons(given: &Value) -> Result<Vec<u64>> {

@@ -6,7 +6,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result};
+use crate::error::{self, Error, Result};
 
 /// As many links as Linux follows.
 const LINKS: usize = 40;
@@ -68,7 +68,8 @@ impl Target {
         // Some cluster file systems have no locks, and a run is worth more than this guard.
         let is_held = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
         if is_held || lock.metadata().is_ok_and(|marked| marked.len() > 0) {
-            return Err(refusal(&"another gtdmc is running with this output"));
+            let why = cannot_write(named, "another gtdmc is running with this output");
+            return Err(Error::new(error::ErrorKind::OutputInUse, why));
         }
         Ok(Self { path, lock })
     }

@@ -1,42 +1,202 @@
-//! Saved progress as bytes: a signature, the format's number, a checksum, and the state.
+//! Saved progress as bytes: a signature, the format's number, a checksum, and then the types below.
+//!
+//! These types are the format, and never change. Format 1 is a [`Body`]. Format 2 is a `Body` and
+//! then a [`Legend`], as JSON.
 
-use montecarlo::State;
+use indexmap::IndexSet;
+use lanes::{LANES, Wide};
+use montecarlo::{
+    Batch, Carried, GroupState, Histogram, JobTallies, Page, Population, Row, State, Tally,
+};
+use sampler::{Generators, Walk};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
+use solver::Iterates;
+
+use crate::outline::{Origin, Outline};
 
 const SIGNATURE: &[u8] = b"gtdmc state\n";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
+const SERIES_OF_FORMAT_1: [&str; 5] =
+    ["gap.average", "rmspbe.average", "rmspbe.last", "rmsve.average", "rmsve.last"];
 
-#[derive(Serialize, Deserialize)]
+/// The fingerprint, the seconds, the first trajectory, and the groups.
+type Body = (String, f64, u64, Vec<StoredGroup>);
+/// The trajectories done; any wave's end, steps and batches; and each job's case and rows.
+type StoredGroup = (u64, Option<(u64, u64, Vec<StoredBatch>)>, Vec<(usize, Vec<Vec<StoredTally>>)>);
+/// The generators, last samples, count drawn and buffer; and each job's iterates, sums and notes.
+type StoredBatch = ([[u64; 8]; 4], [u32; 8], u64, Vec<[u32; 8]>, Vec<[Vec<[f64; 8]>; 3]>);
+/// The series' position in the legend, the histogram, the counts above limits, and the first values.
+type StoredTally = (usize, StoredHistogram, Vec<u64>, Vec<u32>);
+/// The counts of all, of zeros and of those diverged; the range; each page's number, counts and sums.
+type StoredHistogram = ([u64; 3], Option<[f64; 2]>, Vec<(u64, Vec<u8>, u128, [u128; 2])>);
+
+/// What the numbers of a body are of.
+#[derive(Default, Serialize, Deserialize)]
+struct Legend {
+    /// Null in a shard, whose report has it.
+    experiment: Value,
+    simulation: Option<String>,
+    series: IndexSet<String>,
+    /// The limit of each count, in order. An infinite one is null.
+    limits: Vec<Option<f64>>,
+}
+
 pub(crate) struct Progress {
-    /// Of the experiment and its models.
-    pub fingerprint: String,
+    pub origin: Origin,
     /// The time that the state has taken so far.
     pub seconds: f64,
     pub state: State,
 }
 
 impl Progress {
-    pub fn encode(&self) -> Vec<u8> {
-        let body = postcard::to_stdvec(self).expect("a state is plain data");
-        [SIGNATURE, &FORMAT.to_le_bytes(), &Sha256::digest(&body), &body].concat()
+    pub fn encode(&self, with_experiment: bool) -> Vec<u8> {
+        let Origin { experiment, fingerprint, simulation } = self.origin.clone();
+        let experiment = if with_experiment { experiment } else { Value::Null };
+        let mut legend = Legend { experiment, simulation, ..Legend::default() };
+        let groups = self.state.groups.iter().map(|GroupState { done, wave, jobs }| {
+            let wave = wave
+                .as_ref()
+                .map(|wave| (wave.end, wave.t, wave.batches.iter().map(store_batch).collect()));
+            let mut row = |row: &Row| row.0.iter().map(|tally| legend.store(tally)).collect();
+            (
+                *done,
+                wave,
+                jobs.iter()
+                    .map(|job| (job.case, job.rows.iter().map(&mut row).collect()))
+                    .collect(),
+            )
+        });
+        let body: Body = (fingerprint, self.seconds, self.state.first, groups.collect());
+        let mut bytes = postcard::to_stdvec(&body).expect("a body is plain data");
+        serde_json::to_writer(&mut bytes, &legend).expect("a legend is plain data");
+        [SIGNATURE, &FORMAT.to_le_bytes(), &Sha256::digest(&bytes), &bytes].concat()
     }
 
-    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
+    /// Takes what the bytes leave unsaid from the outline, among these, that they were saved with.
+    pub fn decode(bytes: &[u8], outlines: &[&Outline]) -> Result<Self, String> {
         let damaged = || "its saved state is damaged".to_string();
         let (format, rest) = bytes
             .strip_prefix(SIGNATURE)
             .and_then(<[u8]>::split_first_chunk)
             .ok_or_else(damaged)?;
-        let format = u32::from_le_bytes(*format);
-        if format != FORMAT {
+        let format @ 1..=FORMAT = u32::from_le_bytes(*format) else {
+            let format = u32::from_le_bytes(*format);
             return Err(format!(
-                "its saved state has format {format}, and this gtdmc reads format {FORMAT}; use a newer gtdmc"
+                "its saved state has format {format}, and this gtdmc reads up to format {FORMAT}; use a newer gtdmc"
             ));
-        }
+        };
         let checked = rest
             .split_at_checked(Sha256::output_size())
-            .filter(|(sum, body)| **sum == *Sha256::digest(body));
-        checked.and_then(|(_, body)| postcard::from_bytes(body).ok()).ok_or_else(damaged)
+            .filter(|(sum, rest)| **sum == *Sha256::digest(rest));
+        let parsed = checked.and_then(|(_, rest)| postcard::take_from_bytes::<Body>(rest).ok());
+        let (body, legend) = parsed.ok_or_else(damaged)?;
+        let outline = outlines.iter().find(|outline| outline.origin.fingerprint == body.0);
+        let mut legend = match format {
+            1 => Legend::of_format_1(&body, outline.copied()),
+            _ => serde_json::from_slice(legend).map_err(|_| damaged())?,
+        };
+        if let (Value::Null, Some(outline)) = (&legend.experiment, outline.or(outlines.first())) {
+            legend.experiment = outline.origin.experiment.clone();
+        }
+
+        let (fingerprint, seconds, first, groups) = body;
+        legend.limits.reverse();
+        let groups = groups.into_iter().map(|(done, wave, jobs)| {
+            let wave = wave.map(|(end, t, batches)| Population {
+                end,
+                t,
+                batches: batches.into_iter().map(load_batch).collect(),
+            });
+            let mut row =
+                |row: Vec<_>| Row(row.into_iter().map(|tally| legend.load(tally)).collect());
+            let jobs = jobs.into_iter().map(|(case, rows)| JobTallies {
+                case,
+                rows: rows.into_iter().map(&mut row).collect(),
+            });
+            GroupState { done, wave, jobs: jobs.collect() }
+        });
+        let state = State { first, groups: groups.collect() };
+        let Legend { experiment, simulation, .. } = legend;
+        Ok(Self { origin: Origin { experiment, fingerprint, simulation }, seconds, state })
+    }
+}
+
+impl Legend {
+    /// Format 1 counted the values above its report's bounds. With no such report, no count is used.
+    fn of_format_1(body: &Body, outline: Option<&Outline>) -> Self {
+        let mut legend =
+            Self { series: SERIES_OF_FORMAT_1.map(String::from).into(), ..Self::default() };
+        let mut passed = std::collections::HashMap::new();
+        for (case, rows) in body.3.iter().flat_map(|group| &group.2) {
+            for row in rows {
+                let horizon = *passed.entry(case).and_modify(|passed| *passed += 1).or_insert(0);
+                for (series, _, counts, _) in row {
+                    let limits = outline
+                        .zip(legend.series.get_index(*series))
+                        .map(|(outline, name)| outline.limits(*case, horizon, name));
+                    let limits = limits.filter(|limits| limits.len() == counts.len());
+                    legend.limits.extend(
+                        (0..counts.len())
+                            .map(|k| Some(limits.as_ref().map_or(-1.0, |limits| limits[k]))),
+                    );
+                }
+            }
+        }
+        legend
+    }
+
+    fn store(
+        &mut self,
+        (name, Tally { histogram, above, first }): &(String, Tally),
+    ) -> StoredTally {
+        let Histogram { count, zeros, diverged, range, pages } = histogram.clone();
+        let pages =
+            pages.into_iter().map(|(number, page)| (number, page.packed, page.sum, page.squares));
+        self.limits.extend(above.iter().map(|entry| Some(entry.0)));
+        let counts = above.iter().map(|entry| entry.1).collect();
+        (
+            self.series.insert_full(name.clone()).0,
+            ([count, zeros, diverged], range, pages.collect()),
+            counts,
+            first.clone(),
+        )
+    }
+
+    fn load(
+        &mut self,
+        (series, ([count, zeros, diverged], range, pages), counts, first): StoredTally,
+    ) -> (String, Tally) {
+        let pages = pages
+            .into_iter()
+            .map(|(number, packed, sum, squares)| (number, Page { packed, sum, squares }));
+        let histogram = Histogram { count, zeros, diverged, range, pages: pages.collect() };
+        let above = counts
+            .into_iter()
+            .map(|count| (self.limits.pop().flatten().unwrap_or(f64::INFINITY), count));
+        let above = above.filter(|entry| entry.0 >= 0.0).collect();
+        (
+            self.series.get_index(series).cloned().unwrap_or_default(),
+            Tally { histogram, above, first },
+        )
+    }
+}
+
+fn store_batch(Batch { walk, jobs }: &Batch) -> StoredBatch {
+    let plain = |vectors: &Vec<Wide>| vectors.iter().map(|vector| vector.0).collect();
+    let jobs = jobs.iter().map(|job| [&job.iterates.z, &job.iterates.sum, &job.notes].map(plain));
+    (walk.generators.0, walk.last, walk.drawn, walk.memory.clone(), jobs.collect())
+}
+
+fn load_batch((generators, last, drawn, memory, jobs): StoredBatch) -> Batch {
+    let jobs = jobs.into_iter().map(|parts| {
+        let [z, sum, notes] =
+            parts.map(|part: Vec<[f64; LANES]>| part.into_iter().map(Wide).collect());
+        Carried { iterates: Iterates { z, sum }, notes }
+    });
+    Batch {
+        walk: Walk { generators: Generators(generators), last, drawn, memory },
+        jobs: jobs.collect(),
     }
 }

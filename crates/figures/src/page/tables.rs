@@ -4,9 +4,10 @@ use maud::{Markup, html};
 use report::{Assumption, Case};
 
 use crate::Selection;
+use crate::names::distinct;
 use crate::names::listed;
 use crate::number::MISSING;
-use crate::selection::{distinct, thinned};
+use crate::selection::thinned;
 use crate::tables::{Cell, Table};
 
 const HORIZONS: usize = 25;

@@ -4,7 +4,7 @@ use report::Case;
 use serde_json::Value;
 
 use crate::chart::{Axis, Spacing};
-use crate::selection::distinct;
+use crate::names::distinct;
 use crate::{Result, Selection, names};
 
 const MIXING_TIME: &str = "mixing-time";

@@ -1,13 +1,12 @@
 //! Quantiles beside their bounds, along T or along a swept key.
 
-use report::{Case, Report};
+use report::{Case, Distribution, Report};
 
 use super::notes::{self, delta_label};
 use crate::chart::{Panel, Point, Role, Series, Style, Vacuous};
 
-use crate::reading::Distribution;
 use crate::selection::thinned;
-use crate::{Measure, Selection, names};
+use crate::{Selection, names};
 
 /// A case's distribution at one place on the x axis.
 pub(super) struct Station<'a> {
@@ -56,7 +55,7 @@ pub(super) fn panel(stations: &[Station], deltas: &[f64], bounds: &[&str]) -> Pa
     if panel.series.iter().all(|series| series.role == Role::Subject || series.points.is_empty()) {
         return panel;
     }
-    let trivial = |station: &Station| Measure::Gap.trivial_bound(station.case);
+    let trivial = |station: &Station| station.case.trivial_bound(&report::Series::gap());
     match names::shared(stations.iter().map(trivial)) {
         Some(constant) => panel.vacuous = constant.map(Vacuous::Above),
         None => {

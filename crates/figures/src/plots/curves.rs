@@ -7,21 +7,20 @@ use super::grid::{Grid, Line};
 use super::quantiles::{along_t, t_axis};
 use super::{Request, at_most_one, notes};
 use crate::chart::{Axis, Chart, Panel, Role, Series, Spacing};
-use crate::{Iterate, Measure, Result, Selection, names};
+use crate::{Result, Selection, names};
 
 /// An error this many times the starting one is blowing up, and must not flatten the others.
 const BLOWN_UP: f64 = 30.0;
 
 pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
-    let is_mdp = asked.cases.iter().any(|case| Measure::Rmspbe.is_in(case));
-    let quantity = request.quantity(if is_mdp { Measure::Rmspbe } else { Measure::Gap })?;
+    let shown = &request.series(asked, true)?;
     let delta = at_most_one("--delta", &asked.filter.deltas)?;
     if !asked.filter.bounds.is_empty() {
         return Err("the curves show no bound; --bound is for the other figures".into());
     }
-    let selection = quantity.0.cases(asked)?;
+    let selection = asked.with(&shown.measure)?;
     let grid = Grid::of_lines(&selection, asked, None);
-    let stations = |case| along_t(&selection, case, quantity);
+    let stations = |case| along_t(&selection, case, shown);
 
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
     let mut notes = notes::on_data(asked.report, all.iter().map(|at| &at.distribution), &[]);
@@ -37,17 +36,17 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
     let series = |Line { label, style, cases }| {
         Series::new(label, style, Role::Subject, estimates(&stations(cases[0]), delta))
     };
-    Ok(grid.chart([x, y_axis(&selection.cases, quantity)], notes, |cases| Panel {
+    Ok(grid.chart([x, y_axis(&selection.cases, shown)], notes, |cases| Panel {
         series: grid.lines(cases).into_iter().map(series).collect(),
         ..Panel::default()
     }))
 }
 
-pub(super) fn y_axis(cases: &[&Case], (measure, iterate): (Measure, Iterate)) -> Axis {
+pub(super) fn y_axis(cases: &[&Case], series: &report::Series) -> Axis {
     // A run that starts at the solution has no error to compare with.
     let starts = cases.iter().filter_map(|case| case.problem.initial_rmspbe.get());
-    let start = starts.filter(|start| *start > 1e-9 && measure != Measure::Gap).reduce(f64::max);
+    let start = starts.filter(|start| *start > 1e-9 && !series.is_gap()).reduce(f64::max);
     let ceiling =
         start.filter(|_| cases.len() > 1).map_or(f64::INFINITY, |start| BLOWN_UP * start.max(1.0));
-    Axis { ceiling, ..Axis::new(measure.label(iterate), Spacing::Log) }
+    Axis { ceiling, ..Axis::new(names::label(series), Spacing::Log) }
 }

@@ -3,7 +3,7 @@
 use report::Case;
 
 use crate::chart::{Axis, Chart, Panel, Style};
-use crate::selection::distinct;
+use crate::names::distinct;
 use crate::{Selection, names};
 
 /// More panels than this would not fit a page.

@@ -6,15 +6,14 @@ mod curves;
 mod grid;
 mod notes;
 mod quantiles;
-mod rebuilt;
 mod sweep;
 mod tail;
 mod terms;
 
-use report::Case;
+use report::{Iterate, Series};
 
 use crate::chart::Chart;
-use crate::{Iterate, Measure, Result, Selection};
+use crate::{Result, Selection};
 
 /// A kind of figure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +36,7 @@ pub struct Request {
     /// Which figure.
     pub figure: Option<Figure>,
     /// What a sweep or the curves show.
-    pub measure: Option<Measure>,
+    pub measure: Option<String>,
     /// The iterate at which an error is measured.
     pub iterate: Option<Iterate>,
     /// Whether a sweep shows the area under the learning curve.
@@ -72,7 +71,7 @@ impl Request {
     }
 
     fn usual_figure(&self, selection: &Selection) -> Figure {
-        let has_gap = selection.cases.iter().all(|case| Measure::Gap.is_in(case));
+        let has_gap = selection.all_have("gap");
         let is_one_point = selection.horizons().len() == 1 && !selection.varied_keys().is_empty();
         match () {
             () if self.area || self.against.is_some() => Figure::Sweep,
@@ -95,44 +94,15 @@ impl Request {
         Ok(())
     }
 
-    /// The measure and the iterate, with `usual` as the measure if none was asked for.
-    fn quantity(&self, usual: Measure) -> Result<(Measure, Iterate)> {
-        match (self.measure.unwrap_or(usual), self.iterate) {
-            (Measure::Gap, Some(Iterate::Last)) => Err("the gap is of the averaged iterate; for \
+    /// What was asked for, with the gap or else the report's first error if no measure was.
+    fn series(&self, selection: &Selection, wants_error: bool) -> Result<Series> {
+        let usual = selection.errors().first().copied().filter(|_| wants_error).unwrap_or("gap");
+        match (self.measure.as_deref().unwrap_or(usual), self.iterate) {
+            ("gap", Some(Iterate::Last)) => Err("the gap is of the averaged iterate; for \
                  --iterate last, choose --measure rmspbe or rmsve"
                 .into()),
-            (Measure::Gap, _) => Ok((Measure::Gap, Iterate::Average)),
-            (error, iterate) => Ok((error, iterate.unwrap_or(Iterate::Last))),
-        }
-    }
-}
-
-impl Measure {
-    pub(crate) fn is_in(self, case: &Case) -> bool {
-        !case.left_out.contains_key(self.key())
-    }
-
-    /// The cases that have this measure, or why none has.
-    fn cases<'a>(self, selection: &Selection<'a>) -> Result<Selection<'a>> {
-        let mut having = selection.clone();
-        having.cases.retain(|case| self.is_in(case));
-        let why = selection.cases.iter().find_map(|case| case.left_out.get(self.key()));
-        let Some(why) = why.filter(|_| having.cases.is_empty()) else { return Ok(having) };
-        let instead = [Self::Rmspbe, Self::Gap]
-            .into_iter()
-            .find(|other| selection.cases.iter().any(|case| other.is_in(case)))
-            .map(|other| format!("; try --figure curves --measure {}", other.key()));
-        Err(format!("the report has no {}, since {why}{}", self.key(), instead.unwrap_or_default()))
-    }
-
-    /// What an axis calls it.
-    fn label(self, iterate: Iterate) -> String {
-        match (self, iterate) {
-            (Self::Gap, _) => "duality gap Err".into(),
-            (error, Iterate::Last) => format!("{}, last iterate", error.key().to_uppercase()),
-            (error, Iterate::Average) => {
-                format!("{}, averaged iterate", error.key().to_uppercase())
-            }
+            ("gap", _) => Ok(Series::gap()),
+            (error, iterate) => Ok(Series::new(error, iterate.unwrap_or(Iterate::Last))),
         }
     }
 }

@@ -1,11 +1,10 @@
 //! What a figure must say about its data, since it travels without the report.
 
-use report::{Report, Verdict};
+use report::{Distribution, Report, Verdict};
 
+use crate::names::distinct;
 use crate::names::listed;
 use crate::number::{level, typeset, whole};
-use crate::reading::{Distribution, trajectories};
-use crate::selection::distinct;
 
 pub(super) fn delta_label(delta: f64) -> String {
     format!("δ\u{a0}=\u{a0}{}", typeset(&level(Some(delta))))
@@ -20,7 +19,8 @@ pub(super) fn on_statistic(delta: Option<f64>) -> String {
 /// The first horizon of an incomplete run that some trajectories have not reached.
 fn unreached(report: &Report) -> String {
     let horizons = report.cases.iter().flat_map(|case| &case.horizons);
-    let first = horizons.filter(|at| trajectories(at) < report.trajectories()).map(|at| at.t).min();
+    let first =
+        horizons.filter(|at| at.trajectories() < report.trajectories()).map(|at| at.t).min();
     format!("Not all have reached T\u{a0}=\u{a0}{}.", typeset(&whole(first.unwrap_or(0))))
 }
 

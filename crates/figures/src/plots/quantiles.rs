@@ -7,15 +7,15 @@ use super::grid::Grid;
 
 use crate::chart::{Axis, Chart, Spacing};
 use crate::number::{typeset, whole};
-use crate::{Iterate, Measure, Result, Selection};
+use crate::{Result, Selection};
 
 pub(super) const T_LABEL: &str = "steps T";
 
 pub(super) fn chart(asked: &Selection) -> Result<Chart> {
-    let selection = Measure::Gap.cases(asked)?;
+    let selection = asked.with("gap")?;
     let (grid, deltas, bounds) =
         (Grid::of_cases(&selection, asked), comparison::deltas(&selection), selection.bounds());
-    let stations = |case| along_t(&selection, case, (Measure::Gap, Iterate::Average));
+    let stations = |case| along_t(&selection, case, &report::Series::gap());
 
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
     let notes = comparison::notes(asked.report, &all, &deltas, &bounds);
@@ -38,10 +38,10 @@ pub(super) fn t_axis(selection: &Selection, spacing: Spacing) -> Axis {
 pub(super) fn along_t<'a>(
     selection: &Selection<'a>,
     case: &'a Case,
-    (measure, iterate): (Measure, Iterate),
+    series: &report::Series,
 ) -> Vec<Station<'a>> {
     let station = |horizon: &'a report::Horizon| {
-        Some(Station { x: horizon.t as f64, case, distribution: measure.at(iterate, horizon)? })
+        Some(Station { x: horizon.t as f64, case, distribution: horizon.distribution(series)? })
     };
     selection.horizons_of(case).into_iter().filter_map(station).collect()
 }

@@ -1,6 +1,6 @@
 //! A measure across the cases of a sweep.
 
-use report::Case;
+use report::{Case, Iterate};
 
 use super::along::Along;
 use super::comparison::{self, Station, estimates};
@@ -9,26 +9,23 @@ use super::grid::{Grid, Line};
 use super::{Request, at_most_one, notes};
 use crate::chart::{Chart, Panel, Role, Series};
 use crate::number::{typeset, whole};
-use crate::reading::trajectories;
 
-use crate::{Iterate, Measure, Result, Selection};
+use crate::{Result, Selection};
 
 pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
-    let has = |measure: Measure| asked.cases.iter().all(|case| measure.is_in(case));
-    let wants_error = request.area || request.iterate == Some(Iterate::Last) || !has(Measure::Gap);
-    let (measure, iterate) =
-        request.quantity(if wants_error { Measure::Rmspbe } else { Measure::Gap })?;
-    let selection = measure.cases(asked)?;
+    let wants_error = request.area || request.iterate == Some(Iterate::Last);
+    let shown = &request.series(asked, wants_error || !asked.all_have("gap"))?;
+    let selection = asked.with(&shown.measure)?;
     let along = Along::new(&selection, request.against.as_deref())?;
     let grid = Grid::of_lines(&selection, asked, Some(along.key));
     // An area belongs to no one horizon.
     let t = if request.area { None } else { horizon(&selection)? };
     if request.area {
-        check_area(&selection, measure)?;
+        check_area(&selection, shown)?;
     }
-    let stations = |cases: &[_]| stations(cases, &along, (measure, iterate), t);
+    let stations = |cases: &[_]| stations(cases, &along, shown, t);
     let all = stations(&grid.cases());
-    let mut y = y_axis(&selection.cases, (measure, iterate));
+    let mut y = y_axis(&selection.cases, shown);
     y.label += &t.map_or(", mean\u{a0}over\u{a0}the\u{a0}run".into(), |t| {
         format!(", T\u{a0}=\u{a0}{}", typeset(&whole(t)))
     });
@@ -36,7 +33,7 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
         ([along.axis(), y], comparison::deltas(&selection), selection.bounds());
 
     // A line alone leaves room for every quantile, and for the bounds.
-    if measure == Measure::Gap && !grid.has_lines() {
+    if shown.is_gap() && !grid.has_lines() {
         let notes = comparison::notes(asked.report, &all, &deltas, &bounds);
         return Ok(
             grid.chart(axes, notes, |cases| comparison::panel(&stations(cases), &deltas, &bounds))
@@ -47,7 +44,7 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
             "a sweep shows bounds only beside one line of the gap; choose it with --case".into()
         );
     }
-    let usual = deltas.last().copied().filter(|_| measure == Measure::Gap);
+    let usual = deltas.last().copied().filter(|_| shown.is_gap());
     let delta = at_most_one("--delta", &asked.filter.deltas)?.or(usual);
     let mut notes = notes::on_data(asked.report, all.iter().map(|at| &at.distribution), &bounds);
     notes.push(notes::on_statistic(delta));
@@ -64,13 +61,13 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
 fn stations<'a>(
     cases: &[&'a Case],
     along: &Along,
-    (measure, iterate): (Measure, Iterate),
+    shown: &report::Series,
     t: Option<u64>,
 ) -> Vec<Station<'a>> {
     let station = |&case: &&'a Case| {
         let distribution = match t {
-            Some(t) => measure.at(iterate, case.horizons.iter().find(|at| at.t == t)?),
-            None => measure.area(iterate, case),
+            Some(t) => case.horizons.iter().find(|at| at.t == t)?.distribution(shown),
+            None => case.area(shown),
         };
         Some(Station { x: along.x(case)?, case, distribution: distribution? })
     };
@@ -82,15 +79,15 @@ fn stations<'a>(
 /// The T that was asked for, or else the last that every case with results has reached.
 fn horizon(selection: &Selection) -> Result<Option<u64>> {
     let reached = selection.cases.iter().filter_map(|case| {
-        case.horizons.iter().rfind(|horizon| trajectories(horizon) > 0).map(|horizon| horizon.t)
+        case.horizons.iter().rfind(|horizon| horizon.trajectories() > 0).map(|horizon| horizon.t)
     });
     let asked = at_most_one("--horizon", &selection.filter.horizons)?;
     Ok(asked.or(reached.min()).or(selection.horizons().pop()))
 }
 
-fn check_area(selection: &Selection, measure: Measure) -> Result<()> {
+fn check_area(selection: &Selection, shown: &report::Series) -> Result<()> {
     let why = match () {
-        () if measure == Measure::Gap => "it is of an error, so choose --measure rmspbe or rmsve",
+        () if shown.is_gap() => "it is of an error, so choose --measure rmspbe or rmsve",
         () if !selection.filter.horizons.is_empty() => "it spans the run, so it takes no --horizon",
         () if selection.cases.iter().any(|case| case.area_under_curve.is_none()) => {
             "the report has none; it takes several horizons, and a step that is not tuned"

@@ -3,29 +3,25 @@
 use report::{Case, Horizon, Verdict};
 
 use super::grid::Grid;
-use super::rebuilt::Rebuilt;
 use super::{at_most_one, notes};
 use crate::chart::{Axis, Chart, Panel, Point, Role, Series, Spacing, Style, Vacuous};
 use crate::number::{typeset, whole};
-use crate::reading::trajectories;
 use crate::selection::thinned;
-use crate::{Iterate, Measure, Result, Selection, names};
+use crate::{Result, Selection, names};
 
 /// The most horizons that are drawn, unless more are asked for.
 const HORIZONS: usize = 4;
-/// The points along a bound's curve.
-const POINTS: u32 = 24;
 
 pub(super) fn chart(asked: &Selection) -> Result<Chart> {
     if !asked.filter.deltas.is_empty() {
         return Err("the tail shows every δ, so it takes no --delta".into());
     }
-    let selection = Measure::Gap.cases(asked)?;
+    let selection = asked.with("gap")?;
     let grid = Grid::of_cases(&selection, asked);
     let mut shown = selection.horizons();
     if asked.filter.horizons.is_empty() {
         let horizons = || selection.cases.iter().flat_map(|case| &case.horizons);
-        let last = horizons().filter(|at| trajectories(at) > 0).map(|at| at.t).max();
+        let last = horizons().filter(|at| at.trajectories() > 0).map(|at| at.t).max();
         shown.retain(|t| Some(*t) <= last);
         shown = thinned(&shown, HORIZONS).copied().collect();
     }
@@ -35,7 +31,7 @@ pub(super) fn chart(asked: &Selection) -> Result<Chart> {
 
     let horizons = grid.cases().into_iter().flat_map(|case| &case.horizons);
     let drawn = horizons.filter(|at| shown.contains(&at.t));
-    let drawn = Vec::from_iter(drawn.filter_map(|at| Measure::Gap.at(Iterate::Average, at)));
+    let drawn = Vec::from_iter(drawn.filter_map(|at| at.distribution(&report::Series::gap())));
     let mut notes = notes::on_data(asked.report, &drawn, &selection.bounds());
     notes.extend(bound.iter().map(|_| "A bound holds where the tail lies to its left.".into()));
     let axes = ["gap ε", "P(Err > ε)"].map(|label| Axis::new(label, Spacing::Log));
@@ -65,19 +61,16 @@ fn panel(case: &Case, shown: &[u64], bound: Option<&str>) -> Panel {
     let tails = horizons().map(|(n, horizon)| {
         Series::new(label(horizon), Style::nth(n), Role::Subject, measured(horizon))
     });
-    let rebuilt = bound.and_then(|name| Some((name, Rebuilt::new(case, name)?)));
+    let curves = bound.and_then(|name| Some((name, case.bounds.get(name)?.curves.as_ref()?)));
     let allowed = horizons().filter_map(|(n, horizon)| {
-        let (name, rebuilt) = rebuilt.as_ref()?;
-        let rarest = 1.0 / trajectories(horizon).max(10) as f64;
-        let point = |k: u32| {
-            let delta = rarest.powf(f64::from(k) / f64::from(POINTS));
-            Some(Point::at(rebuilt.at(horizon.t, delta)?.value(), delta))
-        };
-        let label = names::bound(&[case], name);
+        let (name, curves) = curves?;
+        let tail = curves.tails.get(case.horizons.partition_point(|at| at.t < horizon.t))?;
+        let points =
+            tail.iter().zip(&curves.deltas).map(|(value, &delta)| Point::at(value.0, delta));
         let style = Style::bound(name).beside(n);
-        Some(Series::new(label, style, Role::Context, (0..=POINTS).filter_map(point)))
+        Some(Series::new(names::bound(&[case], name), style, Role::Context, points))
     });
-    let vacuous = rebuilt.as_ref().and(Measure::Gap.trivial_bound(case)).map(Vacuous::RightOf);
+    let vacuous = curves.and(case.trivial_bound(&report::Series::gap())).map(Vacuous::RightOf);
     Panel { series: tails.chain(allowed).collect(), vacuous, ..Panel::default() }
 }
 

@@ -4,14 +4,13 @@ mod latex;
 mod markdown;
 mod tidy;
 
-use report::{Case, Horizon, Real};
+use report::{Case, Horizon, Iterate, Reading, Real, Series};
 
 pub use self::latex::latex;
 pub use self::markdown::markdown;
 pub use self::tidy::csv;
 use crate::number::{MISSING, figures, level, short, whole};
-use crate::reading::{Reading, trajectories};
-use crate::{Iterate, Measure, Selection, names};
+use crate::{Selection, names};
 
 /// A table for people, in no format yet.
 pub(crate) struct Table {
@@ -54,7 +53,7 @@ impl Table {
                 Some(value) if value.is_number() => Cell::Number(value.to_string()),
                 value => Cell::Text(value.map(names::brief).unwrap_or_default()),
             });
-            let counts = [horizon.t].into_iter().chain(is_partial.then(|| trajectories(horizon)));
+            let counts = [horizon.t].into_iter().chain(is_partial.then(|| horizon.trajectories()));
             Vec::from_iter(values.chain(counts.map(|count| Cell::Number(whole(count)))))
         };
         let mut all = Vec::new();
@@ -87,23 +86,8 @@ impl Table {
 
     /// The gap's quantiles and mean, beside these bounds.
     pub fn of_gaps(selection: &Selection, bounds: &[&str]) -> Option<Self> {
-        let row = |reading: &Reading| {
-            let [lower, upper] = reading.interval.map(number);
-            let own = [level(reading.delta), number(reading.value), format!("[{lower}, {upper}]")];
-            let beside = bounds.iter().flat_map(|name| {
-                let bound = reading.bound(name);
-                let ratio = bound.and_then(|bound| bound.ratio).unwrap_or(Real::NULL);
-                let verdict = bound.and_then(|bound| bound.verdict);
-                [
-                    Cell::Number(short(bound.map_or(Real::NULL, |bound| bound.value))),
-                    Cell::Number(figures(ratio, 2)),
-                    Cell::Text(verdict.map_or(MISSING, |verdict| verdict.name()).into()),
-                ]
-            });
-            own.into_iter().map(Cell::Number).chain(beside).collect()
-        };
         let mut caption = String::from("The gap that a share δ of them exceeds at T.");
-        let trivial = selection.cases.iter().filter_map(|case| Measure::Gap.trivial_bound(case));
+        let trivial = selection.cases.iter().filter_map(|case| case.trivial_bound(&Series::gap()));
         if let (Some(trivial), [_, ..]) = (names::shared(trivial), bounds) {
             caption += &format!(" A bound is vacuous from {} up.", short(Real(trivial)));
         }
@@ -113,19 +97,23 @@ impl Table {
         let header = ["δ", "gap", "95% interval"].map(String::from).into_iter().chain(beside);
         Self::by_horizon(selection, &caption, header, |horizon| {
             let readings =
-                Measure::Gap.at(Iterate::Average, horizon).into_iter().flat_map(|gap| gap.readings);
-            readings.filter(|at| selection.keeps_level(at.delta)).map(|at| row(&at)).collect()
+                horizon.distribution(&Series::gap()).into_iter().flat_map(|gap| gap.readings);
+            readings
+                .filter(|at| selection.keeps_level(at.delta))
+                .map(|at| row(&at, bounds))
+                .collect()
         })
     }
 
     /// The mean errors at both iterates.
-    pub fn of_errors(selection: &Selection, measure: Measure) -> Option<Self> {
-        let name = measure.key().to_uppercase();
+    pub fn of_errors(selection: &Selection, measure: &str) -> Option<Self> {
+        let name = names::measure(measure);
         let caption = format!("The mean {name} ± its standard error, and how many diverged.");
         let header = ["averaged iterate", "last iterate", "diverged"].map(String::from);
         let row = |horizon: &Horizon| {
-            let (average, last) =
-                (measure.at(Iterate::Average, horizon)?, measure.at(Iterate::Last, horizon)?);
+            let [average, last] =
+                Iterate::ALL.map(|at| horizon.distribution(&Series::new(measure, at)));
+            let (average, last) = (average?, last?);
             let [average_mean, last_mean] = [&average, &last].map(|distribution| {
                 Some(with_error(distribution.reading(None)?.value, distribution.moments?.std_error))
             });
@@ -138,10 +126,26 @@ impl Table {
     /// The gap beside each group of bounds, and then the errors.
     pub fn all(selection: &Selection, groups: &[&[&str]]) -> Vec<Self> {
         let gaps = groups.iter().map(|bounds| Self::of_gaps(selection, bounds));
-        let errors =
-            [Measure::Rmspbe, Measure::Rmsve].map(|error| Self::of_errors(selection, error));
+        let errors = selection.errors().into_iter().map(|error| Self::of_errors(selection, error));
         gaps.chain(errors).flatten().collect()
     }
+}
+
+/// A quantile or a mean with its interval, and then each bound's value, ratio and verdict.
+pub(crate) fn row(reading: &Reading, bounds: &[&str]) -> Vec<Cell> {
+    let [lower, upper] = reading.interval.map(number);
+    let own = [level(reading.delta), number(reading.value), format!("[{lower}, {upper}]")];
+    let beside = bounds.iter().flat_map(|name| {
+        let bound = reading.bound(name);
+        let ratio = bound.and_then(|bound| bound.ratio).unwrap_or(Real::NULL);
+        let verdict = bound.and_then(|bound| bound.verdict);
+        [
+            Cell::Number(short(bound.map_or(Real::NULL, |bound| bound.value))),
+            Cell::Number(figures(ratio, 2)),
+            Cell::Text(verdict.map_or(MISSING, |verdict| verdict.name()).into()),
+        ]
+    });
+    own.into_iter().map(Cell::Number).chain(beside).collect()
 }
 
 fn number(value: f64) -> String {
@@ -149,7 +153,7 @@ fn number(value: f64) -> String {
 }
 
 /// A mean, to the first figure of its standard error where decimals can show that.
-fn with_error(mean: f64, error: Real) -> String {
+pub(crate) fn with_error(mean: f64, error: Real) -> String {
     let Some(error) = error.get().filter(|_| mean.is_finite()) else { return number(mean) };
     match -error.log10().floor() {
         decimals @ 0.0..=6.0 => format!("{mean:.0$} ± {error:.0$}", decimals as usize),

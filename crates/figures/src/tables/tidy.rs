@@ -1,10 +1,9 @@
 //! Every estimate as tidy CSV, with all its digits.
 
-use report::{Case, Real};
+use report::{Case, Distribution, Horizon, Iterate, Real};
 use serde_json::Value;
 
-use crate::reading::Distribution;
-use crate::{Iterate, Measure, Selection, names};
+use crate::{Selection, names};
 
 const ALGORITHM: &str = "algorithm.name";
 const COLUMNS: &str = "T,trajectories,diverged,measure,iterate,statistic,delta,value,lower,upper,\
@@ -42,25 +41,24 @@ struct Source<'a> {
 }
 
 fn sources<'a>(selection: &Selection<'a>, case: &'a Case) -> impl Iterator<Item = Source<'a>> {
-    let horizons = selection.horizons_of(case).into_iter();
-    let at_horizons = horizons.flat_map(move |horizon| {
-        Measure::ALL.into_iter().filter_map(move |(measure, iterate)| {
+    let at_horizons = selection.horizons_of(case).into_iter().flat_map(move |horizon| {
+        horizon.series().filter_map(move |series| {
             let (distribution, trivial_bound) =
-                (measure.at(iterate, horizon)?, measure.trivial_bound(case));
-            Some(Source {
-                t: horizon.t,
-                measure: measure.key().into(),
-                iterate,
-                trivial_bound,
-                distribution,
-            })
+                (horizon.distribution(&series)?, case.trivial_bound(&series));
+            let (t, measure, iterate) = (horizon.t, series.measure, series.iterate);
+            Some(Source { t, measure, iterate, trivial_bound, distribution })
         })
     });
     let last = case.horizons.last().filter(|_| selection.filter.horizons.is_empty());
-    let areas = Measure::ALL.into_iter().filter_map(move |(measure, iterate)| {
-        let (distribution, measure) =
-            (measure.area(iterate, case)?, format!("{}_area", measure.key()));
-        Some(Source { t: last?.t, measure, iterate, trivial_bound: None, distribution })
+    let areas = last.into_iter().flat_map(Horizon::series).filter_map(move |series| {
+        let (distribution, measure) = (case.area(&series)?, format!("{}_area", series.measure));
+        Some(Source {
+            t: last?.t,
+            measure,
+            iterate: series.iterate,
+            trivial_bound: None,
+            distribution,
+        })
     });
     at_horizons.chain(areas)
 }
@@ -75,7 +73,7 @@ impl Source<'_> {
                 distribution.trajectories.to_string(),
                 distribution.diverged().to_string(),
                 self.measure.clone(),
-                self.iterate.key().into(),
+                self.iterate.name().into(),
                 reading.delta.map_or("mean", |_| "quantile").into(),
                 number(reading.delta),
                 number(Some(reading.value)),

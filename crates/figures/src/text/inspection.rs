@@ -4,11 +4,11 @@ use report::{Case, Real, Report, Verdict};
 
 use super::{HORIZONS, grid, joined, thinned, title, wrapped};
 use crate::conclusions;
+use crate::names::distinct;
 use crate::number::{MISSING, figures, level, short, whole};
 
 /// The most entries of a vector that are shown.
 const ENTRIES: usize = 8;
-const TERMS: [&str; 6] = ["diameter", "noise", "correlation", "bias", "edge", "deviation"];
 
 /// The exact quantities, the assumptions and the bounds of each case, and the cost of a run.
 pub fn inspection(report: &Report) -> String {
@@ -70,34 +70,23 @@ fn assumptions(case: &Case) -> String {
 }
 
 fn bounds(case: &Case) -> String {
-    let mut rows = Vec::new();
+    let mut all = Vec::new();
     for name in case.bounds.keys() {
         for horizon in thinned(&case.horizons, HORIZONS) {
-            for (delta, bound) in
-                horizon.gap.levels().filter_map(|(delta, bounds)| Some((delta, bounds.get(name)?)))
-            {
-                let is_vacuous = if bound.verdict == Some(Verdict::Vacuous) { "yes" } else { "no" };
-                let tau = bound.tau.map_or(MISSING.into(), whole);
-                let terms =
-                    TERMS.map(|term| short(bound.terms.get(term).copied().unwrap_or(Real::NULL)));
-                rows.push(
-                    [
-                        &[
-                            name.clone(),
-                            whole(horizon.t),
-                            level(delta),
-                            short(bound.value),
-                            is_vacuous.into(),
-                            tau,
-                        ][..],
-                        &terms,
-                    ]
-                    .concat(),
-                );
-            }
+            let levels = horizon.gap.levels();
+            all.extend(levels.filter_map(|at| Some((name, horizon.t, at.0, at.1.get(name)?))));
         }
     }
-    grid(1, ["bound", "T", "δ", "value", "vacuous", "τ"].iter().chain(&TERMS), rows)
+    let terms = distinct(all.iter().flat_map(|at| at.3.terms.keys().map(String::as_str)));
+    let rows = all.iter().map(|&(name, t, delta, bound)| {
+        let is_vacuous = if bound.verdict == Some(Verdict::Vacuous) { "yes" } else { "no" };
+        let tau = bound.tau.map_or(MISSING.into(), whole);
+        let own =
+            [name.clone(), whole(t), level(delta), short(bound.value), is_vacuous.into(), tau];
+        let term = |term: &&str| bound.terms.get(*term).map_or(MISSING.into(), |term| short(*term));
+        own.into_iter().chain(terms.iter().map(term)).collect()
+    });
+    grid(1, ["bound", "T", "δ", "value", "vacuous", "τ"].iter().chain(&terms), rows)
 }
 
 fn reaches(case: &Case) -> String {
@@ -130,12 +119,7 @@ fn cost(report: &Report) -> Vec<String> {
     let units = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
     let (unit, name) =
         units.into_iter().find(|unit| timing.seconds.0 >= 2.0 * unit.0).unwrap_or((1.0, "seconds"));
-    let deltas = report.experiment["run"]["deltas"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|delta| delta.as_f64());
-    let delta = deltas.fold(1.0, f64::min);
+    let delta = report.deltas().into_iter().fold(1.0, f64::min);
     vec![
         format!(
             "A run makes {} updates. A short sample puts it at {} {name} on {} thread(s) with the {} kernel, and {} MB beyond the model's own.",

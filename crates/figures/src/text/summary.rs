@@ -1,11 +1,11 @@
 //! The summary of a run.
 
-use report::{Axis, Case, Errors, Horizon, Moments, Quantity, Real, Report, Slope, ValueConstants};
+use report::{Axis, Case, Distribution, Horizon, Iterate, Real, Report, Series, Slope};
 
 use super::{HORIZONS, grid, joined, thinned, title, wrapped};
-use crate::conclusions;
-use crate::names::brief;
+use crate::names::{self, brief};
 use crate::number::{MISSING, figures, interval, level, short, whole};
+use crate::{Selection, conclusions, tables};
 
 /// With more cases than this, each gets a line instead of a table.
 const CASES: usize = 4;
@@ -23,161 +23,122 @@ pub fn summary(report: &Report) -> String {
 
 fn one_case(report: &Report, case: &Case) -> String {
     let horizons: Vec<&Horizon> = thinned(&case.horizons, HORIZONS).collect();
-    let trivial = case
-        .problem
-        .trivial_bound
-        .get()
-        .map(|bound| format!("; no gap can exceed {}", short(Real(bound))));
-    let count = case
-        .horizons
-        .first()
-        .and_then(|first| first.measured.as_ref())
-        .map_or(0, |measured| measured.trajectories);
+    let trivial = case.trivial_bound(&Series::gap());
+    let trivial = trivial.map(|bound| format!("; no gap can exceed {}", short(Real(bound))));
+    let count = case.horizons.first().map_or(0, Horizon::trajectories);
+    let noun = if count == 1 { "trajectory" } else { "trajectories" };
     let mut heading = format!(
-        "{}, {} {}{}\n",
+        "{}, {} {noun}{}\n",
         title(report, case),
         whole(count),
-        if count == 1 { "trajectory" } else { "trajectories" },
         trivial.unwrap_or_default()
     );
-    if horizons.len() < case.horizons.len() {
-        heading += &format!(
-            "{} of the {} horizons are shown; the report has them all.\n",
-            horizons.len(),
-            case.horizons.len()
-        );
+    if let [shown, all] = [horizons.len(), case.horizons.len()]
+        && shown < all
+    {
+        heading += &format!("{shown} of the {all} horizons are shown; the report has them all.\n");
     }
-    let names: Vec<&String> = case.bounds.keys().collect();
+    let selection = Selection { cases: vec![case], ..Selection::whole(report) };
+    let (names, errors) = (selection.bounds(), selection.errors());
     let gap_rows = horizons.iter().flat_map(|horizon| gap_rows(horizon, &names));
-    let error_rows = horizons
-        .iter()
-        .filter_map(|horizon| Some([vec![whole(horizon.t)], error_cells(horizon)?].concat()));
-    let area = case
-        .area_under_curve
-        .iter()
-        .map(|area| [vec!["area".into()], means(&area.rmspbe, area.rmsve.as_ref())].concat());
+    let error_rows =
+        horizons.iter().map(|at| (whole(at.t), means(&errors, |of| at.distribution(of))));
+    let error_rows = error_rows.chain([("area".into(), means(&errors, |of| case.area(of)))]);
+    let error_rows = error_rows.filter_map(|(lead, means)| Some([vec![lead], means?].concat()));
     // Each slope against T comes over all horizons and then over the later ones, which say more.
     let is_shown = |slope: &&Slope| {
         let is_later = |other: &Slope| {
-            (other.of, other.against, other.delta) == (slope.of, slope.against, slope.delta)
+            (&other.of, other.against, other.delta) == (&slope.of, slope.against, slope.delta)
                 && other.horizons > slope.horizons
         };
         !case.slopes.iter().any(is_later)
     };
-    let slopes_of = |quantity: Quantity| {
-        let shown = case.slopes.iter().filter(|slope| slope.of == quantity).filter(is_shown);
+    let slopes_of = |series: Series| {
+        let shown = case.slopes.iter().filter(|slope| slope.of == series.measure).filter(is_shown);
         slopes(shown.map(|slope| (String::new(), slope)).collect())
     };
     // Where the features cannot represent V, the RMSVE levels off, and its slope shows no rate.
-    let is_above_floor = |(constants, last): (ValueConstants, &Horizon)| {
-        let errors = last.measured.as_ref().and_then(|measured| measured.rmsve.as_ref());
-        errors.is_some_and(|errors| errors.average.moments.mean.0 > 2.0 * constants.floor.0)
-    };
-    let has_rate = case.problem.theorem2.zip(case.horizons.last()).is_some_and(is_above_floor);
+    let last = case.horizons.last().and_then(|at| at.distribution(&Series::value_error())?.moments);
+    let has_rate =
+        last.zip(case.problem.theorem2).is_some_and(|(at, c)| at.mean.0 > 2.0 * c.floor.0);
     joined([
         heading,
         grid(0, gap_header(&names), gap_rows),
-        grid(0, ["T"].iter().chain(&ERRORS), error_rows.chain(area)),
-        slopes_of(Quantity::Gap),
-        if has_rate { slopes_of(Quantity::Rmsve) } else { String::new() },
+        grid(0, error_header(&errors), error_rows),
+        slopes_of(Series::gap()),
+        if has_rate { slopes_of(Series::value_error()) } else { String::new() },
     ])
 }
 
 /// The last horizon of each case, at the smallest δ.
 fn many_cases(report: &Report) -> String {
-    let mut names: Vec<&String> = Vec::new();
-    for name in report.cases.iter().flat_map(|case| case.bounds.keys()) {
-        names.extend((!names.contains(&name)).then_some(name));
-    }
-    let keys = || report.cases[0].settings.keys().map(String::as_str);
-    let rows = |cells: &dyn Fn(&Case, &Horizon) -> Option<Vec<String>>| -> Vec<Vec<String>> {
+    let selection = Selection::whole(report);
+    let (names, errors, keys) = (selection.bounds(), selection.errors(), selection.keys());
+    let table = |header: Vec<String>, cells: &dyn Fn(&Case, &Horizon) -> Option<Vec<String>>| {
         let row = |case: &Case| {
             let values = case.settings.values().map(brief);
             Some(values.chain(cells(case, case.horizons.last()?)?).collect())
         };
-        report.cases.iter().filter_map(row).collect()
+        let header = keys.iter().copied().map(String::from).chain(header);
+        grid(keys.len(), header, report.cases.iter().filter_map(row))
     };
-    let gaps = rows(&|_, horizon| {
-        let smallest = horizon
-            .gap
-            .quantiles
-            .iter()
-            .enumerate()
-            .min_by(|a, b| a.1.delta.total_cmp(&b.1.delta))?;
-        gap_rows(horizon, &names).into_iter().nth(smallest.0)
-    });
-    let errors = rows(&|case, horizon| {
-        let area = case
-            .area_under_curve
-            .as_ref()
-            .map_or(MISSING.into(), |area| mean(area.rmspbe.last.moments));
-        Some([vec![whole(horizon.t)], error_cells(horizon)?, vec![area]].concat())
-    });
+    let smallest = level(selection.deltas().last().copied());
+    let area = Series::new(errors.first().unwrap_or(&""), Iterate::Last);
+    let area_header = vec![format!("area, {} last", names::measure(&area.measure))];
+    let [cases, count] = [report.cases.len() as u64, report.trajectories()].map(whole);
     joined([
         format!(
-            "{} cases of {} trajectories, each at its last horizon; the report has them all.\n",
-            report.cases.len(),
-            whole(report.trajectories())
+            "{cases} cases of {count} trajectories, each at its last horizon; the report has them all.\n"
         ),
-        grid(keys().count(), keys().map(String::from).chain(gap_header(&names)), gaps),
-        grid(
-            keys().count(),
-            keys().chain(["T"]).chain(ERRORS).chain(["area, RMSPBE last"]),
-            errors,
-        ),
+        table(gap_header(&names), &|_, at| gap_rows(at, &names).find(|row| row[1] == smallest)),
+        table([error_header(&errors), area_header].concat(), &|case, at| {
+            let means = means(&errors, |series| at.distribution(series))?;
+            Some([vec![whole(at.t)], means, vec![mean(&case.area(&area))]].concat())
+        }),
     ])
 }
 
-fn gap_header(names: &[&String]) -> Vec<String> {
-    let bounds = names.iter().flat_map(|name| [name.as_str(), "ratio", "verdict"]);
+fn gap_header(names: &[&str]) -> Vec<String> {
+    let bounds = names.iter().flat_map(|name| [name, "ratio", "verdict"]);
     ["T", "δ", "gap", "95% interval"].into_iter().chain(bounds).map(String::from).collect()
 }
 
 /// A row for each δ, and one for the mean.
-fn gap_rows(horizon: &Horizon, names: &[&String]) -> Vec<Vec<String>> {
-    let Some(moments) = horizon.measured.as_ref().and_then(|measured| measured.gap) else {
-        return Vec::new();
-    };
-    let estimates = horizon.gap.quantiles.iter().filter_map(|quantile| quantile.estimate);
-    let estimates = estimates.chain([moments.estimate()]);
-    let rows = horizon.gap.levels().zip(estimates).map(|((delta, bounds), estimate)| {
-        let cells = names.iter().flat_map(|&name| match bounds.get(name) {
-            None => [MISSING; 3].map(String::from),
-            Some(bound) => [
-                short(bound.value),
-                figures(bound.ratio.unwrap_or(Real::NULL), 2),
-                bound.verdict.map_or(MISSING, |verdict| verdict.name()).into(),
-            ],
-        });
-        [whole(horizon.t), level(delta), short(estimate.value), interval(estimate)]
-            .into_iter()
-            .chain(cells)
-            .collect()
-    });
-    rows.collect()
+fn gap_rows(horizon: &Horizon, names: &[&str]) -> impl Iterator<Item = Vec<String>> {
+    let readings = horizon.distribution(&Series::gap()).into_iter().flat_map(|gap| gap.readings);
+    readings.map(|reading| {
+        let cells = tables::row(&reading, names).into_iter().map(|cell| cell.text().into());
+        [whole(horizon.t)].into_iter().chain(cells).collect()
+    })
 }
 
-const ERRORS: [&str; 5] =
-    ["RMSPBE, average", "RMSPBE, last", "RMSVE, average", "RMSVE, last", "diverged"];
-
-fn error_cells(horizon: &Horizon) -> Option<Vec<String>> {
-    let measured = horizon.measured.as_ref()?;
-    Some(means(measured.rmspbe.as_ref()?, measured.rmsve.as_ref()))
+fn error_header(errors: &[&str]) -> Vec<String> {
+    let both =
+        |name: &&str| Iterate::ALL.map(|at| format!("{}, {}", names::measure(name), at.name()));
+    ["T".into()]
+        .into_iter()
+        .chain(errors.iter().flat_map(both))
+        .chain(["diverged".into()])
+        .collect()
 }
 
-fn means(rmspbe: &Errors, rmsve: Option<&Errors>) -> Vec<String> {
-    let both = |errors: Option<&Errors>| {
-        errors.map_or([MISSING; 2].map(String::from), |errors| {
-            [errors.average.moments, errors.last.moments].map(mean)
-        })
-    };
-    [&both(Some(rmspbe))[..], &both(rmsve), &[whole(rmspbe.last.moments.diverged)]].concat()
+/// The mean of each error at both iterates, and how many diverged, if there is any error.
+fn means<'a>(
+    errors: &[&str],
+    of: impl Fn(&Series) -> Option<Distribution<'a>>,
+) -> Option<Vec<String>> {
+    let both = |name: &&str| Iterate::ALL.map(|iterate| of(&Series::new(name, iterate)));
+    let all = Vec::from_iter(errors.iter().flat_map(both));
+    let diverged = all.iter().flatten().map(Distribution::diverged).max()?;
+    Some(all.iter().map(mean).chain([whole(diverged)]).collect())
 }
 
-fn mean(moments: Moments) -> String {
-    match moments.std_error.get() {
-        Some(_) => format!("{} ± {}", short(moments.mean), figures(moments.std_error, 1)),
-        None => short(moments.mean),
+fn mean(distribution: &Option<Distribution>) -> String {
+    match distribution.as_ref().and_then(|distribution| distribution.moments) {
+        Some(at) if at.std_error.get().is_some() => {
+            format!("{} ± {}", short(at.mean), figures(at.std_error, 1))
+        }
+        moments => moments.map_or(MISSING.into(), |moments| short(moments.mean)),
     }
 }
 
@@ -191,7 +152,7 @@ fn slopes(slopes: Vec<(String, &Slope)>) -> String {
         .collect();
     let row = |(across, slope): &(String, &Slope)| {
         let [from, to] = slope.horizons.map(whole);
-        let of = if slope.of == Quantity::Gap { "gap" } else { "RMSVE" };
+        let of = names::measure(&slope.of);
         let what = match slope.against {
             Axis::Horizon => format!("log {of} on log T, {from} to {to}"),
             Axis::Tau => format!("log gap on log τ{across}"),

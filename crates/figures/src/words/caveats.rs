@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use report::{Case, Report};
+use report::{Case, Iterate, Report, Series};
 
 use super::with;
 use crate::names::listed;
@@ -23,25 +23,16 @@ pub(super) fn incomplete(report: &Report) -> Option<String> {
 
 /// Why bounds that were asked for are missing.
 pub(super) fn left_out(report: &Report) -> Vec<String> {
-    let asked = report.experiment["run"]["bounds"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|name| name.as_str());
-    let asked: Vec<&str> = asked.collect();
+    let asked = report.asked_bounds();
     let mut reasons = BTreeMap::<&str, (BTreeSet<String>, BTreeSet<usize>)>::new();
     for (index, case) in report.cases.iter().enumerate() {
         for (name, why) in case
             .left_out
             .iter()
-            .filter(|(name, _)| asked.contains(&name.as_str()) || name.starts_with("Theorem 1"))
+            .filter(|(name, _)| asked.contains(name) || name.starts_with("Theorem 1"))
         {
             let (names, cases) = reasons.entry(why).or_default();
-            names.insert(if asked.contains(&name.as_str()) {
-                format!("`{name}`")
-            } else {
-                name.clone()
-            });
+            names.insert(if asked.contains(name) { format!("`{name}`") } else { name.clone() });
             cases.insert(index);
         }
     }
@@ -63,22 +54,21 @@ pub(super) fn left_out(report: &Report) -> Vec<String> {
 pub(super) fn divergence(report: &Report) -> Vec<String> {
     const SHOWN: usize = 4;
     let sentence = |case: &Case| {
-        let mut measured = case
-            .horizons
-            .iter()
-            .filter_map(|horizon| Some((horizon.t, horizon.measured.as_ref()?)));
-        let (t, last) = measured.rfind(|(_, measured)| measured.trajectories > 0)?;
+        let last = case.horizons.iter().rfind(|horizon| horizon.trajectories() > 0)?;
         let (place, start) =
-            (format!("By T = {}{}", whole(t), with(case)), case.problem.initial_rmspbe);
-        let moments = last.rmspbe.as_ref().map(|errors| errors.last.moments).or(last.gap)?;
+            (format!("By T = {}{}", whole(last.t), with(case)), case.problem.initial_rmspbe);
+        let error = last.distribution(&Series::new("rmspbe", Iterate::Last));
+        let is_rmspbe = error.is_some();
+        let moments = error.or(last.series().find_map(|of| last.distribution(&of)))?.moments?;
         if moments.diverged > 0 {
             return Some(format!(
                 "{place}, {} of {} trajectories had diverged.",
                 whole(moments.diverged),
-                whole(last.trajectories)
+                whole(last.trajectories())
             ));
         }
-        let is_growing = case.problem.radius_x.get().is_none()
+        let is_growing = is_rmspbe
+            && case.problem.radius_x.get().is_none()
             && start.0 > 1e-9
             && moments.mean.0 > 10.0 * start.0;
         is_growing.then(|| format!("{place}, no trajectory had overflowed, but the mean RMSPBE had grown from {} to {}.", short(start), short(moments.mean)))

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use report::{Bound, Case, Horizon, Judged, Real, Report, Verdict};
 
 use super::with;
+use crate::names::distinct;
 use crate::names::{either, listed};
 use crate::number::{figures, whole};
-use crate::selection::distinct;
 
 /// One bound beside one quantile or mean.
 #[derive(Clone, Copy)]

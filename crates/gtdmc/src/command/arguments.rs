@@ -31,13 +31,12 @@ each bound, its ratio to that gap, and the first verdict that applies:
   violated   more trajectories exceed the bound than chance allows
   vacuous    it could not have failed: no point of the domain has a gap that large
   holds      the whole 95% interval is at or under it
-  undecided  it takes more trajectories to tell
+  undecided  it takes more trajectories to tell";
 
-The bounds:
-  paper      Theorem 1 of Wang et al. (NIPS 2017), with the paper's constants
-  sample     the same theorem, with the largest constants of any one sample
-  poisson    a bound from the chain's Poisson equation, which needs no mixing time
-  lemma9     Theorem 1 with Lemma 9's constants as printed: unsound, and only on request";
+fn verdicts() -> String {
+    let bounds = experiment::BOUNDS.map(|(name, _, about)| format!("\n  {name:11}{about}"));
+    format!("{VERDICTS}\n\nThe bounds:{}", bounds.concat())
+}
 
 /// Simulates gradient TD along many Markov trajectories, and sets the quantiles of its duality gap
 /// beside finite-sample bounds.
@@ -51,7 +50,7 @@ pub(super) struct Arguments {
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Simulate an experiment, and judge its bounds
-    #[command(after_help = VERDICTS)]
+    #[command(after_help = verdicts())]
     Run(Run),
     /// Give the exact quantities, the assumptions, the bounds and the cost of a run
     Inspect {

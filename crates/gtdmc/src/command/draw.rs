@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
-use figures::{Filter, Request, Selection, tables};
+use clap::Args;
+use clap::builder::PossibleValue;
+use figures::{Figure, Filter, Request, Selection, tables};
+use report::Iterate;
 
 use super::arguments::whole;
 use super::{emit, write};
@@ -35,16 +37,16 @@ pub(super) struct Plot {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Which figure [default: quantiles, or curves if a case has no gap]
-    #[arg(long)]
-    figure: Option<Figure>,
+    #[arg(long, value_parser = FIGURES.map(|figure| PossibleValue::new(figure.1).help(figure.2)))]
+    figure: Option<String>,
     #[command(flatten)]
     part: Part,
-    /// What a sweep or the curves show [default: for a sweep gap, if every case has one; else rmspbe]
+    /// The measure that a sweep or the curves show, such as gap, rmspbe or rmsve [default: for a sweep gap, if every case has one; else rmspbe]
     #[arg(long)]
-    measure: Option<Measure>,
+    measure: Option<String>,
     /// The iterate whose error they show [default: last]
-    #[arg(long)]
-    iterate: Option<Iterate>,
+    #[arg(long, value_parser = Iterate::ALL.map(Iterate::name))]
+    iterate: Option<String>,
     /// In a sweep, show the mean height of the learning curve, not its end
     #[arg(long)]
     area: bool,
@@ -76,40 +78,19 @@ struct Part {
     /// Only these quantiles, as in 0.1,0.01. An error's figure then shows one in the mean's place
     #[arg(long, value_name = "δ", value_delimiter = ',', value_parser = share)]
     delta: Vec<f64>,
-    /// Only these bounds, of paper, sample, poisson and lemma9
+    /// Only these bounds, as in sample,poisson
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     bound: Vec<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Figure {
-    /// The gap's quantiles against T, with the bounds and the region where they are vacuous
-    Quantiles,
-    /// P(Err > ε) against ε at some horizons, with the curve of one bound
-    Tail,
-    /// One bound's terms at any δ, continued to the T where it begins to say something
-    Terms,
-    /// The gap or an error against a swept key, with a line for each algorithm
-    Sweep,
-    /// Learning curves: an error against T, with a line for each algorithm
-    Curves,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Measure {
-    /// The duality gap of the averaged iterate
-    Gap,
-    /// The root mean squared projected Bellman error
-    Rmspbe,
-    /// The root mean squared error in value
-    Rmsve,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Iterate {
-    Average,
-    Last,
-}
+/// Each figure, with its name and what it shows.
+const FIGURES: [(Figure, &str, &str); 5] = [
+    (Figure::Quantiles, "quantiles", "The gap's quantiles against T, with the bounds"),
+    (Figure::Tail, "tail", "P(Err > ε) against ε at some horizons, with the curve of one bound"),
+    (Figure::Terms, "terms", "One bound's terms at any δ, on to where it says something"),
+    (Figure::Sweep, "sweep", "A measure against a swept key, with a line for each algorithm"),
+    (Figure::Curves, "curves", "A measure against T, with a line for each algorithm"),
+];
 
 pub(super) fn plot(arguments: Plot) -> Result<u8> {
     let (request, output) = (arguments.request(), &arguments.output);
@@ -128,7 +109,10 @@ pub(super) fn plot(arguments: Plot) -> Result<u8> {
         }
         _ => return Err(unknown(output, ".svg, .png, .pdf or .html")),
     };
-    let (report, inputs) = read(&arguments.report)?;
+    let (mut report, inputs) = read(&arguments.report)?;
+    if let (Some(Figure::Terms), &[delta]) = (request.figure, &arguments.part.delta[..]) {
+        experiment::trace_bounds(&mut report, Some(delta));
+    }
     let chart = request.chart(&arguments.part.of(&report)?).map_err(Error::input)?;
     write(output, &encode(&chart).map_err(Error::failure)?, &inputs)
 }
@@ -158,23 +142,11 @@ fn read(path: &Path) -> Result<(report::Report, Vec<PathBuf>)> {
 
 impl Plot {
     fn request(&self) -> Request {
+        let figure = FIGURES.into_iter().find(|figure| Some(figure.1) == self.figure.as_deref());
         Request {
-            figure: self.figure.map(|figure| match figure {
-                Figure::Quantiles => figures::Figure::Quantiles,
-                Figure::Tail => figures::Figure::Tail,
-                Figure::Terms => figures::Figure::Terms,
-                Figure::Sweep => figures::Figure::Sweep,
-                Figure::Curves => figures::Figure::Curves,
-            }),
-            measure: self.measure.map(|measure| match measure {
-                Measure::Gap => figures::Measure::Gap,
-                Measure::Rmspbe => figures::Measure::Rmspbe,
-                Measure::Rmsve => figures::Measure::Rmsve,
-            }),
-            iterate: self.iterate.map(|iterate| match iterate {
-                Iterate::Average => figures::Iterate::Average,
-                Iterate::Last => figures::Iterate::Last,
-            }),
+            figure: figure.map(|figure| figure.0),
+            measure: self.measure.clone(),
+            iterate: Iterate::ALL.into_iter().find(|at| Some(at.name()) == self.iterate.as_deref()),
             area: self.area,
             against: self.against.clone(),
         }

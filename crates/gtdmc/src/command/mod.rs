@@ -14,7 +14,6 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use experiment::Experiment;
 
 use self::arguments::{Arguments, Command, Schema};
 use crate::{Error, Result};
@@ -66,7 +65,7 @@ fn dispatch(program: &Path, command: Command) -> Result<u8> {
         Command::Init { model, output, force } => init::init(&model, output, force),
         Command::Schema { of } => {
             let schema = match of {
-                Schema::Experiment => Experiment::schema(),
+                Schema::Experiment => experiment::schema(),
                 Schema::Report => report::Report::schema(),
             };
             show(&format!("{schema:#}\n"))

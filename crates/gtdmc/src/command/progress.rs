@@ -8,7 +8,7 @@ const TICKS: f64 = 1e6;
 /// The time between two lines in a log.
 const LOG_EVERY: Duration = Duration::from_secs(60);
 
-pub(super) struct Progress {
+pub(super) struct Meter {
     bar: ProgressBar,
     began: Instant,
     logged: Instant,
@@ -16,7 +16,7 @@ pub(super) struct Progress {
     before: f64,
 }
 
-impl Progress {
+impl Meter {
     pub fn new(before: f64) -> Self {
         let style =
             ProgressStyle::with_template("{wide_bar} {msg}").expect("the template is valid");
@@ -47,7 +47,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for Meter {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 
 use super::arguments::Run;
-use super::progress::Progress;
+use super::progress::Meter;
 use super::{DONE, OUT_OF_TIME, VIOLATED, file, show_report, signals, tell, warn};
 use crate::{Error, Event, Result};
 
@@ -24,7 +24,7 @@ pub(super) fn run(arguments: &Run) -> Result<u8> {
                 tell(&format!("resuming from saved progress, with {:.1}% done", 100.0 * share))
             }
             Event::Progress { done, total, .. } if !arguments.quiet => {
-                progress.get_or_insert_with(|| Progress::new(done)).show(done, total);
+                progress.get_or_insert_with(|| Meter::new(done)).show(done, total);
             }
             _ => {}
         }

@@ -28,6 +28,11 @@ use crate::{Rule, Update};
 pub trait Method: Send + Sync {
     /// A kernel that stands at `z`, with nothing summed yet.
     fn kernel(&self, z: &[Wide]) -> Box<dyn Kernel + '_>;
+
+    /// How many numbers follow z, such as a trace. They start at 0, and are saved but not averaged.
+    fn memory(&self) -> usize {
+        0
+    }
 }
 
 /// Eight iterates in whatever layout is fastest. No lane's numbers depend on another's.

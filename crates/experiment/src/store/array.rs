@@ -7,11 +7,10 @@ use std::sync::{Mutex, PoisonError};
 use npyz::{DType, WriteOptions, WriterBuilder};
 
 use super::file::{Draft, Target, cannot_write};
-use crate::study::Study;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
-/// The gaps go straight to their places in the file, so they take no memory.
-pub(crate) struct GapFile {
+/// The values go straight to their places in the file, so they take no memory.
+pub(crate) struct ArrayFile {
     draft: Mutex<Draft>,
     target: Target,
     header: u64,
@@ -19,27 +18,19 @@ pub(crate) struct GapFile {
     trajectories: u64,
 }
 
-impl GapFile {
-    pub fn create(path: &Path, study: &Study, inputs: &[PathBuf]) -> Result<Self> {
-        if let Some(why) = study
-            .cases
-            .iter()
-            .map(|case| case.setup.trivial_bound().err())
-            .reduce(Option::and)
-            .flatten()
-        {
-            return Err(Error::input(format!("there are no gaps to write: {why}")));
-        }
+impl ArrayFile {
+    pub fn create(
+        path: &Path,
+        (cases, horizons, trajectories): (usize, &[u64], u64),
+        inputs: &[PathBuf],
+    ) -> Result<Self> {
         if path.extension().is_none_or(|extension| extension != "npy") {
-            return Err(Error::input(cannot_write(
-                path,
-                "the gaps are an array; name a .npy file",
-            )));
+            return Err(Error::input(cannot_write(path, "it is an array; name a .npy file")));
         }
-        let (target, run) = (Target::claim(path, inputs)?, &study.run);
+        let target = Target::claim(path, inputs)?;
         let mut draft = target.draft(&[])?;
         let create = || {
-            let shape = [study.cases.len() as u64, run.horizons.len() as u64, run.trajectories];
+            let shape = [cases as u64, horizons.len() as u64, trajectories];
             let f64_type = DType::Plain("<f8".parse().map_err(io::Error::other)?);
             WriteOptions::new_header_only()
                 .dtype(f64_type)
@@ -56,13 +47,7 @@ impl GapFile {
         };
         let (draft, header) =
             create().map_err(|error: io::Error| Error::input(cannot_write(path, error)))?;
-        Ok(Self {
-            draft,
-            target,
-            header,
-            horizons: run.horizons.clone(),
-            trajectories: run.trajectories,
-        })
+        Ok(Self { draft, target, header, horizons: horizons.into(), trajectories })
     }
 
     /// Writes the gaps of a case at horizon `t`, from trajectory `first` on.

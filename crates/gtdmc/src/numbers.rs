@@ -1,0 +1,128 @@
+//! A report's numbers, as views of it.
+
+use report::{Iterate, Reading, Real, Series, Verdict};
+
+/// One model, algorithm and sampling.
+#[derive(Clone, Copy, Debug)]
+pub struct Case<'a>(pub(crate) &'a report::Case);
+
+impl<'a> Case<'a> {
+    /// The value of a swept key here: a string as it is, and anything else as JSON.
+    pub fn setting(self, key: &str) -> Option<String> {
+        self.0.settings.get(key).map(|value| value.as_str().map_or(value.to_string(), Into::into))
+    }
+
+    /// The solution x*. A problem of your own has none.
+    pub fn x_star(self) -> Option<Vec<f64>> {
+        self.0.problem.x_star.as_ref()?.iter().map(|entry| entry.get()).collect()
+    }
+
+    /// The gap that no point of the domain exceeds.
+    pub fn trivial_bound(self) -> Option<f64> {
+        self.0.problem.trivial_bound.get()
+    }
+
+    /// Why the bound or the measure of this name is missing, if it is.
+    pub fn left_out(self, name: &str) -> Option<&'a str> {
+        self.0.left_out.get(name).map(String::as_str)
+    }
+
+    /// The results at each T, ascending.
+    pub fn horizons(self) -> Vec<Horizon<'a>> {
+        self.0.horizons.iter().map(Horizon).collect()
+    }
+}
+
+/// The results at one T. A measure has its name in the report, such as `gap` or `rmspbe`.
+///
+/// ```
+/// use gtdmc::{Experiment, Iterate, Verdict};
+///
+/// let report = Experiment::from_toml("model.name = 'garnet'\nrun.horizons = [100]")?.run()?;
+/// let horizon = report.cases()[0].horizons()[0];
+/// let quantile = horizon.quantile("gap", Iterate::Average, 0.01).unwrap();
+/// let mean = horizon.mean("gap", Iterate::Average).unwrap();
+/// assert!(mean.value() < quantile.lower().unwrap());
+///
+/// let bound = quantile.bound("sample").unwrap();
+/// assert_eq!((bound.verdict(), bound.exceedances()), (Some(Verdict::Vacuous), Some(0..=0)));
+/// assert_eq!(bound.terms().map(|(_, term)| term).sum::<f64>(), bound.value());
+/// # Ok::<(), gtdmc::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Horizon<'a>(&'a report::Horizon);
+
+impl<'a> Horizon<'a> {
+    /// The number of steps, T.
+    pub fn t(self) -> u64 {
+        self.0.t
+    }
+
+    /// How many trajectories reached it.
+    pub fn trajectories(self) -> u64 {
+        self.0.trajectories()
+    }
+
+    /// The mean of a measure, if the case has that measure.
+    pub fn mean(self, measure: &str, iterate: Iterate) -> Option<Estimate<'a>> {
+        self.0.distribution(&Series::new(measure, iterate))?.reading(None).cloned().map(Estimate)
+    }
+
+    /// The value that a share `delta` of the trajectories exceeds, if it is among `run.deltas`.
+    pub fn quantile(self, measure: &str, iterate: Iterate, delta: f64) -> Option<Estimate<'a>> {
+        let distribution = self.0.distribution(&Series::new(measure, iterate))?;
+        distribution.reading(Some(delta)).cloned().map(Estimate)
+    }
+}
+
+/// A mean or a quantile, with its 95% interval and the bounds on it.
+#[derive(Clone, Debug)]
+pub struct Estimate<'a>(Reading<'a>);
+
+impl<'a> Estimate<'a> {
+    /// It is infinite if diverged trajectories decide it, and NaN if nothing was measured.
+    pub fn value(&self) -> f64 {
+        self.0.value
+    }
+
+    /// The interval's lower end, if the run is large enough to give one.
+    pub fn lower(&self) -> Option<f64> {
+        Real(self.0.interval[0]).get()
+    }
+
+    /// Its upper end, likewise.
+    pub fn upper(&self) -> Option<f64> {
+        Real(self.0.interval[1]).get()
+    }
+
+    /// The bound of this name, if it applies.
+    pub fn bound(&self, name: &str) -> Option<Bound<'a>> {
+        self.0.bound(name).map(Bound)
+    }
+}
+
+/// A bound at one T and δ.
+#[derive(Clone, Copy, Debug)]
+pub struct Bound<'a>(&'a report::Bound);
+
+impl<'a> Bound<'a> {
+    /// The bound.
+    pub fn value(self) -> f64 {
+        self.0.value.get().unwrap_or(f64::INFINITY)
+    }
+
+    /// What the run shows of it. A shard gives none.
+    pub fn verdict(self) -> Option<Verdict> {
+        self.0.verdict
+    }
+
+    /// How many trajectories are above a quantile's bound: one number, unless it was added later.
+    pub fn exceedances(self) -> Option<std::ops::RangeInclusive<u64>> {
+        self.0.exceedances.map(|least| least..=self.0.exceedances_at_most.unwrap_or(least))
+    }
+
+    /// The terms that add up to it, by name.
+    pub fn terms(self) -> impl Iterator<Item = (&'a str, f64)> {
+        self.0.terms.iter().map(|(name, term)| (name.as_str(), term.0))
+    }
+}

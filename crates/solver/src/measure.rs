@@ -1,0 +1,87 @@
+//! The measures besides the gap. Each is ‖Lx − c‖, and is taken of both iterates.
+
+use std::sync::Arc;
+
+use linalg::{Matrix, Roots};
+use mdp::{Mdp, Quadratic};
+
+use crate::affine::Affine;
+use crate::objective::Objective;
+
+/// Why a problem lacks what only an MDP has.
+pub const NO_MDP: &str = "the problem is not an MDP";
+
+/// A measure.
+pub struct Measure {
+    /// Its key in a report.
+    pub name: &'static str,
+    /// Its Lx − c on a problem, given an MDP's errors, or why the problem has none.
+    pub on: fn(&Objective, Option<&ValueErrors>) -> Result<Arc<Affine>, &'static str>,
+}
+
+/// Every measure. Tallies, reports, tables and figures take theirs from this list.
+pub const MEASURES: [Measure; 2] = [
+    Measure { name: "rmspbe", on: |_, errors| Ok(errors.ok_or(NO_MDP)?.projected.clone()) },
+    Measure {
+        name: "rmsve",
+        on: |_, errors| {
+            let residual = errors.ok_or(NO_MDP)?.in_value.clone();
+            residual.ok_or("gamma is 1, and the target policy need not end an episode")
+        },
+    },
+];
+
+/// An MDP's two errors, each as the length of a residual, which does not cancel near zero.
+#[derive(Clone, Debug)]
+pub struct ValueErrors {
+    /// C.
+    pub c: Matrix,
+    /// Its square roots.
+    pub c_roots: Roots,
+    /// The features that count: all but those that are 0 in every state with stationary weight, which
+    /// have no part in A, b, C or either error.
+    pub live: Vec<usize>,
+    /// V, for each of the model's states. It is NaN where there is none.
+    pub value: Vec<f64>,
+    projected: Arc<Affine>,
+    /// `None` if a state with stationary weight has no value.
+    in_value: Option<Arc<Affine>>,
+}
+
+impl ValueErrors {
+    /// Finds V, and factors both errors, given the MDP's A and b.
+    pub fn new(mdp: &Mdp, mean: &Quadratic) -> Self {
+        let (c, value) = (mdp.means().c, mdp.value());
+        let c_roots = c.roots();
+        let whiten = &c_roots.inverse;
+        let projected = Affine::residual(&whiten.times(&mean.a), &whiten.apply(&mean.b)).into();
+
+        // ‖Φx − V‖π = ‖R (x, −1)‖, where QR = Π^½ [Φ V]. R has d + 1 rows at most.
+        let (chain, d) = (&mdp.process.chain, mdp.features.width());
+        let weighted = chain.states.iter().zip(&chain.stationary).filter(|(_, pi)| **pi > 0.0);
+        let rows = weighted.flat_map(|(&state, pi)| {
+            mdp.features.row(state).iter().chain([&value[state]]).map(|entry| pi.sqrt() * entry)
+        });
+        let rows = Matrix::new(d + 1, rows.collect());
+        let in_value = rows.entries().iter().all(|entry| entry.is_finite()).then(|| {
+            let r = rows.triangular_factor();
+            let target: Vec<f64> = r.rows().map(|row| row[d]).collect();
+            Affine::residual(&Matrix::from_fn(r.height(), d, |i, j| r[(i, j)]), &target).into()
+        });
+        // A's column tells a feature whose square has underflowed from one that is 0.
+        let is_live = |&j: &usize| c[(j, j)] > 0.0 || mean.a.rows().any(|row| row[j] != 0.0);
+        let live = Vec::from_iter((0..d).filter(is_live));
+        let live = if live.is_empty() { (0..d).collect() } else { live };
+        Self { c, c_roots, live, value, projected, in_value }
+    }
+
+    /// RMSPBE at one point.
+    pub fn rmspbe(&self, x: &[f64]) -> f64 {
+        self.projected.norm_at(x)
+    }
+
+    /// RMSVE at one point, if there is a value function.
+    pub fn rmsve(&self, x: &[f64]) -> Option<f64> {
+        self.in_value.as_ref().map(|residual| residual.norm_at(x))
+    }
+}

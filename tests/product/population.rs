@@ -1,0 +1,47 @@
+//! What an estimator can do with a population.
+
+use std::sync::Arc;
+
+use lanes::{Isa, Wide};
+use montecarlo::{Group, Job, Population};
+use sampler::{Sampler, Sampling};
+use serde_json::json;
+use solver::{Domain, Learner, Reference, Rule, Schedule, Snapshot, StepTable, Update};
+
+use crate::kernels::mdp;
+
+/// A trajectory stays in the state that it first drew, and TD's x tends to that state's reward.
+#[test]
+fn a_copy_goes_on_from_its_parents_state_and_iterates() {
+    let stay = 1.0 - 1e-15;
+    let transitions = [[stay, 1.0 - stay], [1.0 - stay, stay]];
+    let mdp = mdp(
+        json!({ "gamma": 0, "transitions": transitions, "rewards": [1, 2], "features": [[1], [1]] }),
+    );
+    let domain = Domain { x: f64::INFINITY, y: f64::INFINITY };
+    let method = Arc::new(Reference {
+        mdp: mdp.clone(),
+        update: Update { rule: Rule::Td, dual_ratio: 1.0, domain },
+    });
+    let schedule = Schedule { scale: 0.01, power: 0.0, offset: 0.0 };
+    let (learner, horizons) = (Learner { method, schedule, start: vec![0.0; 2] }, vec![100, 300]);
+    let steps = [StepTable::new(schedule, &horizons)];
+    let group = Group {
+        sampler: Sampler::new(&mdp.process, Sampling::Markov, Isa::best()).into(),
+        jobs: vec![Job { case: 0, learner, horizons, series: Vec::new(), taps: Vec::new() }],
+    };
+    let last =
+        |_: &Job, _, z: &Snapshot, _: &mut [Wide], scores: &mut Vec<Wide>| scores.push(z.last[0]);
+    let rewards_at = |population: &mut Population, t: i32| {
+        let scores = population.advance(&group, &steps, t as u64, &last).into_iter();
+        Vec::from_iter(scores.flat_map(|batch| batch[0][0].0).map(|x| x / (1.0 - 0.99f64.powi(t))))
+    };
+
+    let mut population = Population::new(&group, 1, 0..16);
+    let before = rewards_at(&mut population, 100);
+    let parents = Vec::from_iter((0..16).map(|i| (5 * i + 3) % 16 / 2 * 2));
+    let wanted = Vec::from_iter(parents.iter().map(|&parent| before[parent]));
+    assert!(wanted.iter().zip(&before).any(|(copy, own)| (copy - own).abs() > 0.5));
+    population.resample(&parents);
+    crate::harness::assert_close(&rewards_at(&mut population, 300), &wanted, 1e-12);
+}
