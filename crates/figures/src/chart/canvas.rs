@@ -1,27 +1,21 @@
-//! The plotting library, behind a surface measured in pixels from the top left.
+//! An SVG in the making, measured in pixels from the top left.
 
-use kuva::prelude::{
-    BandPlot, Layout, LinePlot, LineStyle, MarkerShape, Plot, ScatterPlot, SvgBackend,
-    render_multiple,
-};
-use kuva::render::render::Primitive;
-pub(super) use kuva::render::render::TextAnchor as Anchor;
+use maud::{Markup, html};
 
+use super::style::Marker;
 use super::{Style, font};
 
 pub(super) type Pixel = (f64, f64);
 
 #[derive(Default)]
-pub(super) struct Canvas {
-    plots: Vec<Plot>,
-    texts: Vec<Primitive>,
-}
+pub(super) struct Canvas(Vec<Markup>);
 
 #[derive(Clone, Copy)]
 pub(super) struct Lettering {
     pub size: u32,
     pub color: &'static str,
-    pub anchor: Anchor,
+    /// The part of the text that stands at its point: `start`, `middle` or `end`.
+    pub anchor: &'static str,
     /// Whether it reads upwards.
     pub is_turned: bool,
 }
@@ -32,34 +26,28 @@ impl Lettering {
     }
 }
 
-/// The library's y points up.
-fn flipped(&(x, y): &Pixel) -> Pixel {
-    (x, -y)
-}
-
 impl Canvas {
-    pub fn line(&mut self, points: &[Pixel], style: Style) {
-        let dashes =
-            style.dashes.map_or(LineStyle::Solid, |dashes| LineStyle::Custom(dashes.into()));
-        let line = LinePlot::new().with_data(points.iter().map(flipped)).with_color(style.color);
-        self.plots.push(line.with_stroke_width(style.width).with_line_style(dashes).into());
+    pub fn line(&mut self, points: &[Pixel], Style { color, width, dashes, .. }: Style) {
+        self.0.push(html! {
+            path d=(path(points)) fill="none" stroke=(color) stroke-width=(width)
+                stroke-dasharray=[dashes] {}
+        });
     }
 
-    pub fn markers(&mut self, points: &[Pixel], shape: MarkerShape, color: &str) {
-        let size = match shape {
-            MarkerShape::Square => 2.1,
-            MarkerShape::Circle | MarkerShape::Diamond => 2.4,
-            _ => 3.0,
-        };
-        let scatter = ScatterPlot::new().with_data(points.iter().map(flipped));
-        self.plots.push(scatter.with_marker(shape).with_size(size).with_color(color).into());
+    pub fn marker(&mut self, (x, y): Pixel, Style { color, marker, .. }: Style) {
+        self.0.extend(marker.map(|marker| match marker {
+            Marker::Circle => html! { circle cx=(short(x)) cy=(short(y)) r="2.4" fill=(color) {} },
+            Marker::Path(moves, width) => html! {
+                path d={ (path(&[(x, y)])) (moves) } fill=(color) stroke=(color) stroke-width=(width) {}
+            },
+        }));
     }
 
     /// Fills between two heights at each x.
     pub fn band(&mut self, columns: &[(f64, [f64; 2])], color: &str, opacity: f64) {
-        let edge = |side: usize| columns.iter().map(move |column| -column.1[side]);
-        let band = BandPlot::new(columns.iter().map(|column| column.0), edge(0), edge(1));
-        self.plots.push(band.with_color(color).with_opacity(opacity).into());
+        let edge = |side: usize| columns.iter().map(move |(x, ends)| (*x, ends[side]));
+        let outline = Vec::from_iter(edge(0).chain(edge(1).rev()));
+        self.0.push(html! { path d=(path(&outline)) fill=(color) fill-opacity=(opacity) {} });
     }
 
     pub fn rectangle(&mut self, (left, top): Pixel, (right, bottom): Pixel, color: &str) {
@@ -69,22 +57,12 @@ impl Canvas {
     /// Writes text, with the middle of its capitals' height at the point.
     pub fn text(&mut self, (x, y): Pixel, text: &str, lettering: Lettering) {
         let Lettering { size, color, anchor, is_turned } = lettering;
-        let to_baseline = 0.36 * f64::from(size);
-        let (x, y) = if is_turned { (x + to_baseline, y) } else { (x, y + to_baseline) };
-        // The library reads $…$ as mathematics, and XML has no place for these characters.
-        let is_illegal =
-            |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
-        let content = text.replace('$', "\\$").replace(is_illegal, "\u{fffd}");
-        let (rotate, color) = (is_turned.then_some(-90.0), Some(color.into()));
-        self.texts.push(Primitive::Text {
-            x,
-            y,
-            content,
-            size,
-            anchor,
-            rotate,
-            bold: false,
-            color,
+        let turn = is_turned.then(|| format!("rotate(-90 {} {})", short(x), short(y)));
+        // XML has no place for these characters.
+        let is_illegal = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+        self.0.push(html! {
+            text x=(short(x)) y=(short(y + 0.36 * f64::from(size))) transform=[turn] font-size=(size)
+                text-anchor=(anchor) fill=(color) { (text.replace(is_illegal, "\u{fffd}")) }
         });
     }
 
@@ -98,26 +76,23 @@ impl Canvas {
     }
 
     pub fn into_svg(self, width: f64, height: f64) -> String {
-        let layout = Layout::new((0.0, width), (-height, 0.0))
-            .with_x_axis_min(0.0)
-            .with_x_axis_max(width)
-            .with_y_axis_min(-height)
-            .with_y_axis_max(0.0)
-            .with_width(width)
-            .with_height(height)
-            .with_force_margins(0.0, 0.0)
-            .with_force_margins_y(0.0, 0.0)
-            .with_font_family(font::FAMILY);
-        let mut scene = render_multiple(self.plots, layout);
-        // The library's own axes cannot break, so only what it draws inside them is kept. Its clip
-        // goes too: nothing needs one, and its name differs from call to call.
-        let inside = (scene.elements.into_iter())
-            .skip_while(|element| !matches!(element, Primitive::ClipStart { .. }))
-            .skip(1)
-            .take_while(|element| !matches!(element, Primitive::ClipEnd));
-        (scene.elements, scene.defs) = (inside.chain(self.texts).collect(), Vec::new());
         // Without a viewBox, a browser crops a picture instead of scaling it.
-        let opening = format!("<svg viewBox=\"0 0 {width} {height}\" ");
-        SvgBackend::new().render_scene(&scene).replacen("<svg ", &opening, 1)
+        String::from(html! {
+            svg viewBox={ "0 0 " (width) " " (height) } xmlns="http://www.w3.org/2000/svg"
+                width=(width) height=(height) font-family=(font::FAMILY) {
+                rect width="100%" height="100%" fill="white" {}
+                @for element in self.0 { (element) }
+            }
+        })
     }
+}
+
+fn path(points: &[Pixel]) -> String {
+    let points = points.iter().map(|&(x, y)| format!("{} {}", short(x), short(y)));
+    format!("M{}", Vec::from_iter(points).join("L"))
+}
+
+/// No one can see less than a hundredth of a pixel.
+fn short(length: f64) -> f64 {
+    (length * 100.0).round() / 100.0
 }

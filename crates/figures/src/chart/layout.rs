@@ -1,6 +1,6 @@
 //! Where everything goes. Sizes are in pixels, 96 to the inch, at the size that a paper prints.
 
-use super::canvas::{Anchor, Canvas, Lettering};
+use super::canvas::{Canvas, Lettering};
 use super::marks::{Frame, OVERHANG};
 use super::scale::{Scale, Values};
 use super::style::{FAINT_INK, INK};
@@ -12,10 +12,9 @@ const COLUMN: f64 = 324.0;
 const MARGIN: f64 = 4.0;
 const BETWEEN_PANELS: f64 = 2.0 * OVERHANG;
 
-const LABEL: Lettering =
-    Lettering { size: 11, color: INK, anchor: Anchor::Middle, is_turned: false };
+const LABEL: Lettering = Lettering { size: 11, color: INK, anchor: "middle", is_turned: false };
 const PANEL_TITLE: Lettering = Lettering { size: 10, ..LABEL };
-const NOTE: Lettering = Lettering { size: 9, color: FAINT_INK, anchor: Anchor::Start, ..LABEL };
+const NOTE: Lettering = Lettering { size: 9, color: FAINT_INK, anchor: "start", ..LABEL };
 
 impl Chart {
     /// The figure as SVG.
@@ -74,11 +73,8 @@ impl Chart {
             for (column, (panel, title)) in panels.iter().zip(&titles).enumerate() {
                 let left = left + column as f64 * pitch;
                 let frame = Frame { left, bottom: ends[0], x, y, has_names };
-                canvas.lines(
-                    (left + x.length / 2.0, ceiling - tall(title) - 2.0),
-                    title,
-                    PANEL_TITLE,
-                );
+                let middle = left + x.length / 2.0;
+                canvas.lines((middle, ceiling - tall(title) - 2.0), title, PANEL_TITLE);
                 frame.draw(canvas, panel);
                 if column == 0 {
                     frame.label_y(canvas);

@@ -1,11 +1,10 @@
 //! The legend. It stands under the panels, where it can cover no data.
 
-use super::canvas::{Anchor, Canvas, Lettering};
+use super::canvas::{Canvas, Lettering};
 use super::style::{INK, VACUOUS_FILL};
 use super::{Chart, Role, Style, font};
 
-const LABEL: Lettering =
-    Lettering { size: 10, color: INK, anchor: Anchor::Start, is_turned: false };
+const LABEL: Lettering = Lettering { size: 10, color: INK, anchor: "start", is_turned: false };
 const SAMPLE: f64 = 22.0;
 const BEFORE_LABEL: f64 = SAMPLE + 4.0;
 const BETWEEN: f64 = 9.0;
@@ -27,11 +26,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, sides: [f64; 2], mut top:
             match entry.style {
                 Some(style) => {
                     canvas.line(&[(x, y), (x + SAMPLE, y)], style);
-                    let middle = [(x + SAMPLE / 2.0, y)];
-                    style
-                        .marker
-                        .iter()
-                        .for_each(|&shape| canvas.markers(&middle, shape, style.color));
+                    canvas.marker((x + SAMPLE / 2.0, y), style);
                 }
                 None => {
                     canvas.rectangle((x, y - 4.0), (x + SAMPLE, y + 4.0), VACUOUS_FILL);

@@ -1,6 +1,6 @@
 //! One panel: its frame, its ticks, and the marks inside.
 
-use super::canvas::{Anchor, Canvas, Lettering, Pixel};
+use super::canvas::{Canvas, Lettering, Pixel};
 use super::scale::{GAP, SLOT, Scale};
 use super::style::{INK, VACUOUS_FILL};
 use super::ticks::{Direction, TICK_SIZE, Tick};
@@ -17,7 +17,8 @@ const ARROW: f64 = 11.0;
 /// The narrowest column in which a name is wrapped.
 const LEAST_WRAP: f64 = 55.0;
 const TICK_LABEL: Lettering =
-    Lettering { size: TICK_SIZE, color: INK, anchor: Anchor::End, is_turned: false };
+    Lettering { size: TICK_SIZE, color: INK, anchor: "end", is_turned: false };
+const TURNED_LABEL: Lettering = Lettering { is_turned: true, ..TICK_LABEL };
 
 pub(super) struct Frame<'a> {
     pub left: f64,
@@ -63,7 +64,9 @@ impl Frame<'_> {
         draw_axis(canvas, self.x, height, |along, off| self.pixel(along, off));
         draw_axis(canvas, self.y, width, |along, off| self.pixel(off, along));
         for (n, (series, pixels)) in panel.series.iter().zip(lines).enumerate() {
-            self.draw_markers(canvas, series, pixels, n);
+            if series.style.marker.is_some() {
+                self.draw_markers(canvas, series, pixels, n);
+            }
         }
     }
 
@@ -115,7 +118,6 @@ impl Frame<'_> {
 
     /// The markers of the nth line, and the arrows of its open intervals.
     fn draw_markers(&self, canvas: &mut Canvas, series: &Series, pixels: Vec<Pixel>, n: usize) {
-        let Some(shape) = series.style.marker else { return };
         for (side, way) in [1.0, -1.0].into_iter().enumerate() {
             let open = series.points.iter().filter(|point| point.open_ends()[side]);
             for (x, y) in self.spaced(open.map(|point| self.point(point.x, point.y)).collect(), n) {
@@ -125,7 +127,7 @@ impl Frame<'_> {
                 canvas.line(&[(x - 2.0, barb), (x, tip), (x + 2.0, barb)], series.style.thin());
             }
         }
-        canvas.markers(&self.spaced(pixels, n), shape, series.style.color);
+        self.spaced(pixels, n).into_iter().for_each(|pixel| canvas.marker(pixel, series.style));
     }
 
     /// Some of the points of a crowded line. Each line starts at a different one.
@@ -152,7 +154,7 @@ impl Frame<'_> {
 
     /// Names are wrapped, or turned if they stand too close. Gives the y at which they end.
     pub fn label_x(&self, canvas: &mut Canvas) -> f64 {
-        let (level, top) = (Lettering { anchor: Anchor::Middle, ..TICK_LABEL }, self.bottom + 4.0);
+        let (level, top) = (Lettering { anchor: "middle", ..TICK_LABEL }, self.bottom + 4.0);
         let pitch = 0.9 * self.x.length / self.x.ticks.len() as f64;
         let room = |tick: &Tick| Direction::Across.room(&tick.label);
         let widest = labelled(self.x).map(room).fold(0.0, f64::max);
@@ -160,11 +162,7 @@ impl Frame<'_> {
             let (x, to_side) = (self.left + tick.at, tick.at.min(self.x.length - tick.at));
             match self.has_names {
                 true if pitch < widest.min(LEAST_WRAP) => {
-                    canvas.text(
-                        (x, top + 1.0),
-                        &tick.label,
-                        Lettering { is_turned: true, ..TICK_LABEL },
-                    );
+                    canvas.text((x, top + 1.0), &tick.label, TURNED_LABEL);
                     top + widest
                 }
                 true => canvas.lines((x, top), &font::wrap(&tick.label, TICK_SIZE, pitch), level),

@@ -1,26 +1,32 @@
 //! How lines are told apart. Colour is never the only sign, so that greyscale loses nothing.
 
-use kuva::plot::MarkerShape;
-
 /// The first three are Paul Tol's high-contrast scheme, with the yellow darkened for thin lines.
 /// The green is far darker than the red, for readers who cannot tell those hues apart.
 const COLORS: [&str; 7] =
     ["#004488", "#bb5566", "#d9a520", "#56b4e9", "#0b4020", "#9060d0", "#a0a0a0"];
 /// One more than the colours, so that the pairs take long to repeat.
-const MARKERS: [MarkerShape; 8] = [
-    MarkerShape::Circle,
-    MarkerShape::Square,
-    MarkerShape::Triangle,
-    MarkerShape::Diamond,
-    MarkerShape::TriangleDown,
-    MarkerShape::Star,
-    MarkerShape::Cross,
-    MarkerShape::Plus,
+const MARKERS: [Marker; 8] = [
+    Marker::Circle,
+    Marker::Path("m-1.85-1.85h3.7v3.7h-3.7z", 0.5), // ■
+    Marker::Path("m0-3.06l-3 5.1h6z", 0.5),         // ▲
+    Marker::Path("m0-3.1l3.1 3.1-3.1 3.1-3.1-3.1z", 0.5), // ◆
+    Marker::Path("m0 3.06l-3-5.1h6z", 0.5),         // ▼
+    Marker::Path("m0-3.75l2.2 6.78-5.77-4.19h7.14l-5.77 4.19z", 0.5), // ★
+    CROSS,
+    Marker::Path("m-2.7 0h5.4m-2.7-2.7v5.4", 1.5), // +
 ];
+const CROSS: Marker = Marker::Path("m-2.7-2.7l5.4 5.4m-5.4 0l5.4-5.4", 1.5);
 
 pub(super) const INK: &str = "#1a1a1a";
 pub(super) const FAINT_INK: &str = "#555555";
 pub(super) const VACUOUS_FILL: &str = "#e9e9e9";
+
+#[derive(Clone, Copy)]
+pub(super) enum Marker {
+    Circle,
+    /// SVG's moves from the marker's centre, and the width of their stroke.
+    Path(&'static str, f64),
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Style {
@@ -28,14 +34,14 @@ pub(crate) struct Style {
     pub(super) width: f64,
     /// The lengths of dashes and of the gaps between them, as SVG has them.
     pub(super) dashes: Option<&'static str>,
-    pub(super) marker: Option<MarkerShape>,
+    pub(super) marker: Option<Marker>,
 }
 
 impl Style {
     /// A heavy black line.
     pub const TOTAL: Self = Self::solid(INK, 1.9);
     /// A measured line among lines that are not.
-    pub const MEASURED: Self = Self { marker: Some(MarkerShape::Cross), ..Self::solid(INK, 0.9) };
+    pub const MEASURED: Self = Self { marker: Some(CROSS), ..Self::solid(INK, 0.9) };
     /// The trivial bound.
     pub const TRIVIAL: Self = Self::solid("#8c8c8c", 1.0);
 
