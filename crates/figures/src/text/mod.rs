@@ -4,6 +4,8 @@ mod audit;
 mod inspection;
 mod summary;
 
+use textwrap::{Options, WordSplitter};
+
 pub use self::audit::audit;
 pub use self::inspection::inspection;
 pub use self::summary::summary;
@@ -42,22 +44,10 @@ fn grid(
 }
 
 fn wrapped(sentences: impl IntoIterator<Item = String>) -> String {
-    let mut text = String::new();
-    for sentence in sentences {
-        let mut column = 0;
-        for word in sentence.split(' ') {
-            let length = word.chars().count();
-            let (gap, start) = match column {
-                0 => ("", 0),
-                _ if column + 1 + length > WIDTH => ("\n  ", 2),
-                _ => (" ", column + 1),
-            };
-            text.extend([gap, word]);
-            column = start + length;
-        }
-        text.push('\n');
-    }
-    text
+    // Names and flags stay whole, so that they can be copied.
+    let lines = Options::new(WIDTH).subsequent_indent("  ").break_words(false);
+    let lines = lines.word_splitter(WordSplitter::NoHyphenation);
+    sentences.into_iter().map(|sentence| textwrap::fill(&sentence, &lines) + "\n").collect()
 }
 
 /// Paragraphs, with a blank line between those that are not empty.
