@@ -109,16 +109,28 @@ fn quantiles_stand_at_their_values_and_are_not_flattened() {
 #[test]
 fn each_format_is_what_its_name_says() {
     let run = Run::new(GARNET);
-    let starts: [(&str, &[u8]); 4] =
-        [("a.svg", b"<svg"), ("a.PNG", b"\x89PNG"), ("a.pdf", b"%PDF"), ("a.html", b"<!DOCTYPE")];
-    for (file, start) in starts {
-        assert!(run.bytes("plot", file, "").starts_with(start), "{file}");
-    }
-    assert!(String::from_utf8_lossy(&run.bytes("plot", "a.pdf", "")).contains("+DejaVuSans"));
+    assert!(run.bytes("plot", "a.SVG", "").starts_with(b"<svg"));
+    assert!(run.bytes("plot", "a.html", "").starts_with(b"<!DOCTYPE"));
 
     let report = gtdmc::Report::from_file(run.0.path("report.json")).unwrap();
     assert_eq!(report.to_html(), run.text("plot", "a.html", ""));
     assert_eq!(report.to_csv().as_bytes(), run.gtdmc("table report.json -o -").stdout);
+}
+
+#[test]
+fn png_and_pdf_are_written_with_their_feature_and_refused_without() {
+    let run = Run::new(GARNET);
+    if cfg!(feature = "png-pdf") {
+        assert!(run.bytes("plot", "a.PNG", "").starts_with(b"\x89PNG"));
+        let pdf = run.bytes("plot", "a.pdf", "");
+        assert!(pdf.starts_with(b"%PDF") && String::from_utf8_lossy(&pdf).contains("+DejaVuSans"));
+    } else {
+        for file in ["a.png", "a.pdf"] {
+            let output = run.gtdmc(&format!("plot report.json -o {file}"));
+            assert!(String::from_utf8_lossy(&output.stderr).contains("feature png-pdf"));
+            assert!(output.status.code() == Some(2) && !run.0.path(file).exists());
+        }
+    }
 }
 
 #[test]

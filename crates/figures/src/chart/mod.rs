@@ -1,6 +1,7 @@
 //! What a figure shows, apart from how it is drawn.
 
 mod canvas;
+#[cfg(feature = "png-pdf")]
 mod files;
 mod font;
 mod layout;

@@ -114,9 +114,17 @@ enum Iterate {
 pub(super) fn plot(arguments: Plot) -> Result<u8> {
     let (request, output) = (arguments.request(), &arguments.output);
     let encode = match extension(output)?.as_str() {
-        "svg" => |chart: &figures::Chart| Ok(chart.to_svg().into_bytes()),
+        "svg" => |chart: &figures::Chart| Ok::<_, String>(chart.to_svg().into_bytes()),
+        #[cfg(feature = "png-pdf")]
         "png" => figures::Chart::to_png,
+        #[cfg(feature = "png-pdf")]
         "pdf" => figures::Chart::to_pdf,
+        #[cfg(not(feature = "png-pdf"))]
+        "png" | "pdf" => {
+            return Err(Error::input(
+                "this gtdmc was built without its Cargo feature png-pdf; write .svg or .html",
+            ));
+        }
         "html" if request == Request::default() && arguments.part == Part::default() => {
             let (report, inputs) = read(&arguments.report)?;
             return write(output, figures::page(&report).as_bytes(), &inputs);
