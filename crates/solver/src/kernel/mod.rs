@@ -20,6 +20,7 @@ use sampler::Samples;
 
 use self::dense::Dense;
 use self::lazy::Lazy;
+use self::narrow::Narrow;
 use self::sparse::Sparse;
 use crate::rule::{self, Coefficients};
 use crate::{Rule, Update};
@@ -121,10 +122,10 @@ impl Method for Vectorised {
 impl Vectorised {
     fn kernel_of<R: Coefficients>(&self, z: &[Wide]) -> Box<dyn Kernel + '_> {
         match &self.packed.layout {
-            Layout::Quads1(table) => narrow::kernel::<R, _>(self, table, z),
-            Layout::Quads2(table) => narrow::kernel::<R, _>(self, table, z),
-            Layout::Quads3(table) => narrow::kernel::<R, _>(self, table, z),
-            Layout::Quads4(table) => narrow::kernel::<R, _>(self, table, z),
+            Layout::Quads1(table) => Box::new(Narrow::<R, _>::new(self, table, z)),
+            Layout::Quads2(table) => Box::new(Narrow::<R, _>::new(self, table, z)),
+            Layout::Quads3(table) => Box::new(Narrow::<R, _>::new(self, table, z)),
+            Layout::Quads4(table) => Box::new(Narrow::<R, _>::new(self, table, z)),
             Layout::Dense(table, rows) => {
                 Box::new(Lazy::<R, _>::new(self, table, Dense::new(rows, z), z))
             }

@@ -32,57 +32,60 @@ pub(super) fn row<const Q: usize>(features: &[f64]) -> Row<Q> {
 /// A value for each coordinate, padding included.
 type Padded<V, const Q: usize> = [[V; 4]; Q];
 
-/// The kernel for the width of `z`, which `Q` groups must just hold.
-pub(super) fn kernel<'a, R: Coefficients, const Q: usize>(
+pub(super) struct Narrow<'a, R, const Q: usize> {
     method: &'a Vectorised,
     table: &'a [Outcome<Row<Q>>],
-    z: &[Wide],
-) -> Box<dyn Kernel + 'a> {
-    match 4 * Q - z.len() / 2 {
-        0 => Box::new(Narrow::<R, Q, 0>::new(method, table, z)),
-        1 => Box::new(Narrow::<R, Q, 1>::new(method, table, z)),
-        2 => Box::new(Narrow::<R, Q, 2>::new(method, table, z)),
-        _ => Box::new(Narrow::<R, Q, 3>::new(method, table, z)),
-    }
-}
-
-struct Narrow<'a, R, const Q: usize, const PADDING: usize> {
-    method: &'a Vectorised,
-    table: &'a [Outcome<Row<Q>>],
+    /// The number of features, which `Q` groups just hold.
+    d: usize,
     /// x, y, and their sums.
     parts: [Padded<Wide, Q>; 4],
     rule: PhantomData<R>,
 }
 
-impl<'a, R, const Q: usize, const PADDING: usize> Narrow<'a, R, Q, PADDING> {
-    fn new(method: &'a Vectorised, table: &'a [Outcome<Row<Q>>], z: &[Wide]) -> Self {
-        let (d, mut parts) = (4 * Q - PADDING, [[[Wide::ZERO; 4]; Q]; 4]);
+impl<'a, R, const Q: usize> Narrow<'a, R, Q> {
+    pub(super) fn new(method: &'a Vectorised, table: &'a [Outcome<Row<Q>>], z: &[Wide]) -> Self {
+        let (d, mut parts) = (z.len() / 2, [[[Wide::ZERO; 4]; Q]; 4]);
         for (part, half) in parts.iter_mut().zip(z.chunks(d)) {
             part.as_flattened_mut()[..d].copy_from_slice(half);
         }
-        Self { method, table, parts, rule: PhantomData }
+        Self { method, table, d, parts, rule: PhantomData }
     }
 }
 
-impl<R: Coefficients, const Q: usize, const PADDING: usize> Kernel for Narrow<'_, R, Q, PADDING> {
+impl<R: Coefficients, const Q: usize> Kernel for Narrow<'_, R, Q> {
     fn advance(&mut self, samples: &[Samples], alphas: &[f64]) {
         self.method.isa.run(Advance { kernel: self, samples, alphas });
     }
 
     fn read(&self) -> [Vec<Wide>; 2] {
-        let d = 4 * Q - PADDING;
-        let [x, y, sum_x, sum_y] = self.parts.each_ref().map(|part| &part.as_flattened()[..d]);
+        let [x, y, sum_x, sum_y] = self.parts.each_ref().map(|part| &part.as_flattened()[..self.d]);
         [[x, y].concat(), [sum_x, sum_y].concat()]
     }
 }
 
-impl<R: Coefficients, const Q: usize, const PADDING: usize> Task
-    for Advance<'_, Narrow<'_, R, Q, PADDING>>
-{
+impl<R: Coefficients, const Q: usize> Task for Advance<'_, Narrow<'_, R, Q>> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
+        // Each width has its own loop. The wide ones of the portable set, whose words are a plain
+        // array, share one: they are the slowest to compile, and gain nothing.
+        let padding = (4 * Q - self.kernel.d) % 4;
+        if const { Q > 2 && align_of::<S::W>() == align_of::<u64>() } {
+            return self.steps(simd, 4 * Q - padding);
+        }
+        match padding {
+            0 => self.steps(simd, 4 * Q),
+            1 => self.steps(simd, 4 * Q - 1),
+            2 => self.steps(simd, 4 * Q - 2),
+            _ => self.steps(simd, 4 * Q - 3),
+        }
+    }
+}
+
+impl<R: Coefficients, const Q: usize> Advance<'_, Narrow<'_, R, Q>> {
+    #[inline(always)]
+    fn steps<S: Simd>(self, simd: S, d: usize) {
         let Narrow { method, table, ref mut parts, .. } = *self.kernel;
-        let (d, update, zero) = (4 * Q - PADDING, method.update, simd.splat(0.0));
+        let (update, zero) = (method.update, simd.splat(0.0));
         let (minus_gamma, decay) = (simd.splat(-method.packed.gamma), update.decay());
         let [x, y, sum_x, sum_y] = parts;
         let (x, y) = (&mut x.as_flattened_mut()[..d], &mut y.as_flattened_mut()[..d]);
@@ -117,11 +120,13 @@ impl<R: Coefficients, const Q: usize, const PADDING: usize> Task
             let [dx, dy] = R::directions(rho, reward - psi_x[0] - psi_x[1], phi_y[0] + phi_y[1]);
             let (dx, dy) = (dx.times(alpha), dy.times(alpha_y));
             let (phi, psi) = (phi.as_flattened(), psi.as_flattened());
-            for j in 0..d {
-                let (old_x, old_y) = (simd.load(&x[j]), simd.load(&y[j]));
-                let old_y = if R::DECAYS { simd.splat(kept) * old_y } else { old_y };
-                x[j] = dx.add_to(old_x, phi[j], psi[j]).store();
-                y[j] = dy.add_to(old_y, phi[j], psi[j]).store();
+            for j in 0..4 * Q {
+                if j < d {
+                    let (old_x, old_y) = (simd.load(&x[j]), simd.load(&y[j]));
+                    let old_y = if R::DECAYS { simd.splat(kept) * old_y } else { old_y };
+                    x[j] = dx.add_to(old_x, phi[j], psi[j]).store();
+                    y[j] = dy.add_to(old_y, phi[j], psi[j]).store();
+                }
             }
 
             room = dy.take_from(dx.take_from(room));
