@@ -76,6 +76,7 @@ fn killed_twenty_times() {
         let folder = Folder::with(experiment);
         for _ in 0..20 {
             let mut child = start(&folder);
+            wait_for(|| folder.path("r.json").exists());
             sleep(Duration::from_micros(rng.random_range(0..20_000)));
             child.kill().unwrap();
             assert_eq!(child.wait().unwrap().signal(), Some(9));

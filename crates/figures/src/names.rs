@@ -88,6 +88,15 @@ pub(crate) fn bound(cases: &[&Case], name: &str) -> String {
     format!("{name} bound{}", if is_proven { "" } else { " (unproven)" })
 }
 
+/// The end of a sentence that says which case it is about.
+pub(crate) fn with(case: &Case) -> String {
+    if case.settings.is_empty() {
+        String::new()
+    } else {
+        format!(" with {}", report::label(&case.settings))
+    }
+}
+
 /// What a measure is called in a sentence.
 pub(crate) fn measure(name: &str) -> String {
     if name.starts_with("rms") { name.to_uppercase() } else { name.replace('_', " ") }

@@ -9,10 +9,7 @@ use rayon::prelude::*;
 
 use crate::error::set;
 use crate::stationary::{stationary, sum_until};
-use crate::{Result, require};
-
-/// A distribution over states, as (state, probability) with no zeros.
-pub type Law = Vec<(usize, f64)>;
+use crate::{Law, Result, require};
 
 /// The non-zeros of a row.
 pub(crate) fn sparse(row: &[f64]) -> Law {

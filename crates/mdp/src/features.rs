@@ -6,26 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::array::finite;
 use crate::tables::check_count;
-use crate::{Array, Result, Table, Tables, limits, require};
-
-/// Features that need no table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FeatureKind {
-    /// One feature for each state.
-    OneHot,
-    /// One feature for each run of consecutive states, the runs as equal as they can be.
-    Aggregation {
-        /// The number of runs.
-        groups: usize,
-    },
-    /// Vectors drawn uniformly from a cube and scaled to length 1.
-    Random {
-        /// The number of features.
-        dimension: usize,
-        /// The seed that they are drawn from.
-        seed: u64,
-    },
-}
+use crate::{Array, FeatureKind, Result, Table, Tables, limits, require};
 
 impl FeatureKind {
     fn build(self, states: usize) -> Result<Matrix> {

@@ -1,7 +1,5 @@
 //! The largest inputs that are accepted. Each is checked before memory is asked for.
 
-use crate::{Array, FeatureKind, KEYS, Result, Tables, require};
-
 /// States. The exact quantities take dense matrices of this order.
 pub const STATES: usize = 8_000;
 /// Actions.
@@ -18,71 +16,5 @@ pub const FILE_BYTES: u64 = 1 << 31;
 pub const MAGNITUDE: f64 = 1e30;
 /// The transitions of an MDP that fit in [`MEMORY`], with the rows that list them.
 pub(crate) const LISTED: usize = MEMORY as usize / 280;
-/// Bytes for all of an experiment's models, by the estimate of [`Footprint`].
+/// Bytes for all of an experiment's models, by the estimate of a footprint.
 pub const MEMORY: f64 = 3.5e9;
-
-/// About how many bytes some models take, with their samplers and exact quantities.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Footprint {
-    /// What stays until the run ends.
-    kept: f64,
-    /// The most that is taken besides, while one model is set up.
-    passing: f64,
-}
-
-impl Footprint {
-    /// With one more model, sampled in this many ways. The factors were measured.
-    pub fn with(self, tables: &Tables, samplings: usize) -> Self {
-        let array = |key| tables.get(key).map(|table| table.array());
-        let length =
-            |array: &Array, axis| array.shape.get(axis).map_or(1.0, |&length| length as f64);
-        let (states, transitions) = match (array("transitions"), array("transition_list")) {
-            (Some(p), _) => (
-                length(p, p.shape.len().max(1) - 1),
-                p.values.iter().filter(|p| **p != 0.0).count() as f64,
-            ),
-            (_, list) => list.map_or((0.0, 0.0), |list| (listed_states(list), length(list, 0))),
-        };
-        let d = match (array("features"), tables.feature_kind) {
-            (Some(features), _) => length(features, 1),
-            (
-                _,
-                Some(
-                    FeatureKind::Aggregation { groups: d }
-                    | FeatureKind::Random { dimension: d, .. },
-                ),
-            ) => d as f64,
-            _ => states,
-        };
-        // A count that is past its own limit gets its own refusal.
-        let (states, d) = (states.min(STATES as f64), d.min(FEATURES as f64));
-        let kept = match array("A").map(|a| (length(a, 1), length(a, 2))) {
-            Some((m, n)) => 32.0 * transitions + (8.0 * states + 48.0) * (m * m + m * n + n * n),
-            None => 200.0 * transitions + 16.0 * states * d + 128.0 * d * d,
-        };
-        let entries: usize =
-            KEYS.into_iter().filter_map(array).map(|array| array.values.len()).sum();
-        Self {
-            kept: self.kept + kept + 40.0 * transitions * samplings as f64,
-            passing: self.passing.max(8.0 * entries as f64).max(24.0 * states * states),
-        }
-    }
-
-    /// Refuses a total that is over the limit.
-    pub fn check(self) -> Result<Self> {
-        require!(
-            self.kept + self.passing <= MEMORY,
-            "it needs more memory than the limit of {} GB for an experiment; make the model smaller, \
-             or split a sweep of it into several experiments",
-            MEMORY / 1e9
-        );
-        Ok(self)
-    }
-}
-
-/// The number of states that a list of transitions begins at.
-fn listed_states(list: &Array) -> f64 {
-    let column = list.columns.iter().position(|name| name == "state").unwrap_or(0);
-    let width = list.shape.get(1).map_or(1, |&width| width.max(1));
-    1.0 + linalg::largest(list.values.iter().skip(column).step_by(width).copied())
-}

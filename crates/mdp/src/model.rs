@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+use crate::Footprint;
 use crate::error::set;
-use crate::limits::Footprint;
 use crate::{Mdp, Process, Result, SaddleModel, Tables};
 
 /// A checked model.

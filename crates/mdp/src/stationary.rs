@@ -5,7 +5,8 @@
 use linalg::{Matrix, add_scaled};
 use rayon::prelude::*;
 
-use crate::Law;
+/// A distribution over states, as (state, probability) with no zeros.
+pub type Law = Vec<(usize, f64)>;
 
 /// Takes out each state but 0, from the last. Gives each one's probability of moving to a lower
 /// state once the higher ones are gone, and leaves under the diagonal where such a move leads.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Array, FeatureKind, Result, refuse, require, unknown};
+use crate::{Array, Result, refuse, require, unknown};
 
 /// The keys of an MDP, and then those that only a saddle problem has.
 pub const KEYS: [&str; 13] = [
@@ -28,6 +28,25 @@ pub enum Layout {
     StateFirst,
     /// `[a][s][s']`, as in pymdptoolbox.
     ActionFirst,
+}
+
+/// Features that need no table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FeatureKind {
+    /// One feature for each state.
+    OneHot,
+    /// One feature for each run of consecutive states, the runs as equal as they can be.
+    Aggregation {
+        /// The number of runs.
+        groups: usize,
+    },
+    /// Vectors drawn uniformly from a cube and scaled to length 1.
+    Random {
+        /// The number of features.
+        dimension: usize,
+        /// The seed that they are drawn from.
+        seed: u64,
+    },
 }
 
 /// One table, and where it came from.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use report::{Case, Iterate, Report, Series};
 
-use super::with;
 use crate::names::listed;
+use crate::names::with;
 use crate::number::{short, whole};
 
 pub(super) fn incomplete(report: &Report) -> Option<String> {

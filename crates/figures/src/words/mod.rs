@@ -3,7 +3,7 @@
 mod caveats;
 mod verdicts;
 
-use report::{Case, Report};
+use report::Report;
 
 use self::caveats::{divergence, incomplete, left_out};
 use self::verdicts::verdicts;
@@ -24,12 +24,4 @@ pub fn conclusions(report: &Report) -> Vec<String> {
     }
     [Vec::from_iter(incomplete(report)), verdicts(report), left_out(report), divergence(report)]
         .concat()
-}
-
-fn with(case: &Case) -> String {
-    if case.settings.is_empty() {
-        String::new()
-    } else {
-        format!(" with {}", report::label(&case.settings))
-    }
 }

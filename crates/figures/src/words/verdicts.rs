@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use report::{Bound, Case, Horizon, Judged, Real, Report, Verdict};
 
-use super::with;
 use crate::names::distinct;
+use crate::names::with;
 use crate::names::{either, listed};
 use crate::number::{figures, whole};
 

@@ -5,13 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use experiment::{Experiment, Options};
 
 use super::audit::Audit;
 use super::draw;
-use crate::Result;
-
-const BUILT_IN: &str = include_str!("../../../../data/garnet.toml");
+use super::source::{Machine, Parsed, Source};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -112,26 +109,6 @@ pub(super) enum Schema {
 }
 
 #[derive(Args)]
-pub(super) struct Source {
-    /// The experiment, or a report to run again [default: a built-in one]
-    #[arg(value_name = "EXPERIMENT.toml")]
-    pub path: Option<PathBuf>,
-    /// Override one key, as in --set run.seed=7. A value that is not TOML is a string
-    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
-    pub set: Vec<(String, String)>,
-}
-
-#[derive(Args)]
-pub(super) struct Machine {
-    /// The number of threads, which changes no result [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
-    /// avx512, avx2, portable, or the scalar reference [default: the fastest that this CPU has]
-    #[arg(long, value_name = "NAME")]
-    kernel: Option<String>,
-}
-
-#[derive(Args)]
 pub(super) struct Run {
     #[command(flatten)]
     pub experiment: Source,
@@ -183,45 +160,10 @@ pub(super) struct Submit {
     pub sbatch: Vec<OsString>,
 }
 
-impl Source {
-    pub fn read(&self) -> Result<Experiment> {
-        let mut experiment = match &self.path {
-            Some(path) => Experiment::from_file(path)?,
-            None => Experiment::from_toml(BUILT_IN, "the built-in experiment")?,
-        };
-        self.set.iter().try_for_each(|(key, value)| experiment.set(key, value))?;
-        Ok(experiment)
-    }
-}
-
-impl Machine {
-    pub fn options(&self) -> Options {
-        let mut options = Options::default();
-        (options.threads, options.kernel) = (self.threads, self.kernel.clone());
-        options
-    }
-}
-
-type Parsed<T> = std::result::Result<T, &'static str>;
-
-fn assignment(text: &str) -> Parsed<(String, String)> {
-    let (key, value) = text.split_once('=').ok_or("it must be KEY=VALUE, as in run.seed=7")?;
-    Ok((key.into(), value.into()))
-}
-
 fn shard(text: &str) -> Parsed<(u64, u64)> {
     let parts =
         text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
     parts.filter(|(index, count)| index < count).ok_or("it must be I/N, with I from 0 to N - 1")
-}
-
-pub(super) fn whole(text: &str) -> Parsed<u64> {
-    let number = text
-        .replace('_', "")
-        .parse::<f64>()
-        .ok()
-        .filter(|number| number.fract() == 0.0 && *number >= 0.0);
-    number.map(|number| number as u64).ok_or("it must be a whole number, as in 1000 or 1e6")
 }
 
 fn duration(text: &str) -> Parsed<Duration> {

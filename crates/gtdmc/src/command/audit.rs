@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use experiment::AuditOptions;
 
-use super::arguments::{Machine, Source, whole};
-use super::{DONE, VIOLATED, emit, file, is_dash, show, warn, write};
+use super::source::{Machine, Source, whole};
+use super::terminal::{DONE, VIOLATED, emit, file, is_dash, show, warn, write};
 use crate::{Error, Result};
 
 #[derive(Args)]

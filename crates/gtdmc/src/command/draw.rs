@@ -7,8 +7,8 @@ use clap::builder::PossibleValue;
 use figures::{Figure, Filter, Request, Selection, tables};
 use report::Iterate;
 
-use super::arguments::whole;
-use super::{emit, write};
+use super::source::whole;
+use super::terminal::{emit, write};
 use crate::{Error, Result};
 
 pub(super) const PLOT_EXAMPLES: &str = "\

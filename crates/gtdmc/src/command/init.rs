@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use experiment::builtin::{ALL, Builtin};
 use serde_json::json;
 
-use super::{emit, is_dash, tell, write};
+use super::terminal::{emit, is_dash, tell, write};
 use crate::{Error, Result};
 
 const TEMPLATE: &str = include_str!("template.txt");

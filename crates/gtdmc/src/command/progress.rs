@@ -41,7 +41,7 @@ impl Meter {
             self.bar.set_position((TICKS * done / total) as u64);
             self.bar.set_message(line);
         } else if self.logged.elapsed() >= LOG_EVERY {
-            super::tell(&line);
+            super::terminal::tell(&line);
             self.logged = Instant::now();
         }
     }

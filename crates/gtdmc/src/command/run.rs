@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering;
 
 use super::arguments::Run;
 use super::progress::Meter;
-use super::{DONE, OUT_OF_TIME, VIOLATED, file, show_report, signals, tell, warn};
+use super::signals;
+use super::terminal::{DONE, OUT_OF_TIME, VIOLATED, file, show_report, tell, warn};
 use crate::{Error, Event, Result};
 
 pub(super) fn run(arguments: &Run) -> Result<u8> {

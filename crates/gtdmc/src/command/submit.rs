@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use experiment::Options;
 
 use super::arguments::Submit;
-use super::{emit, show, warn};
+use super::terminal::{emit, show, warn};
 use crate::{Error, Result};
 
 /// Slurm's default `MaxArraySize`, which every index of an array must be under.
