@@ -45,13 +45,13 @@ fn a_stopped_run_goes_on_under_other_deltas() {
     assert_eq!(folder.report("r.json"), folder.json(&format!("run e.toml -o - {MORE}")));
 }
 
-/// Here `lemma9` passes through the gaps as the step grows, so at some step it cuts a bin.
+/// Here `lemma9` passes through the gaps as T grows, so at some T it cuts a bin.
 #[test]
 fn a_later_bound_has_the_counts_that_the_histogram_is_sure_of() {
     let folder = Folder::with(
         "model = { gamma = 0, transitions = [[0.5, 0.5], [0.5, 0.5]], rewards = [1000100, -999900], features = [[1], [1]] }
         algorithm = { step = { scale = 2e-5, power = 0 }, radius_x = 1, radius_y = 1 }
-        run = { trajectories = 1000, horizons = { from = 44_000, to = 50_000, every = 100 }, deltas = [0.1] }",
+        run = { trajectories = 1000, horizons = { from = 54_000, to = 57_000, every = 50 }, deltas = [0.1] }",
     );
     let lemma9 = "run e.toml --set 'run.bounds=[\"lemma9\"]' -o";
     folder.exits(0, "run e.toml -o later.json");

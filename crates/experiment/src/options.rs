@@ -39,6 +39,9 @@ pub struct Options {
     pub shard: Option<(u64, u64)>,
     /// Where to write every gap, as a `.npy` array of shape (cases, horizons, trajectories).
     pub gaps: Option<PathBuf>,
+    /// Where to write every iterate, as a `.npy` array of shape (cases, horizons, trajectories, 2,
+    /// entries): the average and then the last, each with x and then y.
+    pub iterates: Option<PathBuf>,
 }
 
 impl Default for Options {
@@ -52,6 +55,7 @@ impl Default for Options {
             time_limit: None,
             shard: None,
             gaps: None,
+            iterates: None,
         }
     }
 }

@@ -1,13 +1,15 @@
 //! All that is known of an experiment before it runs, as plain data. With tallies it makes a report.
 
 use bounds::{Check, Role};
-use report::{Judged, Real, Report, Series};
+use mdp::require;
+use montecarlo::State;
+use report::{Iterate, Judged, Real, Report, Series};
 use serde_json::Value;
 
 use crate::document::flatten;
 
 /// The keys that change no trajectory's score. A run may be taken up with other values of them.
-const FREE: [&str; 3] = ["run.deltas", "run.bounds", "run.trajectories"];
+const FREE: [&str; 5] = ["run.deltas", "run.bounds", "run.trajectories", "run.measures", "claims"];
 
 pub(crate) struct Outline {
     pub origin: Origin,
@@ -66,7 +68,15 @@ impl Outline {
     /// The one that a stored report was made from. It is how shards merge with no model.
     pub fn stored(report: &Report) -> Self {
         let case = |case: &report::Case| {
-            let judged = |horizon: &report::Horizon| horizon.judged().flat_map(checks).collect();
+            let claim = |result: &report::ClaimResult| {
+                let (name, series) = (result.name.clone(), case.series_of(&result.name));
+                let bound =
+                    report::Bound { value: Real(result.bound.number()), ..result.bound.clone() };
+                Check { name, role: Role::Claim, series, delta: result.delta, bound }
+            };
+            let judged = |at: &report::Horizon| {
+                at.judged().flat_map(checks).chain(at.claims.iter().map(claim)).collect()
+            };
             let horizons =
                 case.horizons.iter().map(|horizon| (horizon.t, judged(horizon))).collect();
             CaseOutline {
@@ -80,13 +90,48 @@ impl Outline {
 
     /// The bounds on the quantiles of a series, at the horizon of a case with this position.
     pub fn limits(&self, case: usize, horizon: usize, series: &str) -> Vec<f64> {
-        let checks = self.cases.get(case).and_then(|case| case.horizons.get(horizon));
-        let checks = checks.into_iter().flat_map(|horizon| &horizon.1);
-        let counted = checks.filter(|check| check.delta.is_some() && check.role == Role::Bound);
-        counted
-            .filter(|check| check.series.to_string() == series)
-            .map(|check| check.bound.value.0)
-            .collect()
+        let Some(CaseOutline { description, horizons }) = self.cases.get(case) else {
+            return Vec::new();
+        };
+        let checks = horizons.get(horizon).into_iter().flat_map(|horizon| &horizon.1);
+        let counted = checks.filter(|check| check.delta.is_some() && check.role != Role::Rate);
+        let limit = |check: &Check| {
+            description
+                .claims
+                .get(&check.name)
+                .map_or(check.bound.value.0, |claim| check.limit(claim.floor))
+        };
+        let own = counted.filter(|check| check.series.to_string() == series);
+        own.filter(|check| !check.bound.value.0.is_nan()).map(limit).collect()
+    }
+
+    /// A saved run keeps the measures that it began with, so a claim on another is refused.
+    pub fn keep_to(&mut self, saved: &State) -> mdp::Result<()> {
+        for (CaseOutline { description: case, .. }, tallies) in
+            self.cases.iter_mut().zip(saved.cases())
+        {
+            let has = |series: &Series| tallies.horizons[0].get(&series.to_string()).is_some();
+            for (name, claim) in &case.claims {
+                require!(
+                    has(&claim.series()),
+                    "claims.{name}: the saved run did not measure `{}` of the {} iterate; choose another output, or discard it with --force",
+                    claim.measure,
+                    claim.iterate.name()
+                );
+            }
+            let asked = self.origin.experiment["run"]["measures"].as_array();
+            let usual = solver::MEASURES.iter().map(|measure| (measure.name, measure.is_usual));
+            for (name, is_usual) in usual.chain([("gap", true)]) {
+                if has(&Series::new(name, Iterate::Average)) {
+                    case.left_out.shift_remove(name);
+                } else if asked.map_or(is_usual, |asked| asked.contains(&name.into())) {
+                    case.left_out
+                        .entry(name.into())
+                        .or_insert("the saved run began without it".into());
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -100,7 +145,7 @@ fn checks((series, judged): (Series, &Judged)) -> Vec<Check> {
             (name, Role::Rate, report::Bound { value, ..Default::default() })
         });
         for (name, role, mut bound) in bounds.chain(rates) {
-            bound.value = Real(bound.value.get().unwrap_or(f64::INFINITY));
+            bound.value = Real(bound.number());
             checks.push(Check { name: name.clone(), role, series: series.clone(), delta, bound });
         }
     }

@@ -33,7 +33,7 @@ impl Experiment {
         let (pool, machine) = (options.pool()?, options.machine()?);
         pool.install(|| {
             let study = Study::new(self, machine)?;
-            let (outline, count) = (study.outline(true), study.run.trajectories);
+            let (outline, count) = (study.outline(true)?, study.run.trajectories);
             let plan = study.plan(&outline, None, options)?;
             let timing = Timing {
                 memory_bytes: Some(plan.estimate_bytes(count)),
@@ -65,7 +65,7 @@ impl Experiment {
             |least| options.time_limit.is_some_and(|limit| began.elapsed() >= limit.max(least));
         let goes_on =
             |is_done| watch(Event::Preparing).is_continue() && (is_done || !is_over(SET_UP));
-        let Some((study, outline)) = self.set_up(&pool, options, goes_on)? else {
+        let Some((study, mut outline)) = self.set_up(&pool, options, goes_on)? else {
             return Ok(Report::empty(self.base.clone().into()));
         };
 
@@ -75,12 +75,17 @@ impl Experiment {
             None => None,
         };
         require!(
-            options.gaps.is_none() || options.shard.is_none() && saved.is_none(),
-            "the gaps come from a whole run in one go: not from a shard, and not from saved progress, which --force discards"
+            options.gaps.is_none() && options.iterates.is_none()
+                || options.shard.is_none() && saved.is_none(),
+            "the gaps and the iterates come from a whole run in one go: not from a shard, and not from saved progress, which --force discards"
         );
+        saved.iter().try_for_each(|saved| outline.keep_to(&saved.state))?;
         let plan = study.plan(&outline, saved.as_ref().map(|saved| &saved.state), options)?;
         let shape = (outline.cases.len(), &study.run.horizons[..], study.run.trajectories);
-        let arrays = options.gaps.iter().map(|path| ArrayFile::create(path, shape, &inputs));
+        let asked = [(&options.gaps, &[][..]), (&options.iterates, &[2, study.entries() as u64])];
+        let arrays = asked.iter().filter_map(|(path, inner)| {
+            Some(ArrayFile::create(path.as_ref()?, shape, inner, &inputs))
+        });
         let arrays = arrays.collect::<Result<Vec<_>>>()?;
 
         let Range { start, end } = part.trajectories;
@@ -123,7 +128,7 @@ impl Experiment {
             let _until_it_ends = working;
             pool.install(|| {
                 let study = Study::new(&experiment, machine)?;
-                let outline = study.outline(false);
+                let outline = study.outline(false)?;
                 mdp::Result::Ok((study, outline))
             })
         });

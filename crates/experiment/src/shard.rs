@@ -135,7 +135,7 @@ impl Experiment {
     pub fn unfinished_shards(&self, options: &Options, shards: &[PathBuf]) -> Result<Vec<u64>> {
         let study = Study::new(self, options.machine()?)?;
         let (outline, total, inputs) =
-            (study.outline(false), study.run.trajectories, self.inputs());
+            (study.outline(false)?, study.run.trajectories, self.inputs());
         let parts =
             (0..).zip(shards).map(|(index, path)| (Some((index, shards.len() as u64)), path));
         let mut unfinished = Vec::new();

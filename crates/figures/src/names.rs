@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use report::{Case, Iterate, Report, Series};
+use report::{Case, Claim, Iterate, Report, Series, Statistic};
 use serde_json::Value;
 
 /// A figure shortens a swept value to this many characters, since it may be a whole matrix.
@@ -84,6 +84,9 @@ pub(crate) fn settings(case: &Case, keys: &[&str]) -> String {
 
 /// A bound's name, with a warning if its constants are too small for the proof.
 pub(crate) fn bound(cases: &[&Case], name: &str) -> String {
+    if cases.iter().any(|case| case.claims.contains_key(name)) {
+        return format!("claim {name}");
+    }
     let is_proven = cases.iter().filter_map(|case| case.bounds.get(name)).all(|reach| reach.proven);
     format!("{name} bound{}", if is_proven { "" } else { " (unproven)" })
 }
@@ -105,10 +108,33 @@ pub(crate) fn measure(name: &str) -> String {
 /// What an axis calls a series.
 pub(crate) fn label(series: &Series) -> String {
     match series.iterate {
-        _ if series.is_gap() => "duality gap Err".into(),
-        Iterate::Last => format!("{}, last iterate", measure(&series.measure)),
-        _ => format!("{}, averaged iterate", measure(&series.measure)),
+        _ if *series == Series::gap() => "duality gap Err".into(),
+        Iterate::Last => format!("{}, last iterate", powered(series)),
+        _ => format!("{}, averaged iterate", powered(series)),
     }
+}
+
+/// A series' measure, to its power.
+pub(crate) fn powered(series: &Series) -> String {
+    match (measure(&series.measure), series.power) {
+        (measure, 1.0) => measure,
+        (measure, 2.0) => format!("squared {measure}"),
+        (measure, power) => format!("{measure} to the power {power}"),
+    }
+}
+
+/// What a claim bounds, as in `the mean squared distance of the last iterate`.
+pub(crate) fn claimed(claim: &Claim) -> String {
+    let statistic =
+        if claim.statistic == Statistic::Mean { "mean" } else { "(1 − δ)-quantile of the" };
+    let iterate = if claim.iterate == Iterate::Last { "last" } else { "averaged" };
+    format!("the {statistic} {} of the {iterate} iterate", powered(&claim.series()))
+}
+
+/// What a claim says, up to its formula.
+pub(crate) fn statement(name: &str, claim: &Claim) -> String {
+    let factor = if claim.up_to_constant { " a constant times" } else { "" };
+    format!("Claim {name}: {} is at most{factor}", claimed(claim))
 }
 
 /// Each item once, in the order of first appearance.

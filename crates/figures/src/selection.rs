@@ -1,6 +1,6 @@
 //! The part of a report that a figure or a table shows.
 
-use report::{Case, Horizon, Report};
+use report::{Case, Claim, Horizon, Report, Series};
 use serde_json::Value;
 
 use crate::Result;
@@ -74,9 +74,30 @@ impl<'a> Selection<'a> {
         delta.map_or(self.filter.deltas.is_empty(), |delta| keeps(&self.filter.deltas, &delta))
     }
 
+    /// The chosen bounds and claims.
     pub(crate) fn bounds(&self) -> Vec<&'a str> {
-        let names = self.cases.iter().flat_map(|case| case.bounds.keys());
-        distinct(names.filter(|name| keeps(&self.filter.bounds, name)).map(String::as_str))
+        let names = self.cases.iter().flat_map(|case| case.bound_names());
+        distinct(names.filter(|name| keeps(&self.filter.bounds, &name.to_string())))
+    }
+
+    /// Those of them that are about a series.
+    pub(crate) fn bounds_on(&self, series: &Series) -> Vec<&'a str> {
+        self.bounds().into_iter().filter(|name| self.series_of(name) == *series).collect()
+    }
+
+    pub(crate) fn claim(&self, name: &str) -> Option<&'a Claim> {
+        self.cases.iter().find_map(|case| case.claims.get(name))
+    }
+
+    pub(crate) fn series_of(&self, name: &str) -> Series {
+        self.claim(name).map_or(Series::gap(), Claim::series)
+    }
+
+    /// What the chosen claims are about, and then the gap.
+    pub(crate) fn judged(&self) -> Vec<Series> {
+        let claimed =
+            self.bounds().into_iter().filter_map(|name| self.claim(name)).map(Claim::series);
+        distinct(claimed.chain([Series::gap()]))
     }
 
     /// The measures besides the gap that some case has.

@@ -29,7 +29,7 @@ impl<'a> Case<'a> {
 
     /// The results at each T, ascending.
     pub fn horizons(self) -> Vec<Horizon<'a>> {
-        self.0.horizons.iter().map(Horizon).collect()
+        self.0.horizons.iter().map(|horizon| Horizon(horizon, self.0)).collect()
     }
 }
 
@@ -50,7 +50,7 @@ impl<'a> Case<'a> {
 /// # Ok::<(), gtdmc::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Horizon<'a>(&'a report::Horizon);
+pub struct Horizon<'a>(&'a report::Horizon, &'a report::Case);
 
 impl<'a> Horizon<'a> {
     /// The number of steps, T.
@@ -65,13 +65,31 @@ impl<'a> Horizon<'a> {
 
     /// The mean of a measure, if the case has that measure.
     pub fn mean(self, measure: &str, iterate: Iterate) -> Option<Estimate<'a>> {
-        self.0.distribution(&Series::new(measure, iterate))?.reading(None).cloned().map(Estimate)
+        self.estimate(&Series::new(measure, iterate), None)
     }
 
     /// The value that a share `delta` of the trajectories exceeds, if it is among `run.deltas`.
     pub fn quantile(self, measure: &str, iterate: Iterate, delta: f64) -> Option<Estimate<'a>> {
-        let distribution = self.0.distribution(&Series::new(measure, iterate))?;
-        distribution.reading(Some(delta)).cloned().map(Estimate)
+        self.estimate(&Series::new(measure, iterate), Some(delta))
+    }
+
+    /// What a claim is about, at a `delta` or with none its mean. The claim is among its bounds.
+    ///
+    /// ```
+    /// let toml = "model.name = 'garnet'
+    ///     run.horizons = [100]
+    ///     claims.mine = { measure = 'distance', power = 2, bound = '1e-3 / T' }";
+    /// let report = gtdmc::Experiment::from_toml(toml)?.run()?;
+    /// let squared = report.cases()[0].horizons()[0].claimed("mine", None).unwrap();
+    /// assert!(squared.value() > squared.bound("mine").unwrap().value() && report.is_violated());
+    /// # Ok::<(), gtdmc::Error>(())
+    /// ```
+    pub fn claimed(self, claim: &str, delta: Option<f64>) -> Option<Estimate<'a>> {
+        self.estimate(&self.1.claims.get(claim)?.series(), delta)
+    }
+
+    fn estimate(self, series: &Series, delta: Option<f64>) -> Option<Estimate<'a>> {
+        self.1.distribution(self.0, series)?.reading(delta).cloned().map(Estimate)
     }
 }
 
@@ -106,9 +124,9 @@ impl<'a> Estimate<'a> {
 pub struct Bound<'a>(&'a report::Bound);
 
 impl<'a> Bound<'a> {
-    /// The bound.
+    /// The bound. It is NaN for a claim that does not apply.
     pub fn value(self) -> f64 {
-        self.0.value.get().unwrap_or(f64::INFINITY)
+        self.0.number()
     }
 
     /// What the run shows of it. A shard gives none.

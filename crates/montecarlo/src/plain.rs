@@ -10,7 +10,7 @@ use crate::plan::{Group, Job};
 use crate::population::Population;
 use crate::state::JobTallies;
 
-/// Takes a tap's number, the case, T, the index of a first trajectory, and the values from it on.
+/// Takes a tap's outlet, the case, T, the index of a first trajectory, and the values from it on.
 pub type Sink<'a> = dyn Fn(usize, usize, u64, u64, &[f64]) -> io::Result<()> + Sync + 'a;
 
 /// Takes the trajectories from index `first` on to step `to`, and records the horizons passed.
@@ -24,7 +24,7 @@ pub(crate) fn advance(
     let (from, count) = (population.t, (population.end - first) as usize);
     let scored = population.advance(group, steps, to, &score);
     group.jobs.par_iter().zip(tallies).enumerate().try_for_each(|(j, (job, tallies))| {
-        let (passed, width) = (job.passed(from), job.series.len() + job.taps.len());
+        let (passed, width) = (job.passed(from), job.scores().count());
         let rows = &mut tallies.rows[passed..][..scored[0][j].len().div_ceil(width)];
         rows.par_iter_mut().enumerate().try_for_each(|(i, row)| {
             let values = |k: usize| {
@@ -38,16 +38,20 @@ pub(crate) fn advance(
                 tally.1.record(&values(k), limits.map_or(&[], Vec::as_slice), keep as usize);
             });
             let Some(&t) = job.horizons.get(passed + i) else { return Ok(()) };
-            let mut taps = job.taps.iter().zip(job.series.len()..);
-            taps.try_for_each(|(tap, k)| sink(tap.0, job.case, t, first, &values(k)))
+            let mut places = job.series.len()..;
+            job.taps.iter().try_for_each(|tap| {
+                let columns = Vec::from_iter(places.by_ref().take(tap.scores.len()).map(values));
+                let rows = (0..count).flat_map(|n| columns.iter().map(move |column| column[n]));
+                sink(tap.outlet, job.case, t, first, &Vec::from_iter(rows))
+            })
         })
     })
 }
 
 /// Scores a horizon, and after the last one the mean height of each curve, by the trapezoid rule.
 fn score(job: &Job, stop: usize, iterates: &Snapshot, areas: &mut [Wide], scored: &mut Vec<Wide>) {
-    let (row, series) = (scored.len(), job.series.iter().map(|series| &series.score));
-    scored.extend(series.chain(job.taps.iter().map(|tap| &tap.1)).map(|score| score(iterates)));
+    let row = scored.len();
+    scored.extend(job.scores().map(|score| score(iterates)));
     if job.has_area() {
         let t = |stop: usize| job.horizons.get(stop).copied().unwrap_or(job.last());
         let weight =

@@ -24,6 +24,14 @@ pub struct Tallied {
     pub kept: u64,
 }
 
+/// Numbers of each trajectory that are not tallied, but handed on one by one.
+pub struct Tap {
+    /// Where they go.
+    pub outlet: usize,
+    /// How each is scored.
+    pub scores: Vec<Score>,
+}
+
 /// One learner's pass along every trajectory.
 pub struct Job {
     /// The case that it gives some or all of the horizons of.
@@ -35,12 +43,18 @@ pub struct Job {
     /// What is tallied there.
     pub series: Vec<Tallied>,
     /// What is handed to the sink there, trajectory by trajectory.
-    pub taps: Vec<(usize, Score)>,
+    pub taps: Vec<Tap>,
 }
 
 impl Job {
     pub(crate) fn last(&self) -> u64 {
         self.horizons[self.horizons.len() - 1]
+    }
+
+    /// All that is scored at a horizon.
+    pub(crate) fn scores(&self) -> impl Iterator<Item = &Score> {
+        let tapped = self.taps.iter().flat_map(|tap| &tap.scores);
+        self.series.iter().map(|series| &series.score).chain(tapped)
     }
 
     /// How many horizons are at or before t.
@@ -74,7 +88,7 @@ impl Group {
 
     /// The memory of eight trajectories, with all their scores.
     pub(crate) fn batch_bytes(&self) -> usize {
-        let scores = |job: &Job| (job.horizons.len() + 2) * (job.series.len() + job.taps.len());
+        let scores = |job: &Job| (job.horizons.len() + 2) * job.scores().count();
         let vectors = |job: &Job| 2 * job.learner.start.len() + scores(job);
         self.sampler.walk_bytes() + self.jobs.iter().map(vectors).sum::<usize>() * size_of::<Wide>()
     }

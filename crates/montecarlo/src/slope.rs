@@ -9,8 +9,7 @@ use report::{Estimate, Real};
 
 use crate::tally::Tally;
 
-/// The normal quantile of a 95% interval.
-const Z: f64 = 1.959_963_984_540_054;
+const Z: f64 = Estimate::Z;
 /// A correlation is not trusted with fewer values than this on either side of a quantile.
 const FEWEST: usize = 10;
 /// The standard deviation, as a share of a quantile, of its place within its bin, at most.
@@ -29,28 +28,30 @@ pub struct Noisy {
 }
 
 impl Tally {
-    /// The 1 − δ quantile, or with no δ the mean.
-    pub fn estimate(&self, delta: Option<f64>) -> Noisy {
+    /// The 1 − δ quantile, or with no δ the mean, of the values to a power.
+    pub fn estimate(&self, delta: Option<f64>, power: f64) -> Noisy {
         let trajectories = self.histogram.count;
         let Some(delta) = delta else {
-            let (moments, values) = (self.histogram.moments(), Vec::from_iter(self.first_values()));
+            let mean = self.histogram.power_mean(power);
+            let values = Vec::from_iter(self.first_values().map(|value| value.powf(power)));
             let influence =
                 if values.len() < 2 * FEWEST { Vec::new() } else { standardised(values) };
             return Noisy {
-                value: moments.mean.0,
-                std_error: moments.std_error.0,
-                blur: 0.0,
+                value: mean.estimate().value.0,
+                std_error: mean.std_error,
+                blur: (mean.between[1] - mean.between[0]) / 12f64.sqrt(),
                 trajectories,
                 influence,
             };
         };
         let Estimate { value: Real(value), lower: Real(lower), upper: Real(upper) } =
-            self.histogram.quantile(delta);
-        let above: Vec<f64> = self.first_values().map(|first| f64::from(first > value)).collect();
+            self.histogram.quantile(delta).map(|value| value.powf(power));
+        let above: Vec<f64> =
+            self.first_values().map(|first| f64::from(first.powf(power) > value)).collect();
         let count = above.iter().sum::<f64>() as usize;
         let influence =
             if count.min(above.len() - count) < FEWEST { Vec::new() } else { standardised(above) };
-        let blur = if upper > lower { BLUR * value } else { 0.0 };
+        let blur = if upper > lower { power * BLUR * value } else { 0.0 };
         Noisy { value, std_error: (upper - lower) / (2.0 * Z), blur, trajectories, influence }
     }
 }
@@ -130,7 +131,7 @@ mod tests {
                 values.rotate_left(if shuffled { t as usize } else { 0 });
                 let mut tally = Tally::default();
                 tally.record(&values, &[], keep);
-                tally.estimate(delta).ln()
+                tally.estimate(delta, 1.0).ln()
             });
             let interval = slope(&horizons.map(f64::ln), &ys);
             (interval.lower.0..=interval.upper.0).contains(&-0.5)

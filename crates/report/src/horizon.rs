@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::{Real, json_types};
+use crate::{Bound, ClaimResult, Estimate, Real, json_types};
 
 /// Bounds by name.
 pub type Bounds = IndexMap<String, Bound>;
@@ -24,6 +24,9 @@ json_types! {
         /// The quantiles of the averaged iterate's RMSVE, with their bounds and printed rates.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub theorem2: Option<Judged>,
+        /// Each of the user's own bounds, for the mean or for each delta.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub claims: Vec<ClaimResult>,
         /// Each other measure, such as `rmspbe` and `rmsve`, under its name.
         #[serde(flatten)]
         pub errors: ByMeasure,
@@ -37,6 +40,9 @@ json_types! {
         pub gap: Option<Moments>,
         /// Points of the gap's tail, ascending: a value, and exactly how many gaps are above it.
         pub tail: Vec<(f64, u64)>,
+        /// The same of each other series that a claim is about, under a name such as `distance.last`.
+        #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+        pub tails: IndexMap<String, Vec<(f64, u64)>>,
     }
 
     /// Exact summaries of a distribution. One value that is not finite makes the mean null.
@@ -97,67 +103,13 @@ json_types! {
         #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
         pub rates: IndexMap<String, Real>,
     }
-
-    /// An estimate with its 95% interval. An end is null if the run is too small to give it.
-    #[derive(Copy)]
-    pub struct Estimate {
-        /// The estimate.
-        pub value: Real,
-        /// The lower end.
-        pub lower: Real,
-        /// The upper end.
-        pub upper: Real,
-    }
-
-    /// A bound at one T and delta.
-    #[derive(Default)]
-    pub struct Bound {
-        /// The bound.
-        pub value: Real,
-        /// What the run shows of it. A shard has none, and `inspect` can tell only `vacuous`.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub verdict: Option<Verdict>,
-        /// The bound over the measured quantile or mean.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub ratio: Option<Real>,
-        /// For a quantile's bound, how many trajectories are above it for certain.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub exceedances: Option<u64>,
-        /// How many may be, if that is more. Only a bound that was added after the run has this.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub exceedances_at_most: Option<u64>,
-        /// Theorem 1's best tau.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub tau: Option<u64>,
-        /// The distance from stationarity at that tau.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub eta: Option<Real>,
-        /// The terms that add up to the bound.
-        #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-        pub terms: IndexMap<String, Real>,
-    }
-
-    /// What a run shows of a bound: the first of these that applies.
-    #[derive(Copy, Eq, PartialOrd, Ord, Hash)]
-    #[serde(rename_all = "snake_case")]
-    #[non_exhaustive]
-    pub enum Verdict {
-        /// More trajectories exceed it than chance allows.
-        Violated,
-        /// It could not have failed: it is no better than the trivial bound.
-        Vacuous,
-        /// The whole 95% interval is at or under it.
-        Holds,
-        /// It takes more trajectories to tell.
-        Undecided,
-    }
 }
 
 impl Moments {
     /// The mean, with its normal 95% interval.
     pub fn estimate(self) -> Estimate {
-        const Z_95: f64 = 1.959_963_984_540_054;
-        let [lower, upper] = [-Z_95, Z_95].map(|z| Real(self.mean.0 + z * self.std_error.0));
+        let [lower, upper] =
+            [-Estimate::Z, Estimate::Z].map(|z| Real(self.mean.0 + z * self.std_error.0));
         Estimate { value: self.mean, lower, upper }
     }
 }
@@ -168,31 +120,5 @@ impl Judged {
         let quantiles =
             self.quantiles.iter().map(|quantile| (Some(quantile.delta), &quantile.bounds));
         quantiles.chain([(None, &self.mean_bounds)])
-    }
-}
-
-impl Bound {
-    /// The bound that is the sum of these terms.
-    pub fn of_terms<'a>(terms: impl IntoIterator<Item = (&'a str, f64)>) -> Self {
-        let terms = IndexMap::from_iter(terms.into_iter().map(|(name, x)| (name.into(), Real(x))));
-        Self { value: Real(terms.values().map(|term| term.0).sum()), terms, ..Self::default() }
-    }
-
-    /// The largest term, and its share of the bound.
-    pub fn dominant_term(&self) -> Option<(&str, f64)> {
-        let (name, term) = self.terms.iter().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
-        Some((name, term.0 / self.value.get()?))
-    }
-}
-
-impl Verdict {
-    /// The word in the report.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Violated => "violated",
-            Self::Vacuous => "vacuous",
-            Self::Holds => "holds",
-            Self::Undecided => "undecided",
-        }
     }
 }

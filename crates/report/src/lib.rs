@@ -2,25 +2,30 @@
 //! promised, and their comments are the descriptions in its schema.
 
 mod audit;
+mod bound;
+mod claim;
 mod horizon;
 mod problem;
 mod reading;
 mod real;
+mod series;
 
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 pub use self::audit::{Audit, AuditCase, Check, Form};
+pub use self::bound::{Bound, Estimate, Verdict};
+pub use self::claim::{Claim, ClaimResult, Fit, Statistic};
 pub use self::horizon::{
-    Bound, Bounds, ByMeasure, Errors, Estimate, Horizon, Judged, Measured, Moments, Quantile,
-    Spread, Verdict,
+    Bounds, ByMeasure, Errors, Horizon, Judged, Measured, Moments, Quantile, Spread,
 };
 pub use self::problem::{
     Assumption, Constants, Curves, Decay, FirstInformative, Mixing, PoissonConstants, Problem,
     Reach, ValueConstants,
 };
-pub use self::reading::{Distribution, Iterate, Reading, Series};
+pub use self::reading::{Distribution, Reading};
 pub use self::real::Real;
+pub use self::series::{Iterate, Series};
 
 /// The format of the reports that this version writes.
 pub const FORMAT: u32 = 1;
@@ -98,6 +103,10 @@ json_types! {
         pub algorithm: String,
         /// Its step sizes.
         pub step: StepSize,
+        /// Where a formula names T, the steps of each horizon's own run. `step` and `problem` are then
+        /// those of the last.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub steps: Vec<StepSize>,
         /// A hash of the model's contents.
         pub model_sha256: String,
         /// The exact quantities.
@@ -106,6 +115,9 @@ json_types! {
         pub assumptions: Vec<Assumption>,
         /// Each bound that applies, and where it begins to say something.
         pub bounds: IndexMap<String, Reach>,
+        /// The user's own bounds.
+        #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+        pub claims: IndexMap<String, Claim>,
         /// Each bound or measure that is missing or null, and why.
         pub left_out: IndexMap<String, String>,
         /// The results at each T.
@@ -206,11 +218,15 @@ impl Report {
         self.cases.iter().flat_map(|case| &case.horizons).any(|horizon| horizon.measured.is_some())
     }
 
-    /// Whether any bound was violated.
+    /// Whether any bound or claim was violated.
     pub fn is_violated(&self) -> bool {
-        let horizons = self.cases.iter().flat_map(|case| &case.horizons);
-        let mut levels = horizons.flat_map(Horizon::judged).flat_map(|judged| judged.1.levels());
-        levels.any(|level| level.1.values().any(|bound| bound.verdict == Some(Verdict::Violated)))
+        let mut all = self.cases.iter().flat_map(|case| &case.horizons).flat_map(|horizon| {
+            let levels = horizon.judged().flat_map(|judged| judged.1.levels());
+            levels
+                .flat_map(|level| level.1.values())
+                .chain(horizon.claims.iter().map(|at| &at.bound))
+        });
+        all.any(|bound| bound.verdict == Some(Verdict::Violated))
     }
 }
 

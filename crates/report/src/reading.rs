@@ -1,70 +1,9 @@
 //! Every series in one shape: a mean and some quantiles, each with its interval and its bounds.
 
-use std::fmt::{self, Display};
-
 use crate::{
-    Bound, ByMeasure, Case, Estimate, Horizon, Judged, Moments, Quantile, Real, json_types,
+    Bound, ByMeasure, Case, Claim, Curves, Estimate, Horizon, Iterate, Judged, Moments, Quantile,
+    Real, Series, Verdict,
 };
-
-json_types! {
-    /// Where a measure is taken.
-    #[derive(Copy, Eq, Hash)]
-    #[serde(rename_all = "snake_case")]
-    #[non_exhaustive]
-    pub enum Iterate {
-        /// At the averaged iterate.
-        Average,
-        /// At the last iterate.
-        Last,
-    }
-}
-
-impl Iterate {
-    /// Both.
-    pub const ALL: [Self; 2] = [Self::Average, Self::Last];
-
-    /// The word in the report.
-    pub fn name(self) -> &'static str {
-        ["average", "last"][self as usize]
-    }
-}
-
-/// A measure of an iterate. It displays as `rmspbe.last`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Series {
-    /// The measure's name.
-    pub measure: String,
-    /// The iterate.
-    pub iterate: Iterate,
-}
-
-impl Series {
-    /// A measure of an iterate.
-    pub fn new(measure: &str, iterate: Iterate) -> Self {
-        Self { measure: measure.into(), iterate }
-    }
-
-    /// The duality gap, which is of the averaged iterate.
-    pub fn gap() -> Self {
-        Self::new("gap", Iterate::Average)
-    }
-
-    /// The error in value that Theorem 2 is about.
-    pub fn value_error() -> Self {
-        Self::new("rmsve", Iterate::Average)
-    }
-
-    /// Whether its measure is the gap.
-    pub fn is_gap(&self) -> bool {
-        self.measure == "gap"
-    }
-}
-
-impl Display for Series {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.measure, self.iterate.name())
-    }
-}
 
 /// One series over the trajectories that reached a horizon.
 pub struct Distribution<'a> {
@@ -108,31 +47,106 @@ impl Horizon {
         [Series::gap()].into_iter().chain(errors)
     }
 
-    /// A series' distribution, if the case has it.
-    pub fn distribution(&self, series: &Series) -> Option<Distribution<'_>> {
-        let judged = self.judged().find(|judged| judged.0 == *series).map(|judged| judged.1);
-        if *series != Series::gap() {
-            return Distribution::among(&self.errors, series, self.trajectories(), judged);
-        }
-        let (moments, quantiles) =
-            (self.measured.as_ref().and_then(|at| at.gap), &self.gap.quantiles);
-        (!quantiles.is_empty())
-            .then(|| Distribution::new(self.trajectories(), moments, quantiles, judged))
+    /// Points of a series' tail, ascending: a value, and how many are above it.
+    pub fn tail(&self, series: &Series) -> Vec<(f64, u64)> {
+        let tail = self.measured.as_ref().and_then(|at| {
+            at.tails
+                .get(&series.to_string())
+                .or((series.to_string() == Series::gap().to_string()).then_some(&at.tail))
+        });
+        tail.into_iter()
+            .flatten()
+            .map(|&(value, above)| (value.powf(series.power), above))
+            .collect()
+    }
+}
+
+impl Claim {
+    /// What it is about.
+    pub fn series(&self) -> Series {
+        Series { power: self.power, ..Series::new(&self.measure, self.iterate) }
     }
 }
 
 impl Case {
+    /// A series' distribution at one of its horizons, if it has that series.
+    pub fn distribution<'a>(
+        &self,
+        horizon: &'a Horizon,
+        series: &Series,
+    ) -> Option<Distribution<'a>> {
+        let (count, plain) = (horizon.trajectories(), Series { power: 1.0, ..series.clone() });
+        let judged = horizon.judged().find(|judged| judged.0 == *series).map(|judged| judged.1);
+        let (moments, quantiles) =
+            (horizon.measured.as_ref().and_then(|at| at.gap), &horizon.gap.quantiles);
+        let mut found = match plain == Series::gap() {
+            true => (!quantiles.is_empty())
+                .then(|| Distribution::new(count, moments, quantiles, judged)),
+            false => Distribution::among(&horizon.errors, series, count, judged),
+        };
+        if let Some(found) = found.as_mut().filter(|_| plain != *series) {
+            // A power of a quantile is the quantile of the power. Only a claim has the power's mean.
+            found.readings.pop();
+            for reading in &mut found.readings {
+                reading.value = reading.value.powf(series.power);
+                reading.interval = reading.interval.map(|end| end.powf(series.power));
+            }
+            found.moments = found.moments.map(|at| Moments {
+                std_error: Real::NULL,
+                min: Real(at.min.0.powf(series.power)),
+                ..at
+            });
+        }
+        for claim in horizon.claims.iter().filter(|at| self.series_of(&at.name) == *series) {
+            let empty =
+                || Distribution { trajectories: count, moments: None, readings: Vec::new() };
+            let readings = &mut found.get_or_insert_with(empty).readings;
+            let place = readings.iter().take_while(|at| at.delta != claim.delta).count();
+            if place == readings.len() {
+                let estimate =
+                    Estimate { value: claim.measured, lower: claim.lower, upper: claim.upper };
+                readings.push(Reading::new(claim.delta, Some(estimate).filter(|_| count > 0)));
+            }
+            readings[place].bounds.push((&claim.name, &claim.bound));
+        }
+        found
+    }
+
     /// The distribution of the mean height of a series' learning curve.
     pub fn area(&self, series: &Series) -> Option<Distribution<'_>> {
         let count = self.horizons.last()?.trajectories();
         Distribution::among(self.area_under_curve.as_ref()?, series, count, None)
     }
 
-    /// The value of a measure that no point of the domain exceeds, where a bound is set beside it.
+    /// The names of its built-in bounds, and then those of its claims.
+    pub fn bound_names(&self) -> impl Iterator<Item = &str> {
+        self.bounds.keys().chain(self.claims.keys()).map(String::as_str)
+    }
+
+    /// What the bound or claim of this name is about.
+    pub fn series_of(&self, name: &str) -> Series {
+        self.claims.get(name).map_or(Series::gap(), Claim::series)
+    }
+
+    /// Its curves.
+    pub fn curves(&self, name: &str) -> Option<&Curves> {
+        self.claims
+            .get(name)
+            .map_or_else(|| self.bounds.get(name)?.curves.as_ref(), |claim| claim.curves.as_ref())
+    }
+
+    /// The value of a series that no point of the domain exceeds, where a bound is set beside it.
     pub fn trivial_bound(&self, series: &Series) -> Option<f64> {
+        let claims = self.horizons.iter().rev().take(1).flat_map(|horizon| &horizon.claims);
+        let claimed = claims
+            .filter(|at| self.series_of(&at.name) == *series)
+            .find_map(|at| at.bound.trivial_bound);
         let in_value = self.problem.theorem2.filter(|_| series.measure == "rmsve");
-        let on_gap = series.is_gap().then_some(self.problem.trivial_bound);
-        on_gap.or(in_value.map(|constants| constants.trivial_bound))?.get()
+        let own = series
+            .is_gap()
+            .then_some(self.problem.trivial_bound)
+            .or(in_value.map(|at| at.trivial_bound));
+        own.and_then(Real::get).map(|own| own.powf(series.power)).or(claimed)
     }
 }
 
@@ -155,16 +169,9 @@ impl<'a> Distribution<'a> {
         judged: Option<&'a Judged>,
     ) -> Self {
         let reading = |(delta, estimate): (Option<f64>, Option<Estimate>)| {
-            // JSON has one null for both what is infinite and what is unknown.
-            let estimate = estimate.filter(|_| count > 0);
-            let end = |end: Real| end.get().map_or(f64::NAN, |end| end.max(0.0));
             let levels = judged.into_iter().flat_map(Judged::levels).filter(|at| at.0 == delta);
-            Reading {
-                delta,
-                value: estimate.map_or(f64::NAN, |at| at.value.get().unwrap_or(f64::INFINITY)),
-                interval: estimate.map_or([f64::NAN; 2], |at| [at.lower, at.upper].map(end)),
-                bounds: levels.flat_map(|at| at.1).map(|(name, at)| (name.as_str(), at)).collect(),
-            }
+            let bounds = levels.flat_map(|at| at.1).map(|(name, at)| (name.as_str(), at)).collect();
+            Reading { bounds, ..Reading::new(delta, estimate.filter(|_| count > 0)) }
         };
         let quantiles = all.iter().map(|quantile| (Some(quantile.delta), quantile.estimate));
         let readings = quantiles.chain([(None, moments.map(Moments::estimate))]).map(reading);
@@ -182,7 +189,27 @@ impl<'a> Distribution<'a> {
     }
 }
 
+impl Bound {
+    /// Its value, which is infinite or else NaN where the report has none.
+    pub fn number(&self) -> f64 {
+        let missing =
+            if self.verdict == Some(Verdict::NotApplicable) { f64::NAN } else { f64::INFINITY };
+        self.value.get().unwrap_or(missing)
+    }
+}
+
 impl<'a> Reading<'a> {
+    /// JSON has one null for both what is infinite and what is unknown.
+    fn new(delta: Option<f64>, estimate: Option<Estimate>) -> Self {
+        let end = |end: Real| end.get().map_or(f64::NAN, |end| end.max(0.0));
+        Self {
+            delta,
+            value: estimate.map_or(f64::NAN, |at| at.value.get().unwrap_or(f64::INFINITY)),
+            interval: estimate.map_or([f64::NAN; 2], |at| [at.lower, at.upper].map(end)),
+            bounds: Vec::new(),
+        }
+    }
+
     /// The bound of this name.
     pub fn bound(&self, name: &str) -> Option<&'a Bound> {
         self.bounds.iter().find(|bound| bound.0 == name).map(|bound| bound.1)

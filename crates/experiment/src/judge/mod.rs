@@ -1,9 +1,11 @@
 //! A report, as a pure function of an outline and any tallies. It needs no model.
 
+mod claims;
 mod slopes;
 mod verdict;
 
 use bounds::{Check, Role};
+use indexmap::IndexMap;
 use montecarlo::{CaseTallies, Row, State, Tally};
 use rayon::prelude::*;
 use report::{
@@ -45,7 +47,12 @@ impl Judge<'_> {
         });
         let area = tallies.and_then(|tallies| tallies.area).map(|row| self.errors(row));
         let whole = tallies.filter(|_| self.level.is_some());
+        let mut claims = case.description.claims.clone();
+        for (name, claim) in &mut claims {
+            claim.fits = whole.map_or(Vec::new(), |tallies| claims::fits(name, case, tallies));
+        }
         report::Case {
+            claims,
             horizons: horizons.collect(),
             area_under_curve: area.filter(|area| area.values().any(Option::is_some)),
             slopes: whole.map_or(Vec::new(), |tallies| slopes::of_case(case, tallies, self.deltas)),
@@ -57,15 +64,15 @@ impl Judge<'_> {
         let tally = |series: &Series| row?.get(&series.to_string());
         let judged = |series: Series| {
             let beside = |delta: Option<f64>| {
-                let own =
-                    checks.iter().filter(|check| check.series == series && check.delta == delta);
+                let own = checks.iter().filter(|check| {
+                    check.series == series && check.delta == delta && check.role != Role::Claim
+                });
                 let (rates, bounds): (Vec<_>, Vec<_>) =
                     own.partition(|check| check.role == Role::Rate);
                 let bound = |check: &Check| {
-                    let is_vacuous = verdict::is_vacuous(case, check, checks);
                     (
                         check.name.clone(),
-                        verdict::beside(check, tally(&series), is_vacuous, self.level),
+                        verdict::built_in(case, check, checks, tally(&series), self.level),
                     )
                 };
                 let rates = rates.into_iter().map(|rate| (rate.name.clone(), rate.bound.value));
@@ -83,6 +90,13 @@ impl Judge<'_> {
                 quantiles: self.deltas.iter().map(quantile).collect(),
             }
         };
+        let claimed =
+            checks.iter().filter_map(|check| Some((case.claims.get(&check.name)?, check)));
+        let tails = claimed
+            .clone()
+            .filter_map(|(_, Check { series, .. })| Some((series.to_string(), tally(series)?)));
+        let mut tails = IndexMap::<_, _>::from_iter(tails);
+        tails.shift_remove(&Series::gap().to_string());
         let gap = tally(&Series::gap()).map(|gap| &gap.histogram);
         Horizon {
             t,
@@ -90,7 +104,16 @@ impl Judge<'_> {
                 trajectories: row.count(),
                 gap: gap.map(|gap| gap.moments()),
                 tail: gap.map(|gap| gap.tail()).unwrap_or_default(),
+                tails: tails
+                    .into_iter()
+                    .map(|(name, tally)| (name, tally.histogram.tail()))
+                    .collect(),
             }),
+            claims: claimed
+                .map(|(claim, check)| {
+                    claims::result(claim, check, tally(&check.series), self.level)
+                })
+                .collect(),
             gap: if case.left_out.contains_key("gap") {
                 Judged::default()
             } else {
@@ -115,7 +138,7 @@ impl Judge<'_> {
             }
         };
         let both = |(name, _): &(String, Tally)| {
-            let measure = name.strip_suffix(".last")?;
+            let measure = name.strip_suffix(".last").filter(|measure| *measure != "gap")?;
             let [average, last] =
                 Iterate::ALL.map(|at| row.get(&Series::new(measure, at).to_string()));
             Some((measure.into(), Some(Errors { average: spread(average?), last: spread(last?) })))

@@ -1,6 +1,6 @@
 //! Measured slopes against T, δ and the mixing time, beside the bounds' own.
 
-use bounds::Check;
+use bounds::{Check, Role};
 use indexmap::IndexMap;
 use montecarlo::{CaseTallies, Noisy, Row, fitted_slope, slope};
 use report::{Axis, Real, Series, Slope, SweepSlope};
@@ -102,9 +102,11 @@ fn point<'a>(
     delta: Option<f64>,
     x: f64,
 ) -> Option<Point<'a>> {
-    let own = checks.iter().filter(|check| check.series == *of && check.delta == delta);
+    let own = checks
+        .iter()
+        .filter(|check| check.series == *of && check.delta == delta && check.role != Role::Claim);
     let bounds = own.map(|check| (&check.name, check.bound.value.0)).collect();
-    Some(Point { x, t: *t, measured: row.get(&of.to_string())?.estimate(delta), bounds })
+    Some(Point { x, t: *t, measured: row.get(&of.to_string())?.estimate(delta, 1.0), bounds })
 }
 
 impl Point<'_> {

@@ -9,50 +9,66 @@ use report::{Bound, Real, Verdict};
 /// The chance, at most, that a report whose bounds are all true calls any of them violated.
 pub(crate) const FALSE_ALARM: f64 = 0.001;
 
-/// Whether a bound could not have failed. One in value says no more than the bound on the gap, among
+/// A built-in bound beside its tally. One in value says no more than the bound on the gap, among
 /// `all`, that it comes from.
-pub(super) fn is_vacuous(case: &report::Case, check: &Check, all: &[Check]) -> bool {
-    let mut family =
-        all.iter().filter(|other| (&other.name, other.delta) == (&check.name, check.delta));
-    let says_nothing = |check: &Check| {
-        case.trivial_bound(&check.series).is_some_and(|trivial| check.bound.value.0 >= trivial)
-    };
-    check.bound.value.get().is_none()
-        || says_nothing(check)
-        || family.any(|other| other.series.is_gap() && says_nothing(other))
-}
-
-/// The bound with its ratio, its counts and, at a `level`, its verdict. Where nothing was measured,
-/// only `vacuous` can be told.
-pub(super) fn beside(
+pub(super) fn built_in(
+    case: &report::Case,
     check: &Check,
+    all: &[Check],
     tally: Option<&Tally>,
-    is_vacuous: bool,
     level: Option<f64>,
 ) -> Bound {
-    let (value, vacuous) = (check.bound.value.0, is_vacuous.then_some(Verdict::Vacuous));
-    let Some(tally) = tally else {
-        return Bound { verdict: level.and(vacuous), ..check.bound.clone() };
+    let says_nothing = |check: &Check| {
+        let trivial = check.bound.trivial_bound.or(case.trivial_bound(&check.series));
+        check.bound.number() >= trivial.unwrap_or(f64::INFINITY)
     };
-    let (histogram, counts) = (&tally.histogram, check.delta.map(|_| tally.exceedances(value)));
-    let estimate = check
-        .delta
-        .map_or_else(|| histogram.moments().estimate(), |delta| histogram.quantile(delta));
-    let is_violated = |level: f64| match check.delta.zip(counts) {
+    let mut family =
+        all.iter().filter(|other| (&other.name, other.delta) == (&check.name, check.delta));
+    let is_vacuous =
+        says_nothing(check) || family.any(|other| other.series.is_gap() && says_nothing(other));
+    let (value, mean) = (check.bound.value.0, |tally: &Tally| tally.histogram.moments());
+    let estimate = tally.map(|tally| {
+        check.delta.map_or_else(|| mean(tally).estimate(), |delta| tally.histogram.quantile(delta))
+    });
+    let bound = Bound {
+        ratio: estimate.map(|estimate| Real(value / estimate.value.0)),
+        ..check.bound.clone()
+    };
+    let holds = estimate.is_some_and(|estimate| estimate.upper.0 <= value);
+    let is_above = |tally: &Tally, level| {
+        mean_is_above(mean(tally).mean.0, mean(tally).std_error.0, value, level)
+    };
+    beside(bound, (check.delta, value), tally, level, (is_vacuous, holds), is_above)
+}
+
+/// A bound with its counts above `limit` and, at a `level`, the first verdict that applies. Where
+/// nothing was measured, only `vacuous` can be told.
+pub(super) fn beside(
+    bound: Bound,
+    (delta, limit): (Option<f64>, f64),
+    tally: Option<&Tally>,
+    level: Option<f64>,
+    (is_vacuous, holds): (bool, bool),
+    mean_is_above: impl Fn(&Tally, f64) -> bool,
+) -> Bound {
+    let counts = delta.and(tally).map(|tally| tally.exceedances(limit));
+    let is_violated = |(tally, level): (&Tally, f64)| match delta.zip(counts) {
         Some((delta, [sure, _])) => {
-            sure > 0 && chance_of_exceedances(histogram.count, delta, sure) < level
+            sure > 0 && chance_of_exceedances(tally.histogram.count, delta, sure) < level
         }
-        None => mean_is_above(estimate.value.0, histogram.moments().std_error.0, value, level),
+        None => mean_is_above(tally, level),
     };
-    let otherwise = if estimate.upper.0 <= value { Verdict::Holds } else { Verdict::Undecided };
+    let verdict = match () {
+        () if tally.zip(level).is_some_and(is_violated) => Some(Verdict::Violated),
+        () if is_vacuous => Some(Verdict::Vacuous),
+        () if holds => Some(Verdict::Holds),
+        () => tally.map(|_| Verdict::Undecided),
+    };
     Bound {
-        verdict: level.map(|level| {
-            if is_violated(level) { Verdict::Violated } else { vacuous.unwrap_or(otherwise) }
-        }),
-        ratio: Some(Real(value / estimate.value.0)),
+        verdict: level.and(verdict),
         exceedances: counts.map(|[sure, _]| sure),
         exceedances_at_most: counts.and_then(|[sure, most]| (most > sure).then_some(most)),
-        ..check.bound.clone()
+        ..bound
     }
 }
 

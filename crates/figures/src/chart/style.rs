@@ -73,6 +73,12 @@ impl Style {
         Self { dashes: Some(dashes), ..Self::solid(INK, 1.1) }
     }
 
+    /// The nth claim.
+    pub fn claim(n: usize) -> Self {
+        const DASHES: [&str; 4] = ["5 2.5", "1.5 1.5", "9 2 2 2 2 2", "12 3"];
+        Self { dashes: Some(DASHES[n % DASHES.len()]), ..Self::solid("#b02a3c", 1.3) }
+    }
+
     /// These dashes, with the colour and the marker of the nth line.
     pub fn beside(self, n: usize) -> Self {
         Self { dashes: self.dashes, width: self.width, ..Self::nth(n) }

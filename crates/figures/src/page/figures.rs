@@ -2,7 +2,7 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use crate::{Figure, Request, Selection, names};
+use crate::{Figure, Filter, Request, Selection, names};
 
 /// Each figure but the curves, its name as an option, and what it shows.
 const FIGURES: [(Figure, &str, &str); 4] = [
@@ -23,17 +23,41 @@ const FIGURES: [(Figure, &str, &str); 4] = [
 ];
 
 pub(super) fn all(selection: &Selection) -> Markup {
-    let fixed = FIGURES.map(|(figure, name, caption)| (figure, None, name.into(), caption.into()));
-    let curves = selection.errors().into_iter().map(|measure| {
-        let caption = format!("Learning curves of the {}.", names::measure(measure));
-        (Figure::Curves, Some(measure.into()), format!("curves --measure {measure}"), caption)
-    });
-    let drawn =
-        fixed.into_iter().chain(curves).filter_map(|(figure, measure, options, caption)| {
-            let request = Request { figure: Some(figure), measure, ..Request::default() };
-            Some((request.chart(selection).ok()?, options, caption))
-        });
-    let drawn = Vec::from_iter(drawn);
+    let draw = |figure, bounds: Vec<&str>, measure: Option<&str>| {
+        let filter =
+            Filter { bounds: bounds.into_iter().map(String::from).collect(), ..Filter::default() };
+        let request = Request {
+            figure: Some(figure),
+            measure: measure.map(String::from),
+            ..Request::default()
+        };
+        request.chart(&Selection { filter, ..selection.clone() }).ok()
+    };
+    let mut drawn = Vec::new();
+    for name in selection.bounds().into_iter().filter(|name| selection.claim(name).is_some()) {
+        for (figure, option, _) in FIGURES {
+            let caption = format!("Claim {name} beside what was measured: the {option}.");
+            drawn.extend(
+                draw(figure, vec![name], None)
+                    .map(|chart| (chart, format!("{option} --bound {name}"), caption)),
+            );
+        }
+    }
+    let gap = (!drawn.is_empty()).then_some("gap");
+    for (figure, option, caption) in FIGURES {
+        let gap = gap.filter(|_| figure != Figure::Sweep);
+        let options = format!("{option}{}", gap.map_or("", |_| " --measure gap"));
+        drawn.extend(draw(figure, Vec::new(), gap).map(|chart| (chart, options, caption.into())));
+    }
+    for measure in selection.errors() {
+        let (options, caption) = (
+            format!("curves --measure {measure}"),
+            format!("Learning curves of the {}.", names::measure(measure)),
+        );
+        drawn.extend(
+            draw(Figure::Curves, Vec::new(), Some(measure)).map(|chart| (chart, options, caption)),
+        );
+    }
     html! {
         @if drawn.is_empty() { p { "There is nothing to draw yet." } }
         div.figures {

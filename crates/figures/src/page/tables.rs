@@ -22,7 +22,7 @@ pub(super) fn results(whole: &Selection) -> Markup {
     overview.filter.deltas.extend(whole.deltas().last());
     let tables = |selection: &Selection| {
         html! {
-            @for one in Table::all(selection, &[&selection.bounds()]) { (table(&one)) }
+            @for one in Table::all(selection, usize::MAX) { (table(&one)) }
         }
     };
     html! {
@@ -85,6 +85,7 @@ fn findings_of(case: &Case) -> Markup {
     };
     let assumptions = Table {
         caption: "The paper's assumptions, on this problem.".into(),
+        claims: Vec::new(),
         header: ["assumption", "holds", "here"].map(String::from).into(),
         rows: case.assumptions.iter().map(row).collect(),
     };
@@ -112,6 +113,7 @@ fn table(table: &Table) -> Markup {
     };
     html! {
         p.aside { (table.caption) }
+        @for [words, formula, _] in &table.claims { p { (words) " " code { (formula) } } }
         div.scroll {
             table {
                 thead { tr { (header) } }

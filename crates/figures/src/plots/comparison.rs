@@ -1,6 +1,6 @@
 //! Quantiles beside their bounds, along T or along a swept key.
 
-use report::{Case, Distribution, Report};
+use report::{Case, Distribution, Statistic};
 
 use super::notes::{self, delta_label};
 use crate::chart::{Panel, Point, Role, Series, Style, Vacuous};
@@ -24,60 +24,98 @@ pub(super) fn estimates(stations: &[Station], delta: Option<f64>) -> Vec<Point> 
     stations.iter().filter_map(point).collect()
 }
 
-/// The δ that were asked for, or some of the report's with the smallest among them.
-pub(super) fn deltas(selection: &Selection) -> Vec<f64> {
-    const USUAL: usize = 6;
-    thinned(&selection.deltas(), USUAL.max(selection.filter.deltas.len())).copied().collect()
+/// The lines of a panel that sets one series beside its bounds.
+pub(super) struct Lines<'a> {
+    selection: &'a Selection<'a>,
+    shown: &'a report::Series,
+    /// The δ that were asked for, or some of the report's, descending; and the mean if it is claimed.
+    pub levels: Vec<Option<f64>>,
+    /// Each bound with its level. Its lines for all δ would lie almost on top of each other, so the
+    /// highest stands alone.
+    bounds: Vec<(&'a str, Option<f64>)>,
 }
 
-/// A line for each δ and for each bound on the gap. `deltas` descend.
-pub(super) fn panel(stations: &[Station], deltas: &[f64], bounds: &[&str]) -> Panel {
-    let quantiles = deltas.iter().enumerate().map(|(n, &delta)| {
-        Series::new(
-            delta_label(delta),
-            Style::nth(n),
-            Role::Subject,
-            estimates(stations, Some(delta)),
-        )
-    });
-    // A bound's lines for all δ would lie almost on top of each other, so the highest stands alone.
-    let bounds = bounds.iter().map(|name| {
-        let point = |station: &Station| {
-            let bound = station.distribution.reading(Some(*deltas.last()?))?.bound(name)?;
-            Some(Point::at(station.x, bound.value.get().unwrap_or(f64::INFINITY)))
-        };
-        let label = names::bound(&Vec::from_iter(stations.iter().map(|at| at.case)), name);
-        Series::new(label, Style::bound(name), Role::Context, stations.iter().filter_map(point))
-    });
-    let mut panel = Panel { series: quantiles.rev().chain(bounds).collect(), ..Panel::default() };
-
-    // With no bound to call vacuous, the trivial one would only take room from the data.
-    if panel.series.iter().all(|series| series.role == Role::Subject || series.points.is_empty()) {
-        return panel;
+impl<'a> Lines<'a> {
+    pub fn new(selection: &'a Selection<'a>, shown: &'a report::Series) -> Self {
+        const USUAL: usize = 6;
+        let deltas = selection.deltas();
+        let is_on_mean =
+            |name| selection.claim(name).is_some_and(|claim| claim.statistic == Statistic::Mean);
+        let level = |name| (name, deltas.last().copied().filter(|_| !is_on_mean(name)));
+        let bounds = Vec::from_iter(selection.bounds_on(shown).into_iter().map(level));
+        let mean = bounds.iter().map(|bound| bound.1).find(Option::is_none);
+        // Beside claims on the mean alone, quantiles would seem to break them.
+        let has_quantiles = mean.is_none()
+            || !selection.filter.deltas.is_empty()
+            || bounds.iter().any(|bound| bound.1.is_some());
+        let deltas =
+            thinned(&deltas, USUAL.max(selection.filter.deltas.len())).filter(|_| has_quantiles);
+        Self { selection, shown, levels: deltas.copied().map(Some).chain(mean).collect(), bounds }
     }
-    let trivial = |station: &Station| station.case.trivial_bound(&report::Series::gap());
-    match names::shared(stations.iter().map(trivial)) {
-        Some(constant) => panel.vacuous = constant.map(Vacuous::Above),
-        None => {
-            let points = stations.iter().filter_map(|at| Some(Point::at(at.x, trivial(at)?)));
-            panel.series.push(Series::new("trivial bound", Style::TRIVIAL, Role::Context, points));
+
+    pub fn panel(&self, stations: &[Station]) -> Panel {
+        let measured = self.levels.iter().enumerate().map(|(n, &level)| {
+            let label = level.map_or("mean".into(), delta_label);
+            Series::new(label, Style::nth(n), Role::Subject, estimates(stations, level))
+        });
+        let bounds = self.bounds.iter().map(|&(name, level)| {
+            let point = |at: &Station| {
+                Some(Point::at(at.x, at.distribution.reading(level)?.bound(name)?.number()))
+            };
+            let (label, style) =
+                (names::bound(&self.selection.cases, name), style_of(self.selection, name));
+            Series::new(label, style, Role::Context, stations.iter().filter_map(point))
+        });
+        let mut panel =
+            Panel { series: measured.rev().chain(bounds).collect(), ..Panel::default() };
+
+        // With no bound to call vacuous, the trivial one would only take room from the data.
+        if panel
+            .series
+            .iter()
+            .all(|series| series.role == Role::Subject || series.points.is_empty())
+        {
+            return panel;
         }
+        let trivial = |station: &Station| {
+            let mut bounds =
+                station.distribution.readings.iter().flat_map(|reading| &reading.bounds);
+            bounds
+                .find_map(|bound| bound.1.trivial_bound)
+                .or(station.case.trivial_bound(self.shown))
+        };
+        match names::shared(stations.iter().map(trivial)) {
+            Some(constant) => panel.vacuous = constant.map(Vacuous::Above),
+            None => {
+                let points = stations.iter().filter_map(|at| Some(Point::at(at.x, trivial(at)?)));
+                panel.series.push(Series::new(
+                    "trivial bound",
+                    Style::TRIVIAL,
+                    Role::Context,
+                    points,
+                ));
+            }
+        }
+        panel
     }
-    panel
+
+    /// What the panels need said.
+    pub fn notes(&self, all: &[Station]) -> Vec<String> {
+        let bounds = self.selection.bounds_on(self.shown);
+        let mut notes =
+            notes::on_data(self.selection, all.iter().map(|at| &at.distribution), &bounds);
+        if all.iter().any(|at| at.distribution.trajectories > 0) {
+            notes.push("Intervals are 95%.".into());
+        }
+        let of = if self.levels.contains(&None) { "Bounds on quantiles" } else { "Bounds" };
+        let delta = self.bounds.iter().find_map(|bound| bound.1);
+        notes.extend(delta.map(|delta| format!("{of} are for {}.", delta_label(delta))));
+        notes
+    }
 }
 
-/// What [`panel`] needs said.
-pub(super) fn notes(
-    report: &Report,
-    all: &[Station],
-    deltas: &[f64],
-    bounds: &[&str],
-) -> Vec<String> {
-    let mut notes = notes::on_data(report, all.iter().map(|at| &at.distribution), bounds);
-    if all.iter().any(|at| at.distribution.trajectories > 0) {
-        notes.push("Intervals are 95%.".into());
-    }
-    let delta = deltas.last().filter(|_| !bounds.is_empty());
-    notes.extend(delta.map(|&delta| format!("Bounds are for {}.", delta_label(delta))));
-    notes
+/// A bound or a claim has the same dashes in every figure of a report.
+pub(super) fn style_of(selection: &Selection, name: &str) -> Style {
+    let position = selection.report.cases.iter().find_map(|case| case.claims.get_index_of(name));
+    position.map_or(Style::bound(name), Style::claim)
 }

@@ -23,10 +23,12 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
     let stations = |case| along_t(&selection, case, shown);
 
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
-    let mut notes = notes::on_data(asked.report, all.iter().map(|at| &at.distribution), &[]);
+    let mut notes = notes::on_data(asked, all.iter().map(|at| &at.distribution), &[]);
     notes.push(notes::on_statistic(delta));
-    if selection.cases.iter().any(|case| case.step.tuned) {
-        notes.push("With a tuned step, each point is the end of a run of its own.".into());
+    if selection.cases.iter().any(|case| case.step.tuned || !case.steps.is_empty()) {
+        notes.push(
+            "With a step that depends on T, each point is the end of a run of its own.".into(),
+        );
     }
     let horizons = selection.horizons();
     // The last horizon of a range may fall short of a whole stride.

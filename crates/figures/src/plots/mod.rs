@@ -54,9 +54,9 @@ impl Request {
             selection.require_deltas()?;
         }
         let chart = match figure {
-            Figure::Quantiles => quantiles::chart(selection),
-            Figure::Tail => tail::chart(selection),
-            Figure::Terms => terms::chart(selection),
+            Figure::Quantiles => quantiles::chart(selection, &self.judged(selection)?),
+            Figure::Tail => tail::chart(selection, &self.judged(selection)?),
+            Figure::Terms => terms::chart(selection, &self.judged(selection)?),
             Figure::Sweep => sweep::chart(selection, self),
             Figure::Curves => curves::chart(selection, self),
         }?;
@@ -71,7 +71,7 @@ impl Request {
     }
 
     fn usual_figure(&self, selection: &Selection) -> Figure {
-        let has_gap = selection.all_have("gap");
+        let has_gap = selection.all_have("gap") || selection.judged() != [Series::gap()];
         let is_one_point = selection.horizons().len() == 1 && !selection.varied_keys().is_empty();
         match () {
             () if self.area || self.against.is_some() => Figure::Sweep,
@@ -82,16 +82,29 @@ impl Request {
     }
 
     fn refuse_strays(&self, figure: Figure) -> Result<()> {
-        let has_measure = matches!(figure, Figure::Sweep | Figure::Curves);
-        if !has_measure && (self.measure.is_some() || self.iterate.is_some()) {
-            return Err("--measure and --iterate are for --figure sweep or curves; the other \
-                        figures show the gap"
-                .into());
-        }
         if figure != Figure::Sweep && (self.area || self.against.is_some()) {
             return Err("--area and --against are for --figure sweep".into());
         }
         Ok(())
+    }
+
+    /// What the first claim among the chosen bounds is about, or else the gap. A measure or an
+    /// iterate that was asked for narrows the choice.
+    fn judged(&self, selection: &Selection) -> Result<Series> {
+        let fits = |series: &Series| {
+            self.measure.as_ref().is_none_or(|measure| *measure == series.measure)
+                && self.iterate.is_none_or(|iterate| iterate == series.iterate)
+        };
+        let series = selection.judged().into_iter().find(fits).ok_or(
+            "--measure and --iterate are for --figure sweep or curves; the other figures show the gap, or what a claim is about",
+        )?;
+        let mut chosen = selection.filter.bounds.iter();
+        match chosen.find(|name| selection.series_of(name) != series) {
+            Some(name) => Err(format!(
+                "--bound {name} is about another measure than this figure; draw it alone"
+            )),
+            None => Ok(series),
+        }
     }
 
     /// What was asked for, with the gap or else the report's first error if no measure was.

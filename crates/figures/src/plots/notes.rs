@@ -2,6 +2,7 @@
 
 use report::{Distribution, Report, Verdict};
 
+use crate::Selection;
 use crate::names::distinct;
 use crate::names::listed;
 use crate::number::{level, typeset, whole};
@@ -26,11 +27,11 @@ fn unreached(report: &Report) -> String {
 
 /// How many trajectories lie behind these distributions, and what went wrong with them.
 pub(super) fn on_data<'a>(
-    report: &Report,
+    selection: &Selection,
     drawn: impl IntoIterator<Item = &'a Distribution<'a>>,
     bounds: &[&str],
 ) -> Vec<String> {
-    let drawn = Vec::from_iter(drawn);
+    let (report, drawn) = (selection.report, Vec::from_iter(drawn));
     let counts = || drawn.iter().map(|distribution| distribution.trajectories);
     let (fewest, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
     let count = match (whole(fewest), whole(most)) {
@@ -54,14 +55,23 @@ pub(super) fn on_data<'a>(
     let diverged = drawn.iter().map(|distribution| distribution.diverged()).max().unwrap_or(0);
     let diverged = (diverged > 0)
         .then(|| format!("Up to {} of them DIVERGED, and count as ∞.", whole(diverged)));
-    let violated = bounds.iter().filter_map(|name| {
+    let levels = |name: &str, verdict: Verdict| {
         let readings = drawn.iter().flat_map(|distribution| &distribution.readings);
-        let readings = readings.filter(|reading| {
-            reading.bound(name).is_some_and(|bound| bound.verdict == Some(Verdict::Violated))
-        });
-        let levels = distinct(readings.map(|at| at.delta.map_or("the mean".into(), delta_label)));
-        (!levels.is_empty())
-            .then(|| format!("The {name} bound is VIOLATED for {}.", listed(&levels)))
+        let readings = readings
+            .filter(|at| at.bound(name).is_some_and(|bound| bound.verdict == Some(verdict)));
+        Some(listed(&distinct(readings.map(|at| at.delta.map_or("the mean".into(), delta_label)))))
+            .filter(|all| !all.is_empty())
+    };
+    let verdicts = bounds.iter().flat_map(|name| {
+        let it =
+            selection.claim(name).map_or(format!("The {name} bound"), |_| format!("Claim {name}"));
+        [
+            levels(name, Verdict::Violated).map(|levels| format!("{it} is VIOLATED for {levels}.")),
+            levels(name, Verdict::NotApplicable)
+                .map(|_| format!("{it} is drawn only where its condition is true.")),
+            levels(name, Verdict::NoVerdict)
+                .map(|_| format!("{it} is up to a constant, taken as 1.")),
+        ]
     });
-    [size].into_iter().chain(diverged).chain(violated).collect()
+    [size].into_iter().chain(diverged).chain(verdicts.flatten()).collect()
 }

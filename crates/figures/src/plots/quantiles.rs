@@ -1,29 +1,28 @@
-//! The gap's quantiles against T, under the bounds.
+//! A series' quantiles against T, under the bounds.
 
 use report::Case;
 
-use super::comparison::{self, Station};
+use super::comparison::{Lines, Station};
 use super::grid::Grid;
 
 use crate::chart::{Axis, Chart, Spacing};
 use crate::number::{typeset, whole};
-use crate::{Result, Selection};
+use crate::{Result, Selection, names};
 
 pub(super) const T_LABEL: &str = "steps T";
 
-pub(super) fn chart(asked: &Selection) -> Result<Chart> {
-    let selection = asked.with("gap")?;
-    let (grid, deltas, bounds) =
-        (Grid::of_cases(&selection, asked), comparison::deltas(&selection), selection.bounds());
-    let stations = |case| along_t(&selection, case, &report::Series::gap());
+pub(super) fn chart(asked: &Selection, shown: &report::Series) -> Result<Chart> {
+    let selection = asked.with(&shown.measure)?;
+    let (grid, lines) = (Grid::of_cases(&selection, asked), Lines::new(&selection, shown));
+    let stations = |case| along_t(&selection, case, shown);
 
-    let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
-    let notes = comparison::notes(asked.report, &all, &deltas, &bounds);
-    let axes = [
-        t_axis(&selection, Spacing::Log),
-        Axis::new("(1 − δ)-quantile of the gap Err", Spacing::Log),
-    ];
-    Ok(grid.chart(axes, notes, |cases| comparison::panel(&stations(cases[0]), &deltas, &bounds)))
+    let notes = lines.notes(&Vec::from_iter(grid.cases().into_iter().flat_map(stations)));
+    let label = match *shown == report::Series::gap() && !lines.levels.contains(&None) {
+        true => "(1 − δ)-quantile of the gap Err".into(),
+        false => names::label(shown),
+    };
+    let axes = [t_axis(&selection, Spacing::Log), Axis::new(label, Spacing::Log)];
+    Ok(grid.chart(axes, notes, |cases| lines.panel(&stations(cases[0]))))
 }
 
 /// A single horizon need not be a round number, so the label gives it.
@@ -41,7 +40,11 @@ pub(super) fn along_t<'a>(
     series: &report::Series,
 ) -> Vec<Station<'a>> {
     let station = |horizon: &'a report::Horizon| {
-        Some(Station { x: horizon.t as f64, case, distribution: horizon.distribution(series)? })
+        Some(Station {
+            x: horizon.t as f64,
+            case,
+            distribution: case.distribution(horizon, series)?,
+        })
     };
     selection.horizons_of(case).into_iter().filter_map(station).collect()
 }

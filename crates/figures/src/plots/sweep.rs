@@ -3,7 +3,7 @@
 use report::{Case, Iterate};
 
 use super::along::Along;
-use super::comparison::{self, Station, estimates};
+use super::comparison::{Lines, Station, estimates};
 use super::curves::y_axis;
 use super::grid::{Grid, Line};
 use super::{Request, at_most_one, notes};
@@ -14,7 +14,12 @@ use crate::{Result, Selection};
 
 pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
     let wants_error = request.area || request.iterate == Some(Iterate::Last);
-    let shown = &request.series(asked, wants_error || !asked.all_have("gap"))?;
+    let is_of_claim =
+        asked.filter.bounds.iter().any(|name| asked.claim(name).is_some()) && !request.area;
+    let shown = &match is_of_claim {
+        true => request.judged(asked)?,
+        false => request.series(asked, wants_error || !asked.all_have("gap"))?,
+    };
     let selection = asked.with(&shown.measure)?;
     let along = Along::new(&selection, request.against.as_deref())?;
     let grid = Grid::of_lines(&selection, asked, Some(along.key));
@@ -29,24 +34,22 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
     y.label += &t.map_or(", mean\u{a0}over\u{a0}the\u{a0}run".into(), |t| {
         format!(", T\u{a0}=\u{a0}{}", typeset(&whole(t)))
     });
-    let (axes, deltas, bounds) =
-        ([along.axis(), y], comparison::deltas(&selection), selection.bounds());
+    let (axes, bounds) = ([along.axis(), y], selection.bounds_on(shown));
 
     // A line alone leaves room for every quantile, and for the bounds.
-    if shown.is_gap() && !grid.has_lines() {
-        let notes = comparison::notes(asked.report, &all, &deltas, &bounds);
-        return Ok(
-            grid.chart(axes, notes, |cases| comparison::panel(&stations(cases), &deltas, &bounds))
-        );
+    if (shown.is_gap() || is_of_claim) && !grid.has_lines() {
+        let lines = Lines::new(&selection, shown);
+        return Ok(grid.chart(axes, lines.notes(&all), |cases| lines.panel(&stations(cases))));
     }
     if !asked.filter.bounds.is_empty() {
         return Err(
-            "a sweep shows bounds only beside one line of the gap; choose it with --case".into()
+            "a sweep shows bounds only beside one line of what they bound; choose it with --case"
+                .into(),
         );
     }
-    let usual = deltas.last().copied().filter(|_| shown.is_gap());
+    let usual = selection.deltas().last().copied().filter(|_| shown.is_gap());
     let delta = at_most_one("--delta", &asked.filter.deltas)?.or(usual);
-    let mut notes = notes::on_data(asked.report, all.iter().map(|at| &at.distribution), &bounds);
+    let mut notes = notes::on_data(asked, all.iter().map(|at| &at.distribution), &bounds);
     notes.push(notes::on_statistic(delta));
     let series = |Line { label, style, cases }| {
         Series::new(label, style, Role::Subject, estimates(&stations(&cases), delta))
@@ -66,7 +69,7 @@ fn stations<'a>(
 ) -> Vec<Station<'a>> {
     let station = |&case: &&'a Case| {
         let distribution = match t {
-            Some(t) => case.horizons.iter().find(|at| at.t == t)?.distribution(shown),
+            Some(t) => case.distribution(case.horizons.iter().find(|at| at.t == t)?, shown),
             None => case.area(shown),
         };
         Some(Station { x: along.x(case)?, case, distribution: distribution? })

@@ -1,6 +1,6 @@
 //! A bound's terms against T, continued past the run to where the bound begins to say something.
 
-use report::{Case, Curves, Real};
+use report::{Case, Curves, Real, Statistic};
 
 use super::at_most_one;
 use super::comparison::estimates;
@@ -8,58 +8,105 @@ use super::grid::Grid;
 use super::notes::{self, delta_label};
 use super::quantiles::{T_LABEL, along_t};
 use crate::chart::{Axis, Chart, Panel, Point, Role, Series, Spacing, Style, Vacuous};
+use crate::names::distinct;
 use crate::number::{figures, typeset};
 use crate::{Result, Selection, names};
 
-pub(super) fn chart(asked: &Selection) -> Result<Chart> {
-    let with_gap = asked.with("gap")?;
+pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
+    let having = asked.with(&of.measure)?;
     at_most_one("--bound", &asked.filter.bounds)?;
     at_most_one("--delta", &asked.filter.deltas)?;
-    let name = *with_gap.bounds().first().ok_or_else(|| why_no_bound(&with_gap))?;
-    let delta = *asked.deltas().last().ok_or("the report has no δ; give one with --delta")?;
-    let mut selection = with_gap.clone();
-    selection.cases.retain(|case| curves(case, name, delta).is_some());
+    let names = having.bounds_on(of);
+    let name = names.iter().find(|name| having.claim(name).is_some()).or(names.first());
+    let (name, mut selection) = (*name.ok_or_else(|| why_no_bound(&having))?, having.clone());
+    let delta = match having.claim(name).map(|claim| claim.statistic) {
+        Some(Statistic::Mean) if !asked.filter.deltas.is_empty() => {
+            return Err(format!("claim {name} is on the mean, so it takes no --delta"));
+        }
+        Some(Statistic::Mean) => None,
+        _ => Some(*asked.deltas().last().ok_or("the report has no δ; give one with --delta")?),
+    };
+    selection.cases.retain(|case| !terms(case, name, delta).is_empty());
     if selection.cases.is_empty() {
         return Err(format!(
-            "the report lacks the terms of the {name} bound at this δ; run it again"
+            "the report has no terms of {name} there; a claim has them where it applies, at the δ of run.deltas"
         ));
     }
     let grid = Grid::of_cases(&selection, asked);
 
-    let firsts = grid.cases().into_iter().map(|case| curves(case, name, delta)?.level.t);
-    let (firsts, from) = (Vec::from_iter(firsts), selection.horizons().first().copied());
-
-    let stations = |case| along_t(&selection, case, &report::Series::gap());
+    let stations = |case| along_t(&selection, case, of);
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
-    let mut notes = vec![reach(name, delta, &firsts)];
-    if !estimates(&all, Some(delta)).iter().all(|point| point.y.is_nan()) {
-        notes.extend(notes::on_data(asked.report, all.iter().map(|at| &at.distribution), &[name]));
+    let is_sought = |case: &&Case| {
+        case.bounds.get(name).is_some_and(|reach| !reach.first_informative.is_empty())
+    };
+    let firsts = Vec::from_iter(
+        grid.cases().into_iter().filter(is_sought).map(|case| case.curves(name)?.level.t),
+    );
+    let mut notes = Vec::from_iter(delta.map(|delta| match firsts.is_empty() {
+        true => format!("For {}.", delta_label(delta)),
+        false => reach(name, delta, &firsts),
+    }));
+    if !estimates(&all, delta).iter().all(|point| point.y.is_nan()) {
+        notes.extend(notes::on_data(asked, all.iter().map(|at| &at.distribution), &[name]));
     }
-    let axes = [T_LABEL, "gap Err"].map(|label| Axis::new(label, Spacing::Log));
+    let label = if *of == report::Series::gap() { "gap Err".into() } else { names::label(of) };
+    let (axes, from) = (
+        [T_LABEL, &label].map(|label| Axis::new(label, Spacing::Log)),
+        selection.horizons().first().copied(),
+    );
     Ok(grid.chart(axes, notes, |cases| {
-        let quantile = estimates(&stations(cases[0]), Some(delta));
-        let mut series = lines(cases[0], name, delta, from);
-        series.push(Series::new("measured", Style::MEASURED, Role::Subject, quantile));
-        let vacuous = cases[0].trivial_bound(&report::Series::gap()).map(Vacuous::Above);
-        Panel { series, vacuous, ..Panel::default() }
+        let (mut series, measured) =
+            (lines(cases[0], name, delta, from), estimates(&stations(cases[0]), delta));
+        let label = if delta.is_some() { "measured" } else { "measured mean" };
+        series.push(Series::new(label, Style::MEASURED, Role::Subject, measured));
+        Panel {
+            series,
+            vacuous: cases[0].trivial_bound(of).map(Vacuous::Above),
+            ..Panel::default()
+        }
     }))
 }
 
-fn curves<'a>(case: &'a Case, name: &str, delta: f64) -> Option<&'a Curves> {
-    case.bounds.get(name)?.curves.as_ref().filter(|curves| curves.level.delta == Some(delta))
+/// Each term at each T: along its curves, or if they are of another δ at the run's horizons.
+fn terms<'a>(case: &'a Case, name: &str, delta: Option<f64>) -> Vec<(u64, &'a str, f64)> {
+    if let Some(Curves { horizons, terms, .. }) =
+        case.curves(name).filter(|at| at.level.delta == delta)
+    {
+        let along = |(term, values): (&'a String, &'a Vec<Real>)| {
+            horizons.iter().zip(values).map(|(&t, value)| (t, term.as_str(), value.0))
+        };
+        return terms.iter().flat_map(along).collect();
+    }
+    let at = |horizon: &'a report::Horizon| {
+        let bound =
+            case.distribution(horizon, &case.series_of(name))?.reading(delta)?.bound(name)?;
+        Some(bound.terms.iter().map(|(term, value)| (horizon.t, term.as_str(), value.0)))
+    };
+    case.horizons.iter().filter_map(at).flatten().collect()
 }
 
-/// The sum, and each term.
-fn lines(case: &Case, name: &str, delta: f64, from: Option<u64>) -> Vec<Series> {
-    let Some(Curves { horizons, terms, .. }) = curves(case, name, delta) else { return Vec::new() };
-    let line = |label: &str, style, terms: &[&Vec<Real>]| {
-        let sum = |k: usize| terms.iter().filter_map(|term| term.get(k)).map(|term| term.0).sum();
-        let shown = horizons.iter().enumerate().filter(|at| Some(*at.1) >= from);
-        Series::new(label, style, Role::Subject, shown.map(|(k, &t)| Point::at(t as f64, sum(k))))
+/// The sum, and each term if there are several. One that is subtracted is drawn by its size.
+fn lines(case: &Case, name: &str, delta: Option<f64>, from: Option<u64>) -> Vec<Series> {
+    let all =
+        Vec::from_iter(terms(case, name, delta).into_iter().filter(|term| Some(term.0) >= from));
+    let line = |label: &str, style, only: Option<&str>| {
+        let own = |t| {
+            all.iter().filter(move |term| term.0 == t && only.is_none_or(|only| only == term.1))
+        };
+        let point = |t: u64| Point::at(t as f64, own(t).map(|term| term.2).sum::<f64>().abs());
+        Series::new(
+            label,
+            style,
+            Role::Subject,
+            distinct(all.iter().map(|term| term.0)).into_iter().map(point),
+        )
     };
-    let total = line(&names::bound(&[case], name), Style::TOTAL, &Vec::from_iter(terms.values()));
-    let each = terms.iter().enumerate().map(|(n, term)| line(term.0, Style::nth(n), &[term.1]));
-    [total].into_iter().chain(each).collect()
+    let each = distinct(all.iter().map(|term| term.1));
+    let lines = each.iter().enumerate().map(|(n, term)| line(term, Style::nth(n), Some(term)));
+    [line(&names::bound(&[case], name), Style::TOTAL, None)]
+        .into_iter()
+        .chain(lines.filter(|_| each.len() > 1))
+        .collect()
 }
 
 /// Where the bound first drops under the trivial one, over the cases.

@@ -11,9 +11,7 @@ const FLOATS: usize = 16;
 
 /// The gap beside each bound in turn, since a page is too narrow for all at once, and the errors.
 pub fn latex(selection: &Selection) -> String {
-    let bounds = selection.bounds();
-    let groups = if bounds.is_empty() { vec![&bounds[..]] } else { bounds.chunks(1).collect() };
-    let tables = Table::all(selection, &groups);
+    let tables = Table::all(selection, 1);
     let floats = tables.iter().flat_map(|table| {
         table.rows.chunks(ROWS).enumerate().map(move |(part, rows)| float(table, part, rows))
     });
@@ -32,7 +30,7 @@ fn float(table: &Table, part: usize, rows: &[Vec<Cell>]) -> String {
         r"
 \begin{{table}}[htbp]
 \centering\footnotesize\setlength{{\tabcolsep}}{{4pt}}
-\caption{{{}{}}}
+\caption{{{}{}{}}}
 \begin{{tabular}}{{{}}}
 \toprule
 {}\midrule
@@ -41,6 +39,9 @@ fn float(table: &Table, part: usize, rows: &[Vec<Cell>]) -> String {
 \end{{table}}
 ",
         escaped(&table.caption),
+        String::from_iter(
+            table.claims.iter().map(|[words, _, latex]| format!(" {} ${latex}$.", escaped(words)))
+        ),
         if part > 0 { " (Continued.)" } else { "" },
         String::from_iter((0..table.header.len()).map(align)),
         line(table.header.iter().map(|name| escaped(name)).collect()),
@@ -79,6 +80,7 @@ fn escaped(text: &str) -> String {
         '|' => r"\textbar{}".into(),
         '"' => r"\texttt{\char34}".into(),
         'δ' => r"$\delta$".into(),
+        '−' => "$-$".into(),
         '±' => r"$\pm$".into(),
         '…' => r"\ldots{}".into(),
         _ if letter.is_control() => " ".into(),

@@ -5,7 +5,7 @@ use crate::Selection;
 
 /// The gap beside its bounds, and the errors.
 pub fn markdown(selection: &Selection) -> String {
-    let tables = Table::all(selection, &[&selection.bounds()]);
+    let tables = Table::all(selection, usize::MAX);
     Vec::from_iter(tables.iter().map(table)).join("\n")
 }
 
@@ -16,11 +16,15 @@ fn table(table: &Table) -> String {
         Cell::Text(text) => escaped(text),
         Cell::Number(number) => number.clone(),
     };
-    let head = [
-        format!("{}\n\n", escaped(&table.caption)),
-        line(table.header.iter().map(|name| escaped(name)).collect()),
-        line((0..table.header.len()).map(rule).collect()),
-    ];
+    let head =
+        [
+            format!("{}\n\n", escaped(&table.caption)),
+            String::from_iter(table.claims.iter().map(|[words, formula, _]| {
+                format!("{} {}.\n\n", escaped(words), escaped(formula))
+            })),
+            line(table.header.iter().map(|name| escaped(name)).collect()),
+            line((0..table.header.len()).map(rule).collect()),
+        ];
     head.into_iter()
         .chain(table.rows.iter().map(|row| line(row.iter().map(cell).collect())))
         .collect()

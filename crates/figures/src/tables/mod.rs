@@ -15,6 +15,8 @@ use crate::{Selection, names};
 /// A table for people, in no format yet.
 pub(crate) struct Table {
     pub caption: String,
+    /// The claims in it: the words before each formula, the formula, and its LaTeX.
+    pub claims: Vec<[String; 3]>,
     pub header: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
 }
@@ -44,7 +46,7 @@ impl Table {
         selection: &Selection,
         caption: &str,
         header: impl IntoIterator<Item = String>,
-        rows: impl Fn(&Horizon) -> Vec<Vec<Cell>>,
+        rows: impl Fn(&Case, &Horizon) -> Vec<Vec<Cell>>,
     ) -> Option<Self> {
         let (keys, report) = (selection.varied_keys(), selection.report);
         let is_partial = !report.complete || report.shard.is_some();
@@ -60,7 +62,7 @@ impl Table {
         for case in &selection.cases {
             for horizon in selection.horizons_of(case) {
                 let led = |row| lead(case, horizon).into_iter().chain(row).collect();
-                all.extend(rows(horizon).into_iter().map(led));
+                all.extend(rows(case, horizon).into_iter().map(led));
             }
         }
         let lead = keys
@@ -81,28 +83,40 @@ impl Table {
             (None, all) => format!("an INCOMPLETE run of {all} trajectories"),
         };
         let caption = format!("{subject}; {size}. {caption}");
-        (!all.is_empty()).then_some(Self { caption, header, rows: all })
+        (!all.is_empty()).then_some(Self { caption, claims: Vec::new(), header, rows: all })
     }
 
-    /// The gap's quantiles and mean, beside these bounds.
-    pub fn of_gaps(selection: &Selection, bounds: &[&str]) -> Option<Self> {
-        let mut caption = String::from("The gap that a share δ of them exceeds at T.");
-        let trivial = selection.cases.iter().filter_map(|case| case.trivial_bound(&Series::gap()));
-        if let (Some(trivial), [_, ..]) = (names::shared(trivial), bounds) {
+    /// A series' quantiles and mean, beside these bounds.
+    fn of_bounds(selection: &Selection, series: &Series, bounds: &[&str]) -> Option<Self> {
+        let mut caption = match *series == Series::gap() {
+            true => "The gap that a share δ of them exceeds at T.".into(),
+            false => format!("The {}.", names::label(series)),
+        };
+        let trivial = selection
+            .cases
+            .iter()
+            .map(|case| case.trivial_bound(series).filter(|_| case.steps.is_empty()));
+        if let (Some(trivial), [_, ..]) = (names::shared(trivial.flatten()), bounds) {
             caption += &format!(" A bound is vacuous from {} up.", short(Real(trivial)));
         }
         let beside = bounds.iter().flat_map(|name| {
             [names::bound(&selection.cases, name), "ratio".into(), "verdict".into()]
         });
-        let header = ["δ", "gap", "95% interval"].map(String::from).into_iter().chain(beside);
-        Self::by_horizon(selection, &caption, header, |horizon| {
-            let readings =
-                horizon.distribution(&Series::gap()).into_iter().flat_map(|gap| gap.readings);
+        let header =
+            ["δ", column(series), "95% interval"].map(String::from).into_iter().chain(beside);
+        let table = Self::by_horizon(selection, &caption, header, |case, horizon| {
+            let readings = readings(case, horizon, series, bounds).into_iter();
             readings
                 .filter(|at| selection.keeps_level(at.delta))
                 .map(|at| row(&at, bounds))
                 .collect()
-        })
+        });
+        let claim = |name: &&str| {
+            selection.claim(name).map(|claim| {
+                [names::statement(name, claim), claim.bound.clone(), claim.latex.clone()]
+            })
+        };
+        Some(Self { claims: bounds.iter().filter_map(claim).collect(), ..table? })
     }
 
     /// The mean errors at both iterates.
@@ -110,9 +124,9 @@ impl Table {
         let name = names::measure(measure);
         let caption = format!("The mean {name} ± its standard error, and how many diverged.");
         let header = ["averaged iterate", "last iterate", "diverged"].map(String::from);
-        let row = |horizon: &Horizon| {
+        let row = |case: &Case, horizon: &Horizon| {
             let [average, last] =
-                Iterate::ALL.map(|at| horizon.distribution(&Series::new(measure, at)));
+                Iterate::ALL.map(|at| case.distribution(horizon, &Series::new(measure, at)));
             let (average, last) = (average?, last?);
             let [average_mean, last_mean] = [&average, &last].map(|distribution| {
                 Some(with_error(distribution.reading(None)?.value, distribution.moments?.std_error))
@@ -120,15 +134,44 @@ impl Table {
             let diverged = whole(average.diverged().max(last.diverged()));
             Some(Vec::from([average_mean?, last_mean?, diverged].map(Cell::Number)))
         };
-        Self::by_horizon(selection, &caption, header, |horizon| Vec::from_iter(row(horizon)))
+        Self::by_horizon(selection, &caption, header, |case, horizon| {
+            Vec::from_iter(row(case, horizon))
+        })
     }
 
-    /// The gap beside each group of bounds, and then the errors.
-    pub fn all(selection: &Selection, groups: &[&[&str]]) -> Vec<Self> {
-        let gaps = groups.iter().map(|bounds| Self::of_gaps(selection, bounds));
+    /// Each series beside at most `abreast` of its bounds at a time, and then the errors.
+    pub fn all(selection: &Selection, abreast: usize) -> Vec<Self> {
+        let gaps = selection.judged().into_iter().flat_map(|series| {
+            let bounds = selection.bounds_on(&series);
+            let groups = if bounds.is_empty() {
+                vec![&bounds[..]]
+            } else {
+                bounds.chunks(abreast).collect()
+            };
+            Vec::from_iter(
+                groups.into_iter().map(|bounds| Self::of_bounds(selection, &series, bounds)),
+            )
+        });
         let errors = selection.errors().into_iter().map(|error| Self::of_errors(selection, error));
         gaps.chain(errors).flatten().collect()
     }
+}
+
+/// What heads the column of a series' estimates.
+pub(crate) fn column(series: &Series) -> &'static str {
+    if *series == Series::gap() { "gap" } else { "measured" }
+}
+
+/// Every reading of the gap, and of another series those that one of these bounds is about.
+pub(crate) fn readings<'a>(
+    case: &Case,
+    horizon: &'a Horizon,
+    series: &Series,
+    bounds: &[&str],
+) -> Vec<Reading<'a>> {
+    let all = case.distribution(horizon, series).into_iter().flat_map(|at| at.readings);
+    all.filter(|at| *series == Series::gap() || bounds.iter().any(|name| at.bound(name).is_some()))
+        .collect()
 }
 
 /// A quantile or a mean with its interval, and then each bound's value, ratio and verdict.
@@ -140,7 +183,7 @@ pub(crate) fn row(reading: &Reading, bounds: &[&str]) -> Vec<Cell> {
         let ratio = bound.and_then(|bound| bound.ratio).unwrap_or(Real::NULL);
         let verdict = bound.and_then(|bound| bound.verdict);
         [
-            Cell::Number(short(bound.map_or(Real::NULL, |bound| bound.value))),
+            Cell::Number(bound.map_or(MISSING.into(), |bound| number(bound.number()))),
             Cell::Number(figures(ratio, 2)),
             Cell::Text(verdict.map_or(MISSING, |verdict| verdict.name()).into()),
         ]

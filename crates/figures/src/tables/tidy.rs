@@ -42,11 +42,19 @@ struct Source<'a> {
 
 fn sources<'a>(selection: &Selection<'a>, case: &'a Case) -> impl Iterator<Item = Source<'a>> {
     let at_horizons = selection.horizons_of(case).into_iter().flat_map(move |horizon| {
-        horizon.series().filter_map(move |series| {
+        let claimed = case.claims.values().map(report::Claim::series);
+        names::distinct(horizon.series().chain(claimed)).into_iter().filter_map(move |series| {
             let (distribution, trivial_bound) =
-                (horizon.distribution(&series)?, case.trivial_bound(&series));
-            let (t, measure, iterate) = (horizon.t, series.measure, series.iterate);
-            Some(Source { t, measure, iterate, trivial_bound, distribution })
+                (case.distribution(horizon, &series)?, case.trivial_bound(&series));
+            let power =
+                if series.power == 1.0 { String::new() } else { format!("^{}", series.power) };
+            Some(Source {
+                t: horizon.t,
+                measure: series.measure + &power,
+                iterate: series.iterate,
+                trivial_bound,
+                distribution,
+            })
         })
     });
     let last = case.horizons.last().filter(|_| selection.filter.horizons.is_empty());
@@ -86,7 +94,7 @@ impl Source<'_> {
                 Some([
                     inert(name),
                     number(bound.value.get()),
-                    number(self.trivial_bound),
+                    number(bound.trivial_bound.or(self.trivial_bound)),
                     number(bound.ratio.and_then(Real::get)),
                     bound.exceedances.map(|count| count.to_string()).unwrap_or_default(),
                     bound.verdict.map_or("", |verdict| verdict.name()).into(),

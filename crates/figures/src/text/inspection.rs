@@ -2,10 +2,10 @@
 
 use report::{Case, Real, Report, Verdict};
 
-use super::{HORIZONS, grid, joined, thinned, title, wrapped};
-use crate::conclusions;
+use super::{HORIZONS, grid, joined, statements, thinned, title, wrapped};
 use crate::names::distinct;
 use crate::number::{MISSING, figures, level, short, whole};
+use crate::{Selection, conclusions};
 
 /// The most entries of a vector that are shown.
 const ENTRIES: usize = 8;
@@ -19,30 +19,31 @@ pub fn inspection(report: &Report) -> String {
             assumptions(case),
             bounds(case),
             reaches(case),
+            claims(report, case),
             left_out(case),
         ]
     });
     joined(cases.chain([wrapped(conclusions(report)), wrapped(cost(report))]))
 }
 
+fn vector(entries: &[Real]) -> String {
+    let shown: Vec<String> = entries.iter().take(ENTRIES).map(|&entry| figures(entry, 4)).collect();
+    let more = if entries.len() > ENTRIES {
+        format!(", … {} in all", entries.len())
+    } else {
+        String::new()
+    };
+    format!("({}{more})", shown.join(", "))
+}
+
 fn quantities(case: &Case) -> String {
     let problem = &case.problem;
-    let vector = |entries: &Vec<Real>| {
-        let shown: Vec<String> =
-            entries.iter().take(ENTRIES).map(|&entry| figures(entry, 4)).collect();
-        let more = if entries.len() > ENTRIES {
-            format!(", … {} in all", entries.len())
-        } else {
-            String::new()
-        };
-        format!("({}{more})", shown.join(", "))
-    };
     let number = |number: Real| number.get().map(|_| figures(number, 4));
     let rows = [
         ("π", Some(vector(&problem.stationary))),
-        ("V", problem.value.as_ref().map(vector)),
-        ("b", problem.b.as_ref().map(vector)),
-        ("x*", problem.x_star.as_ref().map(vector)),
+        ("V", problem.value.as_deref().map(vector)),
+        ("b", problem.b.as_deref().map(vector)),
+        ("x*", problem.x_star.as_deref().map(vector)),
         ("radius of x", number(problem.radius_x)),
         ("radius of y", number(problem.radius_y)),
         ("trivial bound", number(problem.trivial_bound)),
@@ -96,7 +97,8 @@ fn reaches(case: &Case) -> String {
         .take(1)
         .flat_map(|reach| &reach.first_informative)
         .map(|first| level(first.delta));
-    let rows = case.bounds.iter().map(|(name, reach)| {
+    let sought = case.bounds.iter().filter(|bound| !bound.1.first_informative.is_empty());
+    let rows = sought.map(|(name, reach)| {
         let firsts = reach
             .first_informative
             .iter()
@@ -104,6 +106,53 @@ fn reaches(case: &Case) -> String {
         [name.clone()].into_iter().chain(firsts).collect()
     });
     grid(1, ["first T under the trivial bound, at δ =".into()].into_iter().chain(levels), rows)
+}
+
+/// Each claim, the quantities that it used, and its value at each horizon.
+fn claims(report: &Report, case: &Case) -> String {
+    let selection = Selection { cases: vec![case], ..Selection::whole(report) };
+    joined(case.claims.iter().flat_map(|(name, claim)| {
+        let quantity = |(name, value): (&String, &serde_json::Value)| {
+            vec![
+                name.clone(),
+                value.as_f64().map_or_else(|| rounded(value), |number| figures(Real(number), 4)),
+            ]
+        };
+        let results = thinned(&case.horizons, HORIZONS)
+            .flat_map(|at| at.claims.iter().map(|result| (at.t, result)));
+        let rows = results.filter(|at| at.1.name == *name).map(
+            |(t, report::ClaimResult { delta, bound, .. })| {
+                let terms =
+                    Vec::from_iter(bound.terms.values().map(|term| short(*term))).join(" + ");
+                let known = bound.verdict.map_or("", Verdict::name).into();
+                vec![
+                    whole(t),
+                    level(*delta),
+                    short(bound.value),
+                    known,
+                    if bound.terms.len() > 1 { terms } else { String::new() },
+                ]
+            },
+        );
+        [
+            statements(&selection, &[name])
+                + &grid(2, ["it uses", "value"], claim.quantities.iter().map(quantity)),
+            grid(0, ["T", "δ", "value", "verdict", "terms"], rows),
+        ]
+    }))
+}
+
+/// A vector's first entries, or a matrix's shape.
+fn rounded(value: &serde_json::Value) -> String {
+    match value.as_array().map(Vec::as_slice) {
+        Some(rows @ [serde_json::Value::Array(first), ..]) => {
+            format!("a {} × {} matrix", rows.len(), first.len())
+        }
+        Some(entries) => {
+            vector(&entries.iter().map(|entry| entry.as_f64().into()).collect::<Vec<_>>())
+        }
+        None => report::shown(value),
+    }
 }
 
 fn left_out(case: &Case) -> String {

@@ -9,13 +9,23 @@ use textwrap::{Options, WordSplitter};
 pub use self::audit::audit;
 pub use self::inspection::inspection;
 pub use self::summary::summary;
-use crate::names::title;
+use crate::Selection;
+use crate::names::{statement, title};
 use crate::selection::thinned;
 
 /// Sentences are wrapped at this width.
 const WIDTH: usize = 100;
 /// The most horizons that are shown for one case.
 const HORIZONS: usize = 9;
+
+/// What the claims among some bounds say.
+fn statements(selection: &Selection, names: &[&str]) -> String {
+    wrapped(names.iter().filter_map(|name| {
+        let claim = selection.claim(name)?;
+        let when = claim.when.as_ref().map(|when| format!(", when {when}")).unwrap_or_default();
+        Some(format!("{} {}{when}.", statement(name, claim), claim.bound))
+    }))
+}
 
 /// Rows in columns, under a header. The first `left` columns are aligned left, and the rest right.
 fn grid(

@@ -2,13 +2,15 @@
 
 use report::{Axis, Case, Distribution, Horizon, Iterate, Real, Report, Series, Slope};
 
-use super::{HORIZONS, grid, joined, thinned, title, wrapped};
+use super::{HORIZONS, grid, joined, statements, thinned, title, wrapped};
 use crate::names::{self, brief};
 use crate::number::{MISSING, figures, interval, level, short, whole};
 use crate::{Selection, conclusions, tables};
 
 /// With more cases than this, each gets a line instead of a table.
 const CASES: usize = 4;
+/// The errors that fit in one table.
+const ERRORS: usize = 2;
 
 /// The tables of a run, and then its conclusions.
 pub fn summary(report: &Report) -> String {
@@ -39,12 +41,22 @@ fn one_case(report: &Report, case: &Case) -> String {
         heading += &format!("{shown} of the {all} horizons are shown; the report has them all.\n");
     }
     let selection = Selection { cases: vec![case], ..Selection::whole(report) };
-    let (names, errors) = (selection.bounds(), selection.errors());
-    let gap_rows = horizons.iter().flat_map(|horizon| gap_rows(horizon, &names));
-    let error_rows =
-        horizons.iter().map(|at| (whole(at.t), means(&errors, |of| at.distribution(of))));
-    let error_rows = error_rows.chain([("area".into(), means(&errors, |of| case.area(of)))]);
-    let error_rows = error_rows.filter_map(|(lead, means)| Some([vec![lead], means?].concat()));
+    let judged = selection.judged().into_iter().map(|series| {
+        let names = selection.bounds_on(&series);
+        let rows = horizons.iter().flat_map(|horizon| bound_rows(case, horizon, &series, &names));
+        statements(&selection, &names) + &grid(0, bound_header(&series, &names), rows)
+    });
+    let errors = selection.errors();
+    let errors = errors.chunks(ERRORS).map(|errors| {
+        let rows =
+            horizons.iter().map(|at| (whole(at.t), means(errors, |of| case.distribution(at, of))));
+        let rows = rows.chain([("area".into(), means(errors, |of| case.area(of)))]);
+        grid(
+            0,
+            error_header(errors),
+            rows.filter_map(|(lead, means)| Some([vec![lead], means?].concat())),
+        )
+    });
     // Each slope against T comes over all horizons and then over the later ones, which say more.
     let is_shown = |slope: &&Slope| {
         let is_later = |other: &Slope| {
@@ -58,13 +70,14 @@ fn one_case(report: &Report, case: &Case) -> String {
         slopes(shown.map(|slope| (String::new(), slope)).collect())
     };
     // Where the features cannot represent V, the RMSVE levels off, and its slope shows no rate.
-    let last = case.horizons.last().and_then(|at| at.distribution(&Series::value_error())?.moments);
+    let last =
+        case.horizons.last().and_then(|at| case.distribution(at, &Series::value_error())?.moments);
     let has_rate =
         last.zip(case.problem.theorem2).is_some_and(|(at, c)| at.mean.0 > 2.0 * c.floor.0);
     joined([
         heading,
-        grid(0, gap_header(&names), gap_rows),
-        grid(0, error_header(&errors), error_rows),
+        joined(judged.chain(errors)),
+        fits(case),
         slopes_of(Series::gap()),
         if has_rate { slopes_of(Series::value_error()) } else { String::new() },
     ])
@@ -73,7 +86,8 @@ fn one_case(report: &Report, case: &Case) -> String {
 /// The last horizon of each case, at the smallest δ.
 fn many_cases(report: &Report) -> String {
     let selection = Selection::whole(report);
-    let (names, errors, keys) = (selection.bounds(), selection.errors(), selection.keys());
+    let (mut errors, keys) = (selection.errors(), selection.keys());
+    errors.truncate(ERRORS);
     let table = |header: Vec<String>, cells: &dyn Fn(&Case, &Horizon) -> Option<Vec<String>>| {
         let row = |case: &Case| {
             let values = case.settings.values().map(brief);
@@ -83,6 +97,21 @@ fn many_cases(report: &Report) -> String {
         grid(keys.len(), header, report.cases.iter().filter_map(row))
     };
     let smallest = level(selection.deltas().last().copied());
+    // A claim on the mean has a table of its own, since a row is of one level.
+    let groups = selection.judged().into_iter().flat_map(|series| {
+        let (names, is_on_mean) = (selection.bounds_on(&series), |name: &&str| {
+            selection.claim(name).is_some_and(|claim| claim.statistic == report::Statistic::Mean)
+        });
+        let (on_mean, others): (Vec<_>, Vec<_>) = names.into_iter().partition(is_on_mean);
+        let mean = (!on_mean.is_empty()).then(|| (series.clone(), on_mean, level(None)));
+        mean.into_iter().chain([(series, others, smallest.clone())])
+    });
+    let judged = groups.map(|(series, names, level)| {
+        let row = |case: &Case, at: &Horizon| {
+            bound_rows(case, at, &series, &names).into_iter().find(|row| row[1] == level)
+        };
+        statements(&selection, &names) + &table(bound_header(&series, &names), &row)
+    });
     let area = Series::new(errors.first().unwrap_or(&""), Iterate::Last);
     let area_header = vec![format!("area, {} last", names::measure(&area.measure))];
     let [cases, count] = [report.cases.len() as u64, report.trajectories()].map(whole);
@@ -90,26 +119,47 @@ fn many_cases(report: &Report) -> String {
         format!(
             "{cases} cases of {count} trajectories, each at its last horizon; the report has them all.\n"
         ),
-        table(gap_header(&names), &|_, at| gap_rows(at, &names).find(|row| row[1] == smallest)),
+        joined(judged),
         table([error_header(&errors), area_header].concat(), &|case, at| {
-            let means = means(&errors, |series| at.distribution(series))?;
+            let means = means(&errors, |series| case.distribution(at, series))?;
             Some([vec![whole(at.t)], means, vec![mean(&case.area(&area))]].concat())
         }),
     ])
 }
 
-fn gap_header(names: &[&str]) -> Vec<String> {
+fn bound_header(series: &Series, names: &[&str]) -> Vec<String> {
     let bounds = names.iter().flat_map(|name| [name, "ratio", "verdict"]);
-    ["T", "δ", "gap", "95% interval"].into_iter().chain(bounds).map(String::from).collect()
+    ["T", "δ", tables::column(series), "95% interval"]
+        .into_iter()
+        .chain(bounds)
+        .map(String::from)
+        .collect()
 }
 
 /// A row for each δ, and one for the mean.
-fn gap_rows(horizon: &Horizon, names: &[&str]) -> impl Iterator<Item = Vec<String>> {
-    let readings = horizon.distribution(&Series::gap()).into_iter().flat_map(|gap| gap.readings);
-    readings.map(|reading| {
+fn bound_rows(case: &Case, horizon: &Horizon, series: &Series, names: &[&str]) -> Vec<Vec<String>> {
+    let row = |reading| {
         let cells = tables::row(&reading, names).into_iter().map(|cell| cell.text().into());
         [whole(horizon.t)].into_iter().chain(cells).collect()
-    })
+    };
+    tables::readings(case, horizon, series, names).into_iter().map(row).collect()
+}
+
+/// The slopes of each claim, and of what it is about.
+fn fits(case: &Case) -> String {
+    let fits =
+        case.claims.iter().flat_map(|(name, claim)| claim.fits.iter().map(move |fit| (name, fit)));
+    let rows = fits.filter(|(_, fit)| fit.horizons[0] < fit.horizons[1]).map(|(name, fit)| {
+        let ([from, to], slope) = (fit.horizons.map(whole), fit.measured_slope);
+        vec![
+            format!("{name}, {from} to {to}"),
+            level(fit.delta),
+            short(slope.value),
+            interval(slope),
+            short(fit.claimed_slope),
+        ]
+    });
+    grid(1, ["slope on log T, for the claim", "δ", "measured", "95% interval", "claimed"], rows)
 }
 
 fn error_header(errors: &[&str]) -> Vec<String> {

@@ -23,7 +23,9 @@ pub(super) fn incomplete(report: &Report) -> Option<String> {
 
 /// Why bounds that were asked for are missing.
 pub(super) fn left_out(report: &Report) -> Vec<String> {
-    let asked = report.asked_bounds();
+    let claims =
+        report.experiment["claims"].as_object().into_iter().flat_map(|claims| claims.keys());
+    let asked = Vec::from_iter(report.asked_bounds().into_iter().chain(claims.cloned()));
     let mut reasons = BTreeMap::<&str, (BTreeSet<String>, BTreeSet<usize>)>::new();
     for (index, case) in report.cases.iter().enumerate() {
         for (name, why) in case
@@ -57,9 +59,10 @@ pub(super) fn divergence(report: &Report) -> Vec<String> {
         let last = case.horizons.iter().rfind(|horizon| horizon.trajectories() > 0)?;
         let (place, start) =
             (format!("By T = {}{}", whole(last.t), with(case)), case.problem.initial_rmspbe);
-        let error = last.distribution(&Series::new("rmspbe", Iterate::Last));
+        let error = case.distribution(last, &Series::new("rmspbe", Iterate::Last));
         let is_rmspbe = error.is_some();
-        let moments = error.or(last.series().find_map(|of| last.distribution(&of)))?.moments?;
+        let moments =
+            error.or(last.series().find_map(|of| case.distribution(last, &of)))?.moments?;
         if moments.diverged > 0 {
             return Some(format!(
                 "{place}, {} of {} trajectories had diverged.",

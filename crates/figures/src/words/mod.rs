@@ -1,6 +1,7 @@
 //! What a report shows, in a few plain sentences.
 
 mod caveats;
+mod claims;
 mod verdicts;
 
 use report::Report;
@@ -22,6 +23,12 @@ pub fn conclusions(report: &Report) -> Vec<String> {
             shard.index, shard.count
         )];
     }
-    [Vec::from_iter(incomplete(report)), verdicts(report), left_out(report), divergence(report)]
-        .concat()
+    [
+        Vec::from_iter(incomplete(report)),
+        claims::claims(report),
+        verdicts(report),
+        left_out(report),
+        divergence(report),
+    ]
+    .concat()
 }

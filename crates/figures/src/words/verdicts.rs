@@ -35,14 +35,11 @@ pub(super) fn verdicts(report: &Report) -> Vec<String> {
     if report.was_run() && violations.is_empty() && !on_gap.is_empty() {
         let was_tested =
             on_gap.iter().any(|comparison| comparison.bound.verdict != Some(Verdict::Vacuous));
-        sentences.push(
-            if was_tested {
-                "No bound was violated."
-            } else {
-                "No bound was violated, but none could have been: this run tests none of them."
-            }
-            .into(),
-        );
+        let has_claims = report.cases.iter().any(|case| !case.claims.is_empty());
+        let bound = if has_claims { "built-in bound" } else { "bound" };
+        let but =
+            if was_tested { "" } else { ", but none could have been: this run tests none of them" };
+        sentences.push(format!("No {bound} was violated{but}."));
     }
     sentences.extend(violations);
     for family in by_name(&on_gap) {
@@ -57,7 +54,7 @@ pub(super) fn verdicts(report: &Report) -> Vec<String> {
     if !in_value.is_empty() {
         sentences.push(format!(
             "Carried over to the error in value (Theorem 2), the bounds are {}.",
-            tally(&in_value)
+            tally(in_value.iter().map(|at| at.bound.verdict))
         ));
     }
     sentences
@@ -130,17 +127,18 @@ fn violation(family: &[Comparison], of: &str) -> Option<String> {
 }
 
 /// How many comparisons have each verdict.
-fn tally(all: &[Comparison]) -> String {
+pub(super) fn tally(verdicts: impl Iterator<Item = Option<Verdict>>) -> String {
     let mut counts = BTreeMap::new();
-    all.iter().for_each(|comparison| *counts.entry(comparison.bound.verdict).or_insert(0) += 1);
+    verdicts.for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
     let word = |verdict: Option<Verdict>| match verdict {
         None => "informative",
         Some(Verdict::Holds) => "borne out",
+        Some(Verdict::NotApplicable) => "not applicable",
         Some(verdict) => verdict.name(),
     };
     let parts: Vec<String> =
         counts.iter().map(|(verdict, count)| format!("{} in {count}", word(*verdict))).collect();
-    format!("{} of {} comparisons", listed(&parts), all.len())
+    format!("{} of {} comparisons", listed(&parts), counts.values().sum::<usize>())
 }
 
 fn standing(family: &[Comparison]) -> String {
@@ -149,7 +147,7 @@ fn standing(family: &[Comparison]) -> String {
         true => format!(
             "`{name}` cannot fail at these horizons: it is above the trivial bound at all of them."
         ),
-        false => format!("`{name}` is {}.", tally(family)),
+        false => format!("`{name}` is {}.", tally(family.iter().map(|at| at.bound.verdict))),
     }
 }
 
@@ -184,9 +182,9 @@ fn looseness(family: &[Comparison]) -> Option<String> {
 fn reach(family: &[Comparison]) -> Option<String> {
     let first = |comparison: &Comparison| {
         let firsts = &comparison.case.bounds.get(comparison.name)?.first_informative;
-        firsts.iter().find(|first| first.delta == comparison.delta)?.t
+        firsts.iter().find(|first| first.delta == comparison.delta).map(|first| first.t)
     };
-    let firsts: Vec<Option<u64>> = headline(family).iter().map(first).collect();
+    let firsts: Vec<Option<u64>> = headline(family).iter().filter_map(first).collect();
     let never = firsts.iter().filter(|first| first.is_none()).count();
     Some(match (range(firsts.iter().flatten().map(|&t| t as f64)), never) {
         (None, 0) => return None,
@@ -199,7 +197,7 @@ fn reach(family: &[Comparison]) -> Option<String> {
 }
 
 /// The least and the greatest of some numbers, to two figures.
-fn range(numbers: impl Iterator<Item = f64> + Clone) -> Option<String> {
+pub(super) fn range(numbers: impl Iterator<Item = f64> + Clone) -> Option<String> {
     let [least, most] = [numbers.clone().reduce(f64::min)?, numbers.reduce(f64::max)?]
         .map(|end| figures(Real(end), 2));
     Some(if least == most { least } else { format!("{least} to {most}") })

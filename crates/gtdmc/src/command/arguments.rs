@@ -28,7 +28,9 @@ each bound, its ratio to that gap, and the first verdict that applies:
   violated   more trajectories exceed the bound than chance allows
   vacuous    it could not have failed: no point of the domain has a gap that large
   holds      the whole 95% interval is at or under it
-  undecided  it takes more trajectories to tell";
+  undecided  it takes more trajectories to tell
+A claim of your own may also be not_applicable, where its condition is false, or have no_verdict, if
+it is made up to a constant.";
 
 fn verdicts() -> String {
     let bounds = experiment::BOUNDS.map(|(name, _, about)| format!("\n  {name:11}{about}"));
@@ -121,6 +123,10 @@ pub(super) struct Run {
     /// Write every gap, as an array of shape (cases, horizons, trajectories)
     #[arg(long, value_name = "GAPS.npy")]
     pub gaps: Option<PathBuf>,
+    /// Write every iterate, as an array of shape (cases, horizons, trajectories, 2, entries): the
+    /// average and then the last, each with x and then y
+    #[arg(long, value_name = "ITERATES.npy")]
+    pub iterates: Option<PathBuf>,
     /// Run only part I of N, counted from 0, for `gtdmc merge`
     #[arg(long, value_name = "I/N", value_parser = shard, requires = "output")]
     pub shard: Option<(u64, u64)>,

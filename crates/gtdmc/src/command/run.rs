@@ -15,6 +15,7 @@ pub(super) fn run(arguments: &Run) -> Result<u8> {
     options.output = file(&arguments.output).map(Into::into);
     (options.force, options.gaps) = (arguments.force, arguments.gaps.clone());
     (options.shard, options.time_limit) = (arguments.shard, arguments.time_limit);
+    options.iterates.clone_from(&arguments.iterates);
     options.checkpoint_every = arguments.checkpoint_every;
 
     let mut progress = None;
@@ -41,9 +42,9 @@ pub(super) fn run(arguments: &Run) -> Result<u8> {
     if report.complete {
         return Ok(if report.is_violated() { VIOLATED } else { DONE });
     }
-    tell(match (&options.output, &options.gaps) {
+    tell(match (&options.output, options.gaps.as_ref().or(options.iterates.as_ref())) {
         _ if report.cases.is_empty() => "stopped during set-up; no file was changed",
-        (_, Some(_)) => "stopped; no gaps were written, since they come from a whole run in one go",
+        (_, Some(_)) => "stopped; no array was written, since one comes from a whole run in one go",
         (Some(_), None) if options.force => {
             "stopped; progress is saved, and the same command without --force resumes it"
         }

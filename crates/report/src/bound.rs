@@ -1,0 +1,110 @@
+//! An estimate, a bound beside it, and the verdict.
+
+use indexmap::IndexMap;
+
+use crate::{Real, json_types};
+
+json_types! {
+    /// An estimate with its 95% interval. An end is null if the run is too small to give it.
+    #[derive(Copy)]
+    pub struct Estimate {
+        /// The estimate.
+        pub value: Real,
+        /// The lower end.
+        pub lower: Real,
+        /// The upper end.
+        pub upper: Real,
+    }
+
+    /// A bound at one T and delta.
+    #[derive(Default)]
+    pub struct Bound {
+        /// The bound.
+        pub value: Real,
+        /// What the run shows of it. A shard has none, and `inspect` can tell only `vacuous`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub verdict: Option<Verdict>,
+        /// The bound over the measured quantile or mean.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub ratio: Option<Real>,
+        /// For a quantile's bound, how many trajectories are above it for certain.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub exceedances: Option<u64>,
+        /// How many may be, if that is more. Only a bound that was added after the run has this.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub exceedances_at_most: Option<u64>,
+        /// The value from which on it is vacuous, where that is not the case's own trivial bound.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub trivial_bound: Option<f64>,
+        /// Theorem 1's best tau.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub tau: Option<u64>,
+        /// The distance from stationarity at that tau.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub eta: Option<Real>,
+        /// The terms that add up to the bound.
+        #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+        pub terms: IndexMap<String, Real>,
+    }
+
+    /// What a run shows of a bound: the first of these that applies.
+    #[derive(Copy, Eq, PartialOrd, Ord, Hash)]
+    #[serde(rename_all = "snake_case")]
+    #[non_exhaustive]
+    pub enum Verdict {
+        /// More trajectories exceed it than chance allows.
+        Violated,
+        /// It could not have failed: it is no better than the trivial bound.
+        Vacuous,
+        /// The whole 95% interval is at or under it.
+        Holds,
+        /// It takes more trajectories to tell.
+        Undecided,
+        /// A claim's condition is false here.
+        NotApplicable,
+        /// It is claimed only up to a constant, so no run could break it.
+        NoVerdict,
+    }
+}
+
+impl Estimate {
+    /// The normal quantile of a 95% interval.
+    pub const Z: f64 = 1.959_963_984_540_054;
+    /// Nothing measured.
+    pub const NULL: Self = Self { value: Real::NULL, lower: Real::NULL, upper: Real::NULL };
+
+    /// The estimate of an increasing function of the same.
+    pub fn map(self, function: impl Fn(f64) -> f64) -> Self {
+        let [value, lower, upper] =
+            [self.value, self.lower, self.upper].map(|x| Real(function(x.0)));
+        Self { value, lower, upper }
+    }
+}
+
+impl Bound {
+    /// The bound that is the sum of these terms.
+    pub fn of_terms<'a>(terms: impl IntoIterator<Item = (&'a str, f64)>) -> Self {
+        let terms = IndexMap::from_iter(terms.into_iter().map(|(name, x)| (name.into(), Real(x))));
+        Self { value: Real(terms.values().map(|term| term.0).sum()), terms, ..Self::default() }
+    }
+
+    /// The largest term, and its share of the bound.
+    pub fn dominant_term(&self) -> Option<(&str, f64)> {
+        let (name, term) = self.terms.iter().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
+        Some((name, term.0 / self.value.get()?))
+    }
+}
+
+impl Verdict {
+    /// The word in the report.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Violated => "violated",
+            Self::Vacuous => "vacuous",
+            Self::Holds => "holds",
+            Self::Undecided => "undecided",
+            Self::NotApplicable => "not_applicable",
+            Self::NoVerdict => "no_verdict",
+        }
+    }
+}

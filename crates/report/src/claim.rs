@@ -1,0 +1,80 @@
+//! What a report holds of a user's own bound.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use crate::problem::Curves;
+use crate::{Bound, Estimate, Iterate, Real, json_types};
+
+json_types! {
+    /// A user's own bound, on one case.
+    pub struct Claim {
+        /// What it is about.
+        pub measure: String,
+        /// Of which iterate.
+        pub iterate: Iterate,
+        /// To which power.
+        pub power: f64,
+        /// Whether it bounds the mean of that, or its quantiles.
+        pub statistic: Statistic,
+        /// The formula.
+        pub bound: String,
+        /// The same as LaTeX.
+        pub latex: String,
+        /// The condition under which it is claimed.
+        pub when: Option<String>,
+        /// Whether it is claimed only up to a constant factor.
+        pub up_to_constant: bool,
+        /// A measure under this is rounding, and violates nothing.
+        pub floor: f64,
+        /// The quantities that it used, but for those that change with T or delta.
+        pub quantities: IndexMap<String, Value>,
+        /// What the figures draw of it.
+        pub curves: Option<Curves>,
+        /// How it fits what was measured, for the mean or for each delta.
+        pub fits: Vec<Fit>,
+    }
+
+    /// What a claim bounds.
+    #[derive(Copy)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Statistic {
+        /// The mean.
+        Mean,
+        /// The quantile for each of `run.deltas`.
+        Quantile,
+    }
+
+    /// A claim beside the measurements, over the horizons where it applies.
+    pub struct Fit {
+        /// The quantile's delta, or null for the mean.
+        pub delta: Option<f64>,
+        /// The least factor that the formula needs: the largest measured value over it.
+        pub constant: Real,
+        /// The first and the last of the later horizons, which the slopes against log T go through.
+        pub horizons: [u64; 2],
+        /// The slope of the logarithm of what was measured.
+        pub measured_slope: Estimate,
+        /// That of the formula.
+        pub claimed_slope: Real,
+        /// That of their quotient. One that still grows may yet rise to a limit.
+        pub quotient_slope: Estimate,
+    }
+
+    /// A claim at one T and delta.
+    pub struct ClaimResult {
+        /// The claim.
+        pub name: String,
+        /// The quantile's delta, or null for the mean.
+        pub delta: Option<f64>,
+        /// The mean or the quantile of the measure to the claim's power.
+        pub measured: Real,
+        /// The lower end of its 95% interval.
+        pub lower: Real,
+        /// The upper end.
+        pub upper: Real,
+        /// The formula's value, its outermost summands, and what became of it.
+        #[serde(flatten)]
+        pub bound: Bound,
+    }
+}

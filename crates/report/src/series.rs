@@ -1,0 +1,67 @@
+//! What is measured, and of which iterate.
+
+use std::fmt::{self, Display};
+
+use crate::json_types;
+
+json_types! {
+    /// Where a measure is taken.
+    #[derive(Copy, Eq, Hash)]
+    #[serde(rename_all = "snake_case")]
+    #[non_exhaustive]
+    pub enum Iterate {
+        /// At the averaged iterate.
+        Average,
+        /// At the last iterate.
+        Last,
+    }
+}
+
+impl Iterate {
+    /// Both.
+    pub const ALL: [Self; 2] = [Self::Average, Self::Last];
+
+    /// The word in the report.
+    pub fn name(self) -> &'static str {
+        ["average", "last"][self as usize]
+    }
+}
+
+/// A measure of an iterate, to a power. It displays as the name of its tally, such as `rmspbe.last`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    /// The measure's name.
+    pub measure: String,
+    /// The iterate.
+    pub iterate: Iterate,
+    /// The power, which only a claim has other than 1.
+    pub power: f64,
+}
+
+impl Series {
+    /// A measure of an iterate.
+    pub fn new(measure: &str, iterate: Iterate) -> Self {
+        Self { measure: measure.into(), iterate, power: 1.0 }
+    }
+
+    /// The duality gap, which is of the averaged iterate.
+    pub fn gap() -> Self {
+        Self::new("gap", Iterate::Average)
+    }
+
+    /// The error in value that Theorem 2 is about.
+    pub fn value_error() -> Self {
+        Self::new("rmsve", Iterate::Average)
+    }
+
+    /// Whether its measure is the gap.
+    pub fn is_gap(&self) -> bool {
+        self.measure == "gap"
+    }
+}
+
+impl Display for Series {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.measure, self.iterate.name())
+    }
+}
