@@ -4,7 +4,7 @@
 use faer::Mat;
 use faer::linalg::solvers::SolveLstsq;
 
-use crate::{Matrix, RANK_TOLERANCE, add_scaled, difference, largest, norm};
+use crate::{Matrix, RANK_TOLERANCE, add_scaled, difference, dot, largest, norm};
 
 /// The square roots of a positive semidefinite Q.
 #[derive(Clone, Debug)]
@@ -30,6 +30,8 @@ pub struct LeastSquares {
     pub rank: usize,
     /// Whether Ax = b has a solution.
     pub is_exact: bool,
+    /// A basis of A's null space, one vector a row.
+    pub null_space: Matrix,
 }
 
 impl Matrix {
@@ -66,7 +68,8 @@ impl Matrix {
         let rank = values.iter().filter(|value| **value > RANK_TOLERANCE * values[0]).count();
         if rank == 0 {
             // A is 0, or its singular values are NaN.
-            return LeastSquares { solution: vec![values[0]; n], rank, is_exact: norm(b) == 0.0 };
+            let (solution, null_space) = (vec![values[0]; n], Self::identity(n));
+            return LeastSquares { solution, rank, is_exact: norm(b) == 0.0, null_space };
         }
         // Complete pivoting puts first an invertible block of that rank. Elimination, unlike a
         // rotation, leaves the weight of a rare state's feature its digits.
@@ -84,10 +87,36 @@ impl Matrix {
         if !is_exact {
             solution = solve(&a.transposed().null_space(columns, rows, rank, units).remove_from(b));
         }
+        let mut null_space = Self::zeros(0, n);
         if rank < n {
-            solution = a.null_space(rows, columns, rank, units).remove_from(&solution);
+            null_space = a.null_space(rows, columns, rank, units);
+            solution = null_space.remove_from(&solution);
         }
-        LeastSquares { solution, rank, is_exact }
+        LeastSquares { solution, rank, is_exact, null_space }
+    }
+
+    /// The projection on all that is orthogonal to the rows, which must be independent. It is
+    /// sparse if they are.
+    pub fn complement(&self) -> Self {
+        let (mut projection, mut basis) = (Self::identity(self.width()), Vec::<Vec<f64>>::new());
+        for mut v in self.rows().map(Vec::from) {
+            // Units can make the rows nearly parallel, so Gram–Schmidt goes on while it cancels.
+            for _ in 0..8 {
+                let before = norm(&v);
+                for q in &basis {
+                    let along = dot(q, &v);
+                    add_scaled(&mut v, -along, q);
+                }
+                let after = norm(&v).max(f64::MIN_POSITIVE);
+                v.iter_mut().for_each(|entry| *entry /= after);
+                if after > 0.5 * before {
+                    break;
+                }
+            }
+            projection.add_outer(-1.0, &v, &v);
+            basis.push(v);
+        }
+        projection
     }
 
     /// A basis, one vector a row and with the units put back, given the order of the pivots.

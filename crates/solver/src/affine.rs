@@ -40,6 +40,17 @@ impl Affine {
         self.apply(v).fold(Wide::ZERO, |sum, entry| sum + entry * entry).sqrt()
     }
 
+    /// A length that no image of a point within `radius` of 0 exceeds: ‖h‖ + radius · ‖J‖.
+    pub fn trivial_bound(&self, radius: f64) -> f64 {
+        let columns = self.0.iter().flat_map(|row| &row.terms).map(|term| term.0 + 1);
+        let Some(width) = columns.max() else { return self.norm_at(&[]) };
+        let mut j = Matrix::zeros(self.0.len(), width);
+        for (i, row) in self.0.iter().enumerate() {
+            row.terms.iter().for_each(|&(k, weight)| j[(i, k)] = weight);
+        }
+        self.norm_at(&vec![0.0; width]) + radius * j.norm()
+    }
+
     /// The length of one point's image.
     pub fn norm_at(&self, v: &[f64]) -> f64 {
         self.norm(&Vec::from_iter(v.iter().copied().map(Wide::splat))).0[0]

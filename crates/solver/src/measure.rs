@@ -1,6 +1,6 @@
 //! The measures besides the gap. Each is ‖Lx − c‖, and is taken of both iterates.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use linalg::{Matrix, Roots};
 use mdp::{Mdp, Quadratic};
@@ -15,23 +15,41 @@ pub const NO_MDP: &str = "the problem is not an MDP";
 pub struct Measure {
     /// Its key in a report.
     pub name: &'static str,
+    /// Whether a run takes it without being asked.
+    pub is_usual: bool,
     /// Its Lx − c on a problem, given an MDP's errors, or why the problem has none.
     pub on: fn(&Objective, Option<&ValueErrors>) -> Result<Arc<Affine>, &'static str>,
 }
 
 /// Every measure. Tallies, reports, tables and figures take theirs from this list.
-pub const MEASURES: [Measure; 2] = [
-    Measure { name: "rmspbe", on: |_, errors| Ok(errors.ok_or(NO_MDP)?.projected.clone()) },
+pub const MEASURES: [Measure; 5] = [
+    Measure {
+        name: "rmspbe",
+        is_usual: true,
+        on: |_, errors| Ok(errors.ok_or(NO_MDP)?.projected.clone()),
+    },
     Measure {
         name: "rmsve",
+        is_usual: true,
         on: |_, errors| {
             let residual = errors.ok_or(NO_MDP)?.in_value.clone();
             residual.ok_or("gamma is 1, and the target policy need not end an episode")
         },
     },
+    Measure { name: "distance", is_usual: true, on: |objective, _| objective.distance() },
+    Measure {
+        name: "value_distance",
+        is_usual: true,
+        on: |objective, errors| {
+            let ValueErrors { c_roots, value_distance, .. } = errors.ok_or(NO_MDP)?;
+            let make = || objective.way_from_solution(|e| c_roots.root.times(&e)).into();
+            Ok(value_distance.get_or_init(make).clone())
+        },
+    },
+    Measure { name: "residual", is_usual: false, on: |objective, _| objective.residual() },
 ];
 
-/// An MDP's two errors, each as the length of a residual, which does not cancel near zero.
+/// An MDP's errors, each as the length of a residual, which does not cancel near zero.
 #[derive(Clone, Debug)]
 pub struct ValueErrors {
     /// C.
@@ -46,6 +64,7 @@ pub struct ValueErrors {
     projected: Arc<Affine>,
     /// `None` if a state with stationary weight has no value.
     in_value: Option<Arc<Affine>>,
+    value_distance: OnceLock<Arc<Affine>>,
 }
 
 impl ValueErrors {
@@ -72,7 +91,7 @@ impl ValueErrors {
         let is_live = |&j: &usize| c[(j, j)] > 0.0 || mean.a.rows().any(|row| row[j] != 0.0);
         let live = Vec::from_iter((0..d).filter(is_live));
         let live = if live.is_empty() { (0..d).collect() } else { live };
-        Self { c, c_roots, live, value, projected, in_value }
+        Self { c, c_roots, live, value, projected, in_value, value_distance: OnceLock::new() }
     }
 
     /// RMSPBE at one point.

@@ -1,5 +1,7 @@
 //! The saddle problem f(x, y) = ⟨b − Ax, y⟩ − ½ yᵀMy + ½ xᵀNx: its gradients and its gap.
 
+use std::sync::{Arc, OnceLock};
+
 use lanes::{Wide, each};
 use linalg::{Eigen, LeastSquares, Matrix, add_scaled, dot, norm};
 use mdp::{Mdp, Model, Quadratic};
@@ -81,6 +83,10 @@ pub struct Objective {
     pub solution: Vec<f64>,
     /// Ax − b and y in M's eigenbasis, and Aᵀy and x in N's.
     rotated: [Affine; 4],
+    /// The ways from one solution to another, one a row: of x for an MDP, and else of z.
+    null_space: Matrix,
+    distance: OnceLock<Arc<Affine>>,
+    residual: OnceLock<Arc<Affine>>,
 }
 
 impl Objective {
@@ -112,7 +118,7 @@ impl Objective {
             Affine::linear(&n.vectors.times(&mean.a.transposed())),
             Affine::linear(&n.vectors),
         ];
-        let LeastSquares { solution, rank: a_rank, is_exact: is_solvable } = fit;
+        let LeastSquares { solution, rank: a_rank, is_exact: is_solvable, null_space } = fit;
         Self {
             a_norm: mean.a.norm(),
             model,
@@ -124,6 +130,9 @@ impl Objective {
             is_solvable,
             solution,
             rotated,
+            null_space,
+            distance: OnceLock::new(),
+            residual: OnceLock::new(),
         }
     }
 
@@ -135,6 +144,31 @@ impl Objective {
     /// The MDP, if the model is one.
     pub fn mdp(&self) -> Option<&Mdp> {
         if let Model::Mdp(mdp) = &self.model { Some(mdp) } else { None }
+    }
+
+    /// x ↦ e, the way to x from the nearest solution.
+    pub(crate) fn distance(&self) -> Result<Arc<Affine>, &'static str> {
+        if !self.is_solvable && self.n.max() > 0.0 {
+            return Err("the problem has no saddle point");
+        }
+        Ok(self.distance.get_or_init(|| self.way_from_solution(|e| e).into()).clone())
+    }
+
+    /// x ↦ Ax − b.
+    pub(crate) fn residual(&self) -> Result<Arc<Affine>, &'static str> {
+        if self.n.max() > 0.0 {
+            return Err("N is not 0, so x does not seek Ax = b");
+        }
+        let Quadratic { a, b, .. } = &self.mean;
+        Ok(self.residual.get_or_init(|| Affine::residual(a, b).into()).clone())
+    }
+
+    /// x ↦ Fe, given how to multiply by F. Here e = P(x − x*), and P = A⁺A for an MDP.
+    pub(crate) fn way_from_solution(&self, f_times: impl FnOnce(Matrix) -> Matrix) -> Affine {
+        // The solutions are a set of x times a set of y, so x has a block of its own.
+        let x = Vec::from_iter(0..self.primal());
+        let l = f_times(self.null_space.complement().pick(&x, &x));
+        Affine::residual(&l, &l.apply(&self.solution[..x.len()]))
     }
 
     /// G(z, ξ) = (N̂x − Âᵀy, Âx + M̂y − b̂).
