@@ -10,7 +10,7 @@ use mdp::builtin::Builtin;
 use mdp::{Mdp, Model};
 use sampler::{Sampler, Sampling, Streams};
 use solver::{
-    Domain, Method, Metric, Objective, Packed, Reference, Rule, STRIDE, Update, Vectorised,
+    Domain, Method, Metric, Objective, Packed, Reference, Rule, STRIDE, Sizes, Update, Vectorised,
 };
 
 const BALLS: [(&str, Domain); 2] =
@@ -36,7 +36,7 @@ fn update(criterion: &mut Criterion) {
             let mut time = |name: &str, method: &dyn Method| {
                 let mut kernel = method.kernel(&vec![Wide::ZERO; 2 * d]);
                 group.bench_function(BenchmarkId::new(format!("{name}/{ball}"), d), |bencher| {
-                    bencher.iter(|| kernel.advance(&samples, &[0.003; STRIDE]))
+                    bencher.iter(|| kernel.advance(&samples, Sizes::all(&[0.003; STRIDE])))
                 });
             };
             for isa in Isa::available() {

@@ -120,6 +120,22 @@ def horizons(bench: Bench) -> Lines:
         yield f"40 horizons over one, {ball}: {many.seconds / one.seconds - 1:+.1%} time"
 
 
+def averages(bench: Bench) -> Lines:
+    forty = [round(10 ** (1 + 4 * k / 39)) for k in range(40)]
+    kinds = {
+        "uniform": ["algorithm.average=uniform"],
+        "tail": ["algorithm.average.tail=0.5"],
+        "dual_step": ["algorithm.dual_step.power=0.4"],
+    }
+    for d, count in [(4, 1024), (13, 256), (128, 64), ("one-hot", 256)]:
+        for at in [[1e5], forty]:
+            work = [f"model.features={d}", f"run.trajectories={count}", f"run.horizons={at}"]
+            work += ["run.bounds=[]"]
+            base, *others = bench.costs(work, *([*work, *words] for words in kinds.values()))
+            shares = (f"{k} {c.rate / base.rate:.0%}" for k, c in zip(kinds, others, strict=True))
+            yield f"rate over weighted, d = {d}, {len(at)} horizon(s): {', '.join(shares)}"
+
+
 def variants(bench: Bench) -> Lines:
     kinds = {name: [f"algorithm.name={name}"] for name in ["gtd", "td", "tdc", "tdrc", "htd"]} | {
         "iid": ["sampling.kind=iid"],
@@ -199,7 +215,7 @@ def merging(bench: Bench) -> Lines:
 
 
 SECTIONS: list[Callable[[Bench], Lines]] = [
-    *[sweep, sparse, cores, horizons, variants, portable],
+    *[sweep, sparse, cores, horizons, averages, variants, portable],
     *[growth, memory, saving, merging],
 ]
 

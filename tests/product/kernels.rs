@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sampler::{Sampler, Samples, Sampling, Streams};
 use serde_json::{Value, json};
-use solver::{Domain, Method, Packed, Reference, Rule, Update, Vectorised};
+use solver::{Domain, Method, Packed, Reference, Rule, Sizes, Update, Vectorised};
 
 use crate::harness::*;
 
@@ -29,11 +29,17 @@ pub fn methods(mdp: &Arc<Mdp>, update: Update) -> Vec<Box<dyn Method>> {
     [reference].into_iter().chain(Isa::available().into_iter().map(kernel)).collect()
 }
 
-/// The last iterates and the sums, lane after lane, from calls of uneven length.
+/// The last iterates and the sums, lane after lane, from calls of uneven length. The three sizes
+/// differ, and the sum leaves out the first call.
 fn learn(method: &dyn Method, z: &[Wide], samples: &[Samples], alphas: &[f64]) -> [Vec<f64>; 2] {
     let mut kernel = method.kernel(z);
-    for (samples, alphas) in samples.chunks(77).zip(alphas.chunks(77)) {
-        kernel.advance(samples, alphas);
+    for (call, (samples, alpha)) in samples.chunks(77).zip(alphas.chunks(77)).enumerate() {
+        let dual = &Vec::from_iter(alpha.iter().map(|alpha| 0.5 * alpha.sqrt()));
+        let weight = &Vec::from_iter(alpha.iter().map(|alpha| 1.0 - alpha));
+        kernel.advance(samples, Sizes { alpha, dual, weight });
+        if call == 0 {
+            kernel.clear_sum();
+        }
     }
     kernel.read().map(|part| (0..LANES).flat_map(|i| part.iter().map(move |z| z.0[i])).collect())
 }

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use gtdmc::{Constants, Event, Experiment, Options, Report, SaddleProblem};
+use serde_json::Value;
 
 use crate::harness::*;
 
@@ -88,4 +89,23 @@ fn shards_merge_in_memory_and_a_watcher_can_stop_a_run() {
         _ => ControlFlow::Continue(()),
     };
     assert!(!experiment.run_with(&Options::default(), stop).unwrap().is_complete());
+}
+
+#[test]
+fn a_problem_of_ones_own_takes_any_average_but_one_schedule() {
+    let own = |keys: &str| {
+        let mut experiment = Experiment::from_toml(&format!("{RUN}\n{keys}")).unwrap();
+        experiment.set_problem(Bilinear(1.0));
+        experiment.run().map(|report| untimed(report.to_json().as_bytes()))
+    };
+    let filed = run(&format!(
+        "{RUN}
+        model.A = [[[1]], [[1]]]
+        model.b = [[1], [0]]
+        model.M = [[[0]], [[0]]]
+        algorithm = {{ radius_x = 1, radius_y = 1, average.tail = 0.3 }}"
+    ));
+    let gap = |report: &Value| numbers(&report["cases"][0]["horizons"][1]["gap"]["max"]);
+    assert_close(&gap(&own("algorithm.average.tail = 0.3").unwrap()), &gap(&filed), 1e-9);
+    assert_says(&own("algorithm.dual_step.scale = 1").unwrap_err(), &["dual_step"]);
 }

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod audit;
+mod averages;
 mod bounds;
 mod command;
 mod enumeration;
@@ -14,7 +15,9 @@ mod harness;
 mod judging;
 mod kernels;
 mod library;
+mod measures;
 mod peers;
+mod plain;
 mod population;
 mod properties;
 mod reference;

@@ -6,7 +6,7 @@ use lanes::{LANES, Wide};
 use linalg::Matrix;
 use mdp::{Mdp, Step};
 use serde_json::json;
-use solver::{Domain, Rule, Update};
+use solver::{Domain, Rule, Sizes, Update};
 
 use crate::harness::*;
 use crate::kernels::{mdp, methods};
@@ -47,7 +47,7 @@ fn assert_ends_at(mdp: &Arc<Mdp>, (rule, alpha, dual_ratio): (Rule, f64, f64), z
     let domain = Domain { x: f64::INFINITY, y: f64::INFINITY };
     for method in methods(mdp, Update { rule, dual_ratio, domain }) {
         let mut kernel = method.kernel(&Vec::from_iter(from.iter().copied().map(Wide::splat)));
-        kernel.advance(&samples, &vec![alpha; samples.len()]);
+        kernel.advance(&samples, Sizes::all(&vec![alpha; samples.len()]));
         assert_close(&Vec::from_iter(kernel.read()[0].iter().map(|z| z.0[5])), &wanted, 9e-13);
     }
 }
@@ -76,7 +76,7 @@ fn twelve_transitions_end_at_the_published_weights() {
         // tdlearn's GTD places ρ otherwise, so it is comparable only on policy.
         let steps = TRANSITIONS.map(|(state, next, reward, rho)| {
             let rho = if rule == Rule::Gtd { 1.0 } else { rho };
-            Step { state, next, probability: 1.0, rho, reward }
+            Step { state, next, probability: 1.0, target: rho / 4.0, behavior: 0.25, rho, reward }
         });
         // Columns of zeros take the same problem to the dense kernel, and then to the sparse one.
         for d in [3, 20, 64] {
@@ -89,7 +89,15 @@ fn twelve_transitions_end_at_the_published_weights() {
 
 #[test]
 fn one_update_by_hand() {
-    let step = Step { state: 0, next: Some(1), probability: 1.0, rho: 2.0, reward: 2.0 };
+    let step = Step {
+        state: 0,
+        next: Some(1),
+        probability: 1.0,
+        target: 1.0,
+        behavior: 0.5,
+        rho: 2.0,
+        reward: 2.0,
+    };
     let mdp = scripted(0.5, Matrix::new(1, vec![1.0, 0.5]), vec![step]);
     for (rule, end) in
         [(Rule::Gtd2, [1.075, 0.7]), (Rule::Tdc, [1.225, 0.7]), (Rule::Td, [1.25, 0.5])]

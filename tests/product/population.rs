@@ -6,7 +6,7 @@ use lanes::{Isa, Wide};
 use montecarlo::{Group, Job, Population};
 use sampler::{Sampler, Sampling};
 use serde_json::json;
-use solver::{Domain, Learner, Reference, Rule, Schedule, Snapshot, StepTable, Update};
+use solver::{Domain, Learner, Reference, Rule, Schedule, Snapshot, StepTable, Stepping, Update};
 
 use crate::kernels::mdp;
 
@@ -23,9 +23,9 @@ fn a_copy_goes_on_from_its_parents_state_and_iterates() {
         mdp: mdp.clone(),
         update: Update { rule: Rule::Td, dual_ratio: 1.0, domain },
     });
-    let schedule = Schedule { scale: 0.01, power: 0.0, offset: 0.0 };
-    let (learner, horizons) = (Learner { method, schedule, start: vec![0.0; 2] }, vec![100, 300]);
-    let steps = [StepTable::new(schedule, &horizons)];
+    let stepping = Stepping::new(Schedule { scale: 0.01, power: 0.0, offset: 0.0 }, false);
+    let (learner, horizons) = (Learner { method, stepping, start: vec![0.0; 2] }, vec![100, 300]);
+    let steps = [StepTable::new(stepping, &horizons)];
     let group = Group {
         sampler: Sampler::new(&mdp.process, Sampling::Markov, Isa::best()).into(),
         jobs: vec![Job { case: 0, learner, horizons, series: Vec::new(), taps: Vec::new() }],

@@ -86,6 +86,17 @@ fn killed_twenty_times() {
 }
 
 #[test]
+fn killed_within_the_windows_of_a_tail_average() {
+    let folder = Folder::with(&format!("algorithm.average.tail = 0.9999{LONG}"));
+    for _ in 0..3 {
+        let mut child = start(&folder);
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    assert_resumes_to_the_same_report(&folder);
+}
+
+#[test]
 fn stopped_by_a_signal_or_a_time_limit() {
     let folder = Folder::with(LONG);
     for (name, status) in [("TERM", 143), ("INT", 130)] {

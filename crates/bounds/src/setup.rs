@@ -116,6 +116,12 @@ impl Setup {
         if self.dual_ratio != 1.0 {
             return Err("dual_ratio is not 1".into());
         }
+        if self.stepping.dual.is_some_and(|dual| dual != self.stepping.schedule) {
+            return Err("y has a schedule of its own".into());
+        }
+        if !self.stepping.weights_follow_steps() {
+            return Err("the average's weights are not in proportion to the steps".into());
+        }
         self.sampling.dependence().map_err(|kind| format!("no bound is claimed under {kind}"))
     }
 }

@@ -153,8 +153,7 @@ mod tests {
     use super::*;
 
     fn theorem(ratio: f64, scale: f64, power: f64) -> Theorem1 {
-        let stepping =
-            Stepping { schedule: solver::Schedule { scale, power, offset: 0.0 }, tuned: false };
+        let stepping = Stepping::new(solver::Schedule { scale, power, offset: 0.0 }, false);
         let eta = Eta { decay: report::Decay::Geometric { scale: 2.0, ratio }, exact: true }.into();
         Theorem1 {
             stepping,

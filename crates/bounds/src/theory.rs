@@ -162,7 +162,7 @@ fn rarest_seen(trajectories: u64) -> f64 {
 /// thinned, so on a slow chain they may lie a little high.
 pub fn trace(case: &mut report::Case, delta: f64, trajectories: u64) {
     let (problem, report::StepSize { scale, power, offset, tuned }) = (&case.problem, case.step);
-    let stepping = Stepping { schedule: Schedule { scale, power, offset }, tuned };
+    let stepping = Stepping::new(Schedule { scale, power, offset }, tuned);
     let horizons = Vec::from_iter(case.horizons.iter().map(|horizon| horizon.t));
     for (name, reach) in &mut case.bounds {
         let (theorem, diameter) =

@@ -180,7 +180,7 @@ impl Study {
                     (series.collect(), gap.map(|gap| (0, gap.1.clone())).collect());
                 let job = Job {
                     case: index,
-                    learner: case.learner(horizons[0]),
+                    learner: case.learner(),
                     horizons: horizons.into(),
                     series,
                     taps,

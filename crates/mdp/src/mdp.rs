@@ -21,7 +21,11 @@ pub struct Step {
     pub next: Option<usize>,
     /// The probability of this outcome in s, under the behavior policy.
     pub probability: f64,
-    /// target(a|s) / behavior(a|s).
+    /// The probability that the target policy takes a in s.
+    pub target: f64,
+    /// The probability that the behavior policy does.
+    pub behavior: f64,
+    /// target / behavior.
     pub rho: f64,
     /// r(s, a, s').
     pub reward: f64,
@@ -187,6 +191,8 @@ fn steps(
         state: t.state,
         next: (!t.done && !terminal[t.next]).then_some(t.next),
         probability: behavior[(t.state, t.action)] * t.probability,
+        target: target[(t.state, t.action)],
+        behavior: behavior[(t.state, t.action)],
         rho: target[(t.state, t.action)] / behavior[(t.state, t.action)],
         reward: t.reward,
     });

@@ -71,7 +71,7 @@ impl<'a> Engine<'a> {
                     group
                         .jobs
                         .par_iter()
-                        .map(|job| StepTable::new(job.learner.schedule, &job.horizons)),
+                        .map(|job| StepTable::new(job.learner.stepping, &job.horizons)),
                 );
             }
             let first = progress.done;

@@ -75,7 +75,8 @@ impl Group {
     /// The memory of eight trajectories, with all their scores.
     pub(crate) fn batch_bytes(&self) -> usize {
         let scores = |job: &Job| (job.horizons.len() + 2) * (job.series.len() + job.taps.len());
-        let vectors = |job: &Job| 2 * job.learner.start.len() + scores(job);
+        let vectors =
+            |job: &Job| job.learner.lengths(job.horizons.len()).iter().sum::<usize>() + scores(job);
         self.sampler.walk_bytes() + self.jobs.iter().map(vectors).sum::<usize>() * size_of::<Wide>()
     }
 }

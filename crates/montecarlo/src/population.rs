@@ -48,7 +48,7 @@ impl Population {
     pub fn new(group: &Group, seed: u64, trajectories: Range<u64>) -> Self {
         let (mut streams, end) = (Streams::new(seed, trajectories.start), trajectories.end);
         let carried = |job: &Job| Carried {
-            iterates: job.learner.first_iterates(),
+            iterates: job.learner.first_iterates(job.horizons.len()),
             notes: vec![Wide::ZERO; job.series.len()],
         };
         let batch = |_| Batch {
@@ -114,7 +114,7 @@ impl Batch {
                 if job.last() > block.start {
                     passes.push(Pass {
                         job,
-                        track: job.learner.track(steps, iterates),
+                        track: job.learner.track(steps, iterates, block.start),
                         notes,
                         scored,
                     });
@@ -146,12 +146,12 @@ impl Pass<'_> {
         let job = self.job;
         for stop in job.passed(done)..job.passed(done + samples.len() as u64) {
             let (before, after) = samples.split_at((job.horizons[stop] - done) as usize);
-            self.track.advance(done, before);
+            self.track.advance(before);
             (done, samples) = (job.horizons[stop], after);
             scorer(job, stop, &self.track.look(stop), self.notes, self.scored);
         }
         if done < job.last() && !samples.is_empty() {
-            self.track.advance(done, samples);
+            self.track.advance(samples);
         }
     }
 }

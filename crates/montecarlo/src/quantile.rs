@@ -20,13 +20,7 @@ impl Histogram {
 
 /// ⌈(1 − δ) n⌉, with δ read as the shortest decimal that gives it: the one that was typed.
 pub fn rank(n: u64, delta: f64) -> u64 {
-    let decimal = delta.to_string();
-    let fraction = decimal.trim_start_matches("0.");
-    let numerator: u128 = fraction.parse().expect("delta is between 0 and 1");
-    let above = 10u128
-        .checked_pow(fraction.len() as u32)
-        .map_or(0, |denominator| numerator * u128::from(n) / denominator);
-    n - above as u64
+    n - solver::share_of(n, delta)[0]
 }
 
 fn interval_ranks(n: u64, delta: f64) -> [u64; 2] {

@@ -98,6 +98,12 @@ json_types! {
         pub algorithm: String,
         /// Its step sizes.
         pub step: StepSize,
+        /// y's step sizes, if it has its own.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub dual_step: Option<StepSize>,
+        /// How the iterates are averaged, unless it is with the steps as weights.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub average: Option<Average>,
         /// A hash of the model's contents.
         pub model_sha256: String,
         /// The exact quantities.
@@ -125,6 +131,16 @@ json_types! {
         pub power: f64,
         pub offset: f64,
         pub tuned: bool,
+    }
+
+    /// An average whose weights are equal.
+    #[derive(Copy)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Average {
+        /// Of every iterate.
+        Uniform,
+        /// Of this share of the iterates, the last ones.
+        Tail(f64),
     }
 
     /// A least-squares slope through several estimates.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use lanes::{Wide, each};
 use linalg::add_scaled;
 
+use crate::Sizes;
 use crate::objective::not_negative;
 use crate::reference::ScalarRule;
 
@@ -13,7 +14,7 @@ use crate::reference::ScalarRule;
 /// the states of a Markov chain.
 ///
 /// A point `z` holds x and then y. The iteration is z ← project(z − α · gradient(z, state)), and
-/// the gap is taken at the average of the iterates, weighted by their steps.
+/// the gap is taken at the average of the iterates, by default weighted by their steps.
 pub trait SaddleProblem: Send + Sync {
     /// The first iterate, which must lie in the domain.
     fn start(&self) -> Vec<f64>;
@@ -82,9 +83,9 @@ pub struct Custom {
 }
 
 impl ScalarRule for Custom {
-    fn step(&self, z: &mut [f64], sample: usize, alpha: f64, gradient: &mut [f64]) {
+    fn step(&self, z: &mut [f64], sample: usize, sizes: Sizes, gradient: &mut [f64]) {
         self.problem.gradient(z, self.states[sample], gradient);
-        add_scaled(z, -alpha, gradient);
+        add_scaled(z, -sizes.alpha, gradient);
         self.problem.project(z);
     }
 }

@@ -6,7 +6,7 @@ use lanes::Wide;
 use sampler::Samples;
 
 use crate::kernel::{Kernel, Method};
-use crate::schedule::{STRIDE, Schedule, StepTable};
+use crate::stepping::{StepTable, Stepping};
 
 /// The steps in a block. At the end of each, the kernel's subtotal joins the long sum, and all that
 /// it kept for speed is dropped, so that the iterates can be saved and taken up again exactly.
@@ -17,8 +17,8 @@ pub const BLOCK: u64 = 4096;
 pub struct Learner {
     /// How a sample moves the iterate.
     pub method: Arc<dyn Method>,
-    /// The step sizes.
-    pub schedule: Schedule,
+    /// The step sizes and the weights.
+    pub stepping: Stepping,
     /// z[1].
     pub start: Vec<f64>,
 }
@@ -28,7 +28,7 @@ pub struct Learner {
 pub struct Iterates {
     /// The last iterate, and then whatever else the rule remembers.
     pub z: Vec<Wide>,
-    /// The weighted sum of the iterates so far.
+    /// The weighted sum of the iterates so far, within each window in turn.
     pub sum: Vec<Wide>,
 }
 
@@ -41,45 +41,89 @@ pub struct Snapshot {
 }
 
 impl Learner {
-    /// The iterates before the first step.
-    pub fn first_iterates(&self) -> Iterates {
-        let mut z = Vec::from_iter(self.start.iter().copied().map(Wide::splat));
-        z.resize(z.len() + self.method.memory(), Wide::ZERO);
-        Iterates { z, sum: vec![Wide::ZERO; self.start.len()] }
+    /// The iterates before the first step of a pass through this many horizons.
+    pub fn first_iterates(&self, horizons: usize) -> Iterates {
+        let [z, sum] = self.lengths(horizons);
+        let start = self.start.iter().copied().chain(std::iter::repeat(0.0));
+        Iterates { z: start.take(z).map(Wide::splat).collect(), sum: vec![Wide::ZERO; sum] }
     }
 
-    /// Takes up iterates between two blocks.
-    pub fn track<'a>(&'a self, steps: &'a StepTable, iterates: &'a mut Iterates) -> Track<'a> {
-        Track { steps, kernel: self.method.kernel(&iterates.z), iterates }
+    /// The lengths of their two parts.
+    pub fn lengths(&self, horizons: usize) -> [usize; 2] {
+        let size = self.start.len();
+        [size + self.method.memory(), size * self.stepping.average.windows(horizons)]
+    }
+
+    /// Takes up iterates between two blocks, after `done` steps.
+    pub fn track<'a>(
+        &'a self,
+        steps: &'a StepTable,
+        iterates: &'a mut Iterates,
+        done: u64,
+    ) -> Track<'a> {
+        Track { steps, kernel: self.method.kernel(&iterates.z), iterates, done }
     }
 }
 
 /// A learner within one block.
+///
+/// Where a tail's window begins, the kernel's subtotal joins the windows that are open, and starts
+/// again. So a window only ever adds its own iterates. A difference of two sums would lose their
+/// digits to larger ones before them.
 pub struct Track<'a> {
     steps: &'a StepTable,
     kernel: Box<dyn Kernel + 'a>,
     iterates: &'a mut Iterates,
+    done: u64,
 }
 
 impl Track<'_> {
-    /// Takes a step for each of `samples`, after the first `done`. They must lie within one stride.
-    pub fn advance(&mut self, done: u64, samples: &[Samples]) {
-        let alphas = &mut [0.0; STRIDE][..samples.len()];
-        self.steps.fill(done, alphas);
-        self.kernel.advance(samples, alphas);
+    /// Takes a step for each of `samples`. They must lie within one stride.
+    pub fn advance(&mut self, mut samples: &[Samples]) {
+        let (windows, end) = (&self.steps.windows, self.done + samples.len() as u64);
+        for &[skipped, _] in &windows[self.begun(self.done.max(1))..self.begun(end.max(1))] {
+            let before;
+            (before, samples) = samples.split_at((skipped - self.done) as usize);
+            self.learn(before);
+            self.add_subtotal();
+            self.kernel.clear_sum();
+        }
+        self.learn(samples);
     }
 
     /// The iterates at the horizon with this position. Looking changes nothing that follows.
     pub fn look(&self, horizon: usize) -> Snapshot {
-        let ([last, subtotal], weight) = (self.kernel.read(), self.steps.weights[horizon]);
+        let ([mut last, subtotal], weight) = (self.kernel.read(), self.steps.weights[horizon]);
+        let window = horizon.min(self.steps.windows.len() - 1);
+        let earlier = &self.iterates.sum[window * subtotal.len()..];
+        last.truncate(subtotal.len());
         let average = |(&earlier, subtotal): (&Wide, _)| (earlier + subtotal) / Wide::splat(weight);
-        Snapshot { average: self.iterates.sum.iter().zip(subtotal).map(average).collect(), last }
+        Snapshot { average: earlier.iter().zip(subtotal).map(average).collect(), last }
     }
 
     /// Ends the block, and hands the iterates back.
-    pub fn finish(self) {
-        let [last, subtotal] = self.kernel.read();
-        self.iterates.sum.iter_mut().zip(subtotal).for_each(|(sum, more)| *sum = *sum + more);
-        self.iterates.z = last;
+    pub fn finish(mut self) {
+        self.iterates.z = self.add_subtotal();
+    }
+
+    fn learn(&mut self, samples: &[Samples]) {
+        self.steps
+            .with_sizes(self.done, samples.len(), |sizes| self.kernel.advance(samples, sizes));
+        self.done += samples.len() as u64;
+    }
+
+    /// How many windows have begun within the first t steps.
+    fn begun(&self, t: u64) -> usize {
+        self.steps.windows.partition_point(|&[skipped, _]| skipped < t)
+    }
+
+    /// Adds the kernel's subtotal to each open window, and gives the last iterate.
+    fn add_subtotal(&mut self) -> Vec<Wide> {
+        let ([last, subtotal], begun) = (self.kernel.read(), self.begun(self.done));
+        let ended = self.steps.windows.partition_point(|&[_, end]| end < self.done);
+        for sum in self.iterates.sum.chunks_mut(subtotal.len()).take(begun).skip(ended) {
+            sum.iter_mut().zip(&subtotal).for_each(|(sum, &more)| *sum = *sum + more);
+        }
+        last
     }
 }

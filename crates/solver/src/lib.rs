@@ -6,6 +6,7 @@
 
 mod affine;
 mod custom;
+mod gda;
 mod kernel;
 mod learner;
 mod measure;
@@ -13,14 +14,17 @@ mod objective;
 mod reference;
 mod rule;
 mod schedule;
+mod stepping;
 mod trust_region;
 
 pub use affine::Affine;
 pub use custom::{Constants, Custom, SaddleProblem, probe};
-pub use kernel::{Kernel, Method, Packed, Vectorised};
+pub use gda::Gda;
+pub use kernel::{Kernel, Method, Packed, Vectorised, plain};
 pub use learner::{BLOCK, Iterates, Learner, Snapshot, Track};
 pub use measure::{MEASURES, Measure, NO_MDP, ValueErrors};
 pub use objective::{Domain, Metric, Norms, Objective};
 pub use reference::{Descent, Reference};
 pub use rule::{Rule, Update};
-pub use schedule::{STRIDE, Schedule, StepTable, Stepping, Sums};
+pub use schedule::{STRIDE, Schedule, Sums};
+pub use stepping::{Average, Sizes, StepTable, Stepping, share_of};

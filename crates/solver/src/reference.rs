@@ -7,12 +7,12 @@ use linalg::{add_scaled, dot};
 use mdp::Mdp;
 use sampler::Samples;
 
-use crate::{Domain, Kernel, Method, Objective, Rule, Update};
+use crate::{Domain, Kernel, Method, Objective, Rule, Sizes, Update};
 
 /// A method given as one plain step.
 pub(crate) trait ScalarRule: Send + Sync {
     /// Takes z[t] to z[t+1]. `direction` is scratch space as long as z.
-    fn step(&self, z: &mut [f64], sample: usize, alpha: f64, direction: &mut [f64]);
+    fn step(&self, z: &mut [f64], sample: usize, sizes: Sizes, direction: &mut [f64]);
 }
 
 /// A TD rule, with no tricks.
@@ -24,7 +24,7 @@ pub struct Reference {
 }
 
 impl ScalarRule for Reference {
-    fn step(&self, z: &mut [f64], sample: usize, alpha: f64, direction: &mut [f64]) {
+    fn step(&self, z: &mut [f64], sample: usize, sizes: Sizes, direction: &mut [f64]) {
         let (step, d) = (&self.mdp.steps[sample], z.len() / 2);
         let ((x, y), (dx, dy)) = (z.split_at_mut(d), direction.split_at_mut(d));
         let (phi, rho) = (self.mdp.phi(step), step.rho);
@@ -43,8 +43,8 @@ impl ScalarRule for Reference {
                 }
             };
         }
-        add_scaled(x, alpha, dx);
-        add_scaled(y, alpha * self.update.dual_ratio, dy);
+        add_scaled(x, sizes.alpha, dx);
+        add_scaled(y, sizes.dual * self.update.dual_ratio, dy);
         self.update.domain.project(x, y);
     }
 }
@@ -53,19 +53,19 @@ impl ScalarRule for Reference {
 pub struct Descent {
     /// The problem.
     pub objective: Arc<Objective>,
-    /// y's step over x's.
+    /// What y's step is multiplied by.
     pub dual_ratio: f64,
     /// The balls to project on.
     pub domain: Domain,
 }
 
 impl ScalarRule for Descent {
-    fn step(&self, z: &mut [f64], sample: usize, alpha: f64, gradient: &mut [f64]) {
+    fn step(&self, z: &mut [f64], sample: usize, sizes: Sizes, gradient: &mut [f64]) {
         self.objective.gradient(z, sample, gradient);
         let (x, y) = z.split_at_mut(self.objective.primal());
         let (gx, gy) = gradient.split_at(x.len());
-        add_scaled(x, -alpha, gx);
-        add_scaled(y, -alpha * self.dual_ratio, gy);
+        add_scaled(x, -sizes.alpha, gx);
+        add_scaled(y, -sizes.dual * self.dual_ratio, gy);
         self.domain.project(x, y);
     }
 }
@@ -89,13 +89,17 @@ struct OneByOne<'a, S> {
 }
 
 impl<S: ScalarRule> Kernel for OneByOne<'_, S> {
-    fn advance(&mut self, samples: &[Samples], alphas: &[f64]) {
+    fn advance(&mut self, samples: &[Samples], sizes: Sizes<&[f64]>) {
         for (lane, (z, sum)) in self.z.iter_mut().zip(&mut self.sums).enumerate() {
-            for (samples, &alpha) in samples.iter().zip(alphas) {
-                add_scaled(sum, alpha, z);
-                self.method.step(z, samples[lane] as usize, alpha, &mut self.direction);
+            for (samples, sizes) in samples.iter().zip(sizes.iter()) {
+                add_scaled(sum, sizes.weight, z);
+                self.method.step(z, samples[lane] as usize, sizes, &mut self.direction);
             }
         }
+    }
+
+    fn clear_sum(&mut self) {
+        self.sums.iter_mut().for_each(|sum| sum.fill(0.0));
     }
 
     fn read(&self) -> [Vec<Wide>; 2] {

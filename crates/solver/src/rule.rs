@@ -32,14 +32,14 @@ pub enum Rule {
 pub struct Update {
     /// The rule.
     pub rule: Rule,
-    /// y's step over x's.
+    /// What y's step is multiplied by.
     pub dual_ratio: f64,
     /// The balls to project on.
     pub domain: Domain,
 }
 
 impl Update {
-    /// The rate at which y shrinks, for each unit of x's step.
+    /// The rate at which y shrinks, for each unit of [`Sizes::dual`](crate::Sizes::dual).
     pub(crate) fn decay(&self) -> f64 {
         match self.rule {
             Rule::Gtd => self.dual_ratio,

@@ -14,23 +14,6 @@ pub struct Schedule {
     pub offset: f64,
 }
 
-/// The step sizes of a run, which may depend on its horizon.
-#[derive(Clone, Copy, Debug)]
-pub struct Stepping {
-    /// The schedule, or if `tuned` just its scale.
-    pub schedule: Schedule,
-    /// Whether the step is the constant scale/√T.
-    pub tuned: bool,
-}
-
-impl Stepping {
-    /// The schedule of a run to `horizon`.
-    pub fn to(&self, horizon: u64) -> Schedule {
-        let scale = self.schedule.scale / (horizon as f64).sqrt();
-        if self.tuned { Schedule { scale, power: 0.0, offset: 0.0 } } else { self.schedule }
-    }
-}
-
 /// Sums over t = 1..T.
 #[derive(Clone, Copy, Debug)]
 pub struct Sums {
@@ -53,7 +36,7 @@ impl Schedule {
     }
 
     /// The first terms one by one, and the rest by Euler–Maclaurin.
-    fn sum(&self, horizon: u64) -> f64 {
+    pub(crate) fn sum(&self, horizon: u64) -> f64 {
         const HEAD: u64 = 64;
         let head: f64 = (1..=horizon.min(HEAD)).rev().map(|t| self.alpha(t)).sum();
         if horizon <= HEAD {
@@ -75,27 +58,23 @@ impl Schedule {
 
 /// A schedule's steps, at a small part of the cost of a power for each.
 #[derive(Clone, Debug)]
-pub struct StepTable {
+pub(crate) struct Tabulated {
     schedule: Schedule,
     first: Vec<f64>,
-    /// What the average divides by, at each horizon.
-    pub(crate) weights: Vec<f64>,
 }
 
-impl StepTable {
+impl Tabulated {
     /// Past this t, a stride changes t by at most 2⁻⁸ of itself, and a short series is exact.
     const TABLE: u64 = 256 * STRIDE as u64;
 
-    /// The steps of a run through some ascending horizons.
-    pub fn new(schedule: Schedule, horizons: &[u64]) -> Self {
-        let last = horizons.last().filter(|_| schedule.power != 0.0);
-        let first = (1..=*last.unwrap_or(&0).min(&Self::TABLE)).map(|t| schedule.alpha(t));
-        let weights = horizons.iter().map(|&horizon| schedule.sum(horizon));
-        Self { schedule, first: first.collect(), weights: weights.collect() }
+    /// The steps up to a horizon.
+    pub(crate) fn new(schedule: Schedule, horizon: u64) -> Self {
+        let count = if schedule.power == 0.0 { 0 } else { horizon.min(Self::TABLE) };
+        Self { schedule, first: (1..=count).map(|t| schedule.alpha(t)).collect() }
     }
 
     /// Fills `alphas` with the steps after the first `done`, which must lie within one stride.
-    pub fn fill(&self, done: u64, alphas: &mut [f64]) {
+    pub(crate) fn fill(&self, done: u64, alphas: &mut [f64]) {
         let Schedule { scale, power, offset } = self.schedule;
         if power == 0.0 {
             alphas.fill(scale);
@@ -153,8 +132,8 @@ mod tests {
     #[test]
     fn the_table_and_the_series_give_the_schedule() {
         for schedule in schedules() {
-            let steps = StepTable::new(schedule, &[u64::MAX]);
-            for done in [0, StepTable::TABLE - STRIDE as u64, StepTable::TABLE, 1 << 40] {
+            let steps = Tabulated::new(schedule, u64::MAX);
+            for done in [0, Tabulated::TABLE - STRIDE as u64, Tabulated::TABLE, 1 << 40] {
                 let mut alphas = [0.0; STRIDE - 5];
                 steps.fill(done + 5, &mut alphas);
                 for (alpha, t) in alphas.iter().zip(done + 6..) {

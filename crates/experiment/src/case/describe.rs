@@ -4,6 +4,7 @@ use bounds::{Game, Setup};
 use linalg::Matrix;
 use rayon::prelude::*;
 use report::Real;
+use solver::{Average, Schedule, Stepping};
 
 use super::Case;
 use super::assumptions::assumptions;
@@ -24,15 +25,22 @@ impl Case {
             );
             left_out.insert("matrices".into(), why);
         }
-        let solver::Stepping { schedule: solver::Schedule { scale, power, offset }, tuned } =
-            setup.stepping;
+        let Stepping { schedule, dual, tuned, average } = setup.stepping;
+        let step =
+            |Schedule { scale, power, offset }| report::StepSize { scale, power, offset, tuned };
         if tuned {
             left_out.insert("area_under_curve".into(), "each horizon has a run of its own".into());
         }
         let mut description = report::Case {
             settings: self.swept.clone(),
             algorithm: self.name.as_string(),
-            step: report::StepSize { scale, power, offset, tuned },
+            step: step(schedule),
+            dual_step: dual.map(step),
+            average: match average {
+                Average::Weighted => None,
+                Average::Uniform => Some(report::Average::Uniform),
+                Average::Tail(share) => Some(report::Average::Tail(share)),
+            },
             model_sha256: self.sha256.clone(),
             problem: problem(setup, with_matrices),
             left_out,

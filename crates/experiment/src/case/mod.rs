@@ -14,9 +14,10 @@ use montecarlo::Score;
 use report::{Iterate, Series};
 use sampler::{Sampler, Sampling};
 use serde_json::{Map, Value};
+use solver::plain::Plain;
 use solver::{
-    Custom, Descent, Learner, MEASURES, Method, Metric, NO_MDP, Packed, Reference, SaddleProblem,
-    Update, Vectorised,
+    Custom, Descent, Gda, Learner, MEASURES, Method, Metric, NO_MDP, Packed, Reference,
+    SaddleProblem, Update, Vectorised,
 };
 
 pub(crate) use self::loaded::{Loaded, check_memory};
@@ -80,7 +81,7 @@ impl Case {
         let (scores, unmeasured) = scores(&setup, gap);
         require!(
             !scores.is_empty(),
-            "algorithm: a saddle problem is measured by its gap alone, so radius_x and radius_y must be finite"
+            "algorithm: this saddle problem is measured by its gap alone, so radius_x and radius_y must be finite"
         );
         let (theory, sha256) = (Theory::new(&setup, &run.bounds), loaded.sha256.clone());
         let warnings = loaded.warnings.iter().cloned().chain(assumptions::warnings(&setup));
@@ -100,14 +101,9 @@ impl Case {
         })
     }
 
-    /// The learner of a run to `horizon`.
-    pub fn learner(&self, horizon: u64) -> Learner {
+    pub fn learner(&self) -> Learner {
         let Setup { stepping, start, .. } = &self.setup;
-        Learner {
-            method: self.method.clone(),
-            schedule: stepping.to(horizon),
-            start: start.clone(),
-        }
+        Learner { method: self.method.clone(), stepping: *stepping, start: start.clone() }
     }
 }
 
@@ -153,6 +149,9 @@ fn of_model(
             let packed = loaded.packed.get((), || Packed::new(mdp).into());
             Arc::new(Vectorised { packed, update, isa: machine.isa })
         }
+        (Model::Saddle(model), _) if !machine.scalar => {
+            Arc::new(Plain(Gda { model: model.clone(), dual_ratio, domain }, machine.isa))
+        }
         _ => Arc::new(Descent { objective: objective.clone(), dual_ratio, domain }),
     };
     let game = Game::new(&loaded.facts, objective.clone(), domain, sampling);
@@ -168,8 +167,9 @@ fn of_user(
     require!(
         algorithm.radius_x.or(algorithm.radius_y).is_none()
             && [&algorithm.x0, &algorithm.y0] == [&None::<Start>; 2]
+            && algorithm.dual_step.is_none()
             && algorithm.dual_ratio()? == 1.0,
-        "algorithm: a problem of your own has its own domain and start, and one step for x and y; remove the radii, x0, y0 and dual_ratio"
+        "algorithm: a problem of your own has its own domain and start, and one step for x and y; remove the radii, x0, y0, dual_step and dual_ratio"
     );
     let (constants, start) = (problem.constants(), problem.start());
     let all = [constants.diameter, constants.l1, constants.l2, constants.trivial_bound];

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use solver::{Domain, Objective, Rule, Schedule, Stepping};
 
-use super::values::{Radius, Start, positive};
+use super::values::{Average, Radius, Start, positive};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table, [algorithm]")]
@@ -17,6 +17,12 @@ pub(crate) struct AlgorithmSettings {
     /// The step at t is scale / (t + offset)^power.
     #[serde(default)]
     step: StepSettings,
+    /// y's own schedule. A key that it lacks is as in `step`, and it is tuned if that is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dual_step: Option<DualStepSettings>,
+    /// The weights of the averaged iterate. The default is "weighted", by x's step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    average: Option<Average>,
     /// The radius of x's ball, or "inf" for no projection.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub radius_x: Option<Radius>,
@@ -59,6 +65,34 @@ struct StepSettings {
     /// Whether each horizon T has a run of its own, with the constant step scale / sqrt(T).
     #[serde(default)]
     tuned: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table such as { scale = 0.5, power = 0.6 }")]
+pub(crate) struct DualStepSettings {
+    scale: Option<f64>,
+    power: Option<f64>,
+    offset: Option<f64>,
+}
+
+/// The schedule under a key, if it is a sound one.
+fn checked(key: &str, schedule: Schedule, tuned: bool) -> Result<Schedule> {
+    let Schedule { scale, power, offset } = schedule;
+    positive(&format!("algorithm.{key}.scale"), scale)?;
+    require!(
+        (0.0..=8.0).contains(&power),
+        "algorithm.{key}.power: it is {power:?}; it must be from 0 to 8, since a step may not increase"
+    );
+    require!(
+        offset > -1.0 && offset <= 1e18,
+        "algorithm.{key}.offset: it is {offset:?}; it must be above -1, and at most 1e18"
+    );
+    require!(
+        !tuned || (power, offset) == (0.0, 0.0),
+        "algorithm.{key}: it has power {power} and offset {offset}, but a tuned step is constant; both must be 0"
+    );
+    positive(&format!("algorithm.{key}: the first step"), schedule.alpha(1))?;
+    Ok(schedule)
 }
 
 impl AlgorithmName {
@@ -108,11 +142,12 @@ impl AlgorithmSettings {
     }
 
     /// The keys that only some rules read, each with whether it is changed and whether this one does.
-    pub fn optional_keys(&self) -> [(&'static str, bool, bool); 2] {
+    pub fn optional_keys(&self) -> [(&'static str, bool, bool); 3] {
         let is_changed = |value: Option<f64>| value.is_some_and(|value| value != 1.0);
         [
             ("beta", is_changed(self.beta), self.name == Some(AlgorithmName::Tdrc)),
             ("dual_ratio", is_changed(self.dual_ratio), self.name != Some(AlgorithmName::Td)),
+            ("dual_step", self.dual_step.is_some(), self.name != Some(AlgorithmName::Td)),
         ]
     }
 
@@ -123,26 +158,25 @@ impl AlgorithmSettings {
     pub fn stepping(&mut self, builtin: Option<&Builtin>) -> Result<Stepping> {
         let step = &mut self.step;
         let usual = builtin.and_then(|builtin| builtin.usual_step).filter(|_| !step.tuned);
-        let scale =
-            positive("algorithm.step.scale", *step.scale.get_or_insert(usual.unwrap_or(0.3)))?;
+        let scale = *step.scale.get_or_insert(usual.unwrap_or(0.3));
         let power =
             *step.power.get_or_insert(if step.tuned || usual.is_some() { 0.0 } else { 0.5 });
-        let offset = *step.offset.get_or_insert(0.0);
+        let (offset, tuned) = (*step.offset.get_or_insert(0.0), step.tuned);
+        let schedule = checked("step", Schedule { scale, power, offset }, tuned)?;
+        let dual = self.dual_step.as_mut().map(|dual| Schedule {
+            scale: *dual.scale.get_or_insert(scale),
+            power: *dual.power.get_or_insert(power),
+            offset: *dual.offset.get_or_insert(offset),
+        });
+        let dual = dual.map(|dual| checked("dual_step", dual, tuned)).transpose()?;
         require!(
-            (0.0..=8.0).contains(&power),
-            "algorithm.step.power: it is {power:?}; it must be from 0 to 8, since a step may not increase"
+            dual.is_none() || self.dual_ratio()? == 1.0,
+            "algorithm: dual_step and dual_ratio both set y's step; remove one"
         );
-        require!(
-            offset > -1.0 && offset <= 1e18,
-            "algorithm.step.offset: it is {offset:?}; it must be above -1, and at most 1e18"
-        );
-        require!(
-            !step.tuned || (power, offset) == (0.0, 0.0),
-            "algorithm.step: it has power {power} and offset {offset}, but a tuned step is constant; both must be 0"
-        );
-        let schedule = Schedule { scale, power, offset };
-        positive("algorithm.step: the first step", schedule.alpha(1))?;
-        Ok(Stepping { schedule, tuned: step.tuned })
+        // The default is left unsaid, so that it has the fingerprint of a run with no such key.
+        self.average.take_if(|average| average.0 == solver::Average::Weighted);
+        let average = self.average.map_or(solver::Average::Weighted, |average| average.0);
+        Ok(Stepping { schedule, dual, tuned, average })
     }
 
     /// z[1].

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use mdp::{Result, limits, require};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// A whole number, which may be written like 1e6.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
@@ -76,6 +76,51 @@ impl JsonSchema for Radius {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "anyOf": [{ "type": "number", "exclusiveMinimum": 0 }, { "const": "inf" }] })
+    }
+}
+
+/// The weights of the averaged iterate.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
+pub(crate) struct Average(pub solver::Average);
+
+impl TryFrom<Value> for Average {
+    type Error = String;
+
+    fn try_from(value: Value) -> std::result::Result<Self, String> {
+        let is_alone = value.as_object().is_some_and(|table| table.len() == 1);
+        match (value.as_str(), value["tail"].as_f64()) {
+            (Some("weighted"), _) => Ok(Self(solver::Average::Weighted)),
+            (Some("uniform"), _) => Ok(Self(solver::Average::Uniform)),
+            (_, Some(f)) if is_alone && f > 0.0 && f <= 1.0 => Ok(Self(solver::Average::Tail(f))),
+            _ => Err(format!(
+                "it is {value}; it must be \"weighted\", \"uniform\", or {{ tail = f }} with f above 0 and at most 1"
+            )),
+        }
+    }
+}
+
+impl From<Average> for Value {
+    fn from(Average(average): Average) -> Self {
+        match average {
+            solver::Average::Weighted => "weighted".into(),
+            solver::Average::Uniform => "uniform".into(),
+            solver::Average::Tail(share) => json!({ "tail": share }),
+        }
+    }
+}
+
+impl JsonSchema for Average {
+    fn schema_name() -> Cow<'static, str> {
+        "Average".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let tail = json!({ "type": "number", "exclusiveMinimum": 0, "maximum": 1 });
+        json_schema!({ "anyOf": [
+            { "enum": ["weighted", "uniform"] },
+            { "type": "object", "properties": { "tail": tail }, "required": ["tail"], "additionalProperties": false },
+        ] })
     }
 }
 

@@ -121,6 +121,11 @@ impl Store for Dense<'_> {
         }
     }
 
+    fn clear_rest(&mut self) {
+        self.folded.fill([Wide::ZERO; 2]);
+        self.tallies.fill([[0.0; 2]; LANES]);
+    }
+
     fn read(&self) -> [Vec<Wide>; 2] {
         let (width, mut rest) = (self.rows.width, self.folded.clone());
         for (row, tallies) in self.rows.vectors.chunks(width).zip(&self.tallies) {

@@ -3,7 +3,7 @@
 //!
 //! - The iterate is z = scale · z̃, so that projecting and decaying change only `scale`.
 //! - ‖z + aφ + bψ‖² follows from ‖z‖², the inner products, and the sample's Gram matrix.
-//! - Σ αz = rest + weight · z̃, where weight = Σ α · scale, and `rest` moves against z̃.
+//! - Σ wz = rest + weight · z̃, where weight = Σ w · scale, and `rest` moves against z̃.
 //!
 //! Under a tight ball the scale collapses and that sum would cancel, so a lane whose scale is about
 //! to stray far from 1 folds it into z̃.
@@ -15,6 +15,7 @@ use mdp::Mdp;
 use sampler::Samples;
 
 use super::{Advance, Kernel, Outcome, Vectorised, outcomes, shrink, table};
+use crate::Sizes;
 use crate::rule::{Along, Coefficients};
 
 /// The scale stays within this factor of 1, which costs the average three digits at most.
@@ -61,6 +62,9 @@ pub(super) trait Store {
 
     /// z̃ and `rest`.
     fn read(&self) -> [Vec<Wide>; 2];
+
+    /// Sets `rest` to 0.
+    fn clear_rest(&mut self);
 }
 
 /// What is pending for one half.
@@ -95,8 +99,8 @@ impl<'a, R, T> Lazy<'a, R, T> {
 }
 
 impl<R: Coefficients, T: Store> Kernel for Lazy<'_, R, T> {
-    fn advance(&mut self, samples: &[Samples], alphas: &[f64]) {
-        self.method.isa.run(Advance { kernel: self, samples, alphas });
+    fn advance(&mut self, samples: &[Samples], sizes: Sizes<&[f64]>) {
+        self.method.isa.run(Advance { kernel: self, samples, sizes });
     }
 
     fn read(&self) -> [Vec<Wide>; 2] {
@@ -107,6 +111,11 @@ impl<R: Coefficients, T: Store> Kernel for Lazy<'_, R, T> {
             (*z, *sum) = (scale * *z, *sum + weight * *z);
         }
         [z, sum]
+    }
+
+    fn clear_sum(&mut self) {
+        self.store.clear_rest();
+        self.pending.iter_mut().for_each(|half| half.weight = Wide::ZERO);
     }
 }
 
@@ -121,7 +130,8 @@ impl<R: Coefficients, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
         let mut products =
             store.pass(simd, gamma, &now, &[Stored::new(Along::<S::V>::NOTHING); 4], &now);
 
-        for (t, (samples, &alpha)) in self.samples.iter().zip(self.alphas).enumerate() {
+        for (t, (samples, sizes)) in self.samples.iter().zip(self.sizes.iter()).enumerate() {
+            let Sizes { alpha, dual, weight } = sizes;
             let ([rho, reward], [with_x, with_y]) = (rho_and_reward, products);
             let gram = simd.quads(each(
                 #[inline(always)]
@@ -131,15 +141,15 @@ impl<R: Coefficients, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
             let mut with_y = [with_y[0] * y.scale, with_y[1] * y.scale];
 
             let [dx, dy] = R::directions(rho, reward - with_x[1], with_y[0]);
-            x.weight = simd.splat(alpha).mul_add(x.scale, x.weight);
-            y.weight = simd.splat(alpha).mul_add(y.scale, y.weight);
+            x.weight = simd.splat(weight).mul_add(x.scale, x.weight);
+            y.weight = simd.splat(weight).mul_add(y.scale, y.weight);
             if R::DECAYS {
-                let factor = simd.splat(1.0 - alpha * decay);
+                let factor = simd.splat(1.0 - dual * decay);
                 y.rescale(simd, factor);
                 with_y = [with_y[0] * factor, with_y[1] * factor];
             }
             let (dx, dy) =
-                (dx.times(simd.splat(alpha)), dy.times(simd.splat(alpha * update.dual_ratio)));
+                (dx.times(simd.splat(alpha)), dy.times(simd.splat(dual * update.dual_ratio)));
             let [x_move, x_rest] = x.step(simd, (store, 0), dx, with_x, gram, update.domain.x);
             let [y_move, y_rest] = y.step(simd, (store, 1), dy, with_y, gram, update.domain.y);
 

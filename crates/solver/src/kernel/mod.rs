@@ -5,10 +5,13 @@
 //! | up to 16 | [`narrow`] | one coordinate of eight trajectories |
 //! | more, mostly non-zero | [`lazy`] on [`dense`] rows | eight coordinates of one trajectory |
 //! | more, mostly zero | [`lazy`] on [`sparse`] rows | only the rule's coefficients |
+//!
+//! Any other rule runs on [`plain`].
 
 mod dense;
 mod lazy;
 mod narrow;
+pub mod plain;
 mod sparse;
 
 use std::sync::Arc;
@@ -23,7 +26,7 @@ use self::lazy::Lazy;
 use self::narrow::Narrow;
 use self::sparse::Sparse;
 use crate::rule::{self, Coefficients};
-use crate::{Rule, Update};
+use crate::{Rule, Sizes, Update};
 
 /// A way to move iterates.
 pub trait Method: Send + Sync {
@@ -39,9 +42,11 @@ pub trait Method: Send + Sync {
 /// Eight iterates in whatever layout is fastest. No lane's numbers depend on another's.
 pub trait Kernel {
     /// Takes a step for each of `samples`.
-    fn advance(&mut self, samples: &[Samples], alphas: &[f64]);
-    /// The iterates, and Σ α z over this kernel's steps.
+    fn advance(&mut self, samples: &[Samples], sizes: Sizes<&[f64]>);
+    /// The iterates with any memory, and the weighted sum of z over this kernel's steps.
     fn read(&self) -> [Vec<Wide>; 2];
+    /// Starts that sum again from 0, which changes no digit of the iterates.
+    fn clear_sum(&mut self);
 }
 
 /// A sample, small enough that a whole model's stay in cache.
@@ -171,5 +176,5 @@ fn shrink<S: Simd>(simd: S, squared_norm: S::V, radius: f64) -> Option<S::V> {
 struct Advance<'a, K> {
     kernel: &'a mut K,
     samples: &'a [Samples],
-    alphas: &'a [f64],
+    sizes: Sizes<&'a [f64]>,
 }

@@ -14,6 +14,7 @@ use lanes::{Simd, Task, Vector, Wide, each};
 use sampler::Samples;
 
 use super::{Advance, Kernel, Outcome, Vectorised, outcomes, shrink};
+use crate::Sizes;
 use crate::rule::Coefficients;
 
 /// One state's features, aligned so that no group straddles a cache line.
@@ -53,13 +54,17 @@ impl<'a, R, const Q: usize> Narrow<'a, R, Q> {
 }
 
 impl<R: Coefficients, const Q: usize> Kernel for Narrow<'_, R, Q> {
-    fn advance(&mut self, samples: &[Samples], alphas: &[f64]) {
-        self.method.isa.run(Advance { kernel: self, samples, alphas });
+    fn advance(&mut self, samples: &[Samples], sizes: Sizes<&[f64]>) {
+        self.method.isa.run(Advance { kernel: self, samples, sizes });
     }
 
     fn read(&self) -> [Vec<Wide>; 2] {
         let [x, y, sum_x, sum_y] = self.parts.each_ref().map(|part| &part.as_flattened()[..self.d]);
         [[x, y].concat(), [sum_x, sum_y].concat()]
+    }
+
+    fn clear_sum(&mut self) {
+        self.parts[2..].fill([[Wide::ZERO; 4]; Q]);
     }
 }
 
@@ -95,10 +100,10 @@ impl<R: Coefficients, const Q: usize> Advance<'_, Narrow<'_, R, Q>> {
             (Ball::new(update.domain.x, method), Ball::new(update.domain.y, method));
         let mut room = simd.splat(-1.0);
 
-        for (samples, &alpha) in self.samples.iter().zip(self.alphas) {
+        for (samples, Sizes { alpha, dual, weight }) in self.samples.iter().zip(self.sizes.iter()) {
             let (outcomes, [rho, reward]) = outcomes(simd, table, samples);
-            let (alpha_y, kept) = (simd.splat(alpha * update.dual_ratio), 1.0 - alpha * decay);
-            let alpha = simd.splat(alpha);
+            let (alpha_y, kept) = (simd.splat(dual * update.dual_ratio), 1.0 - dual * decay);
+            let weight = simd.splat(weight);
             // Each inner product is two running sums, so that they overlap.
             let (mut psi_x, mut phi_y) = ([zero; 2], [zero; 2]);
             for q in 0..Q {
@@ -111,14 +116,14 @@ impl<R: Coefficients, const Q: usize> Advance<'_, Narrow<'_, R, Q>> {
                         psi[q][k] = minus_gamma.mul_add(next[k], phi[q][k]);
                         psi_x[k % 2] = psi[q][k].mul_add(x, psi_x[k % 2]);
                         phi_y[k % 2] = phi[q][k].mul_add(y, phi_y[k % 2]);
-                        sum_x[j] = alpha.mul_add(x, simd.load(&sum_x[j])).store();
-                        sum_y[j] = alpha.mul_add(y, simd.load(&sum_y[j])).store();
+                        sum_x[j] = weight.mul_add(x, simd.load(&sum_x[j])).store();
+                        sum_y[j] = weight.mul_add(y, simd.load(&sum_y[j])).store();
                     }
                 }
             }
 
             let [dx, dy] = R::directions(rho, reward - psi_x[0] - psi_x[1], phi_y[0] + phi_y[1]);
-            let (dx, dy) = (dx.times(alpha), dy.times(alpha_y));
+            let (dx, dy) = (dx.times(simd.splat(alpha)), dy.times(alpha_y));
             let (phi, psi) = (phi.as_flattened(), psi.as_flattened());
             for j in 0..4 * Q {
                 if j < d {

@@ -94,6 +94,12 @@ impl Store for Sparse<'_> {
         }
     }
 
+    fn clear_rest(&mut self) {
+        for Cell([x, y]) in self.cells.as_flattened_mut() {
+            (x[1], y[1]) = (0.0, 0.0);
+        }
+    }
+
     fn read(&self) -> [Vec<Wide>; 2] {
         let half = |half: usize, part: usize| {
             self.cells.iter().map(move |cells| Wide(each(|lane| cells[lane].0[half][part])))
