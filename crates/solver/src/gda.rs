@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use lanes::{Simd, Vector, Wide, each};
+use lanes::{Isa, Simd, Vector, Wide, each};
 use mdp::SaddleModel;
 use sampler::Samples;
 
-use crate::kernel::plain::{LaneRule, add_scaled, dot, gather, project};
-use crate::{Domain, Sizes};
+use crate::kernel::plain::{LaneRule, Plain, add_scaled, dot, gather, project};
+use crate::{Domain, Method, Sizes};
 
 /// z ← Proj(z − αG), where G = (N̂x − Âᵀy, Âx + M̂y − b̂).
 pub struct Gda {
@@ -17,6 +17,14 @@ pub struct Gda {
     pub dual_ratio: f64,
     /// The balls to project on.
     pub domain: Domain,
+}
+
+impl Gda {
+    /// The rule on its kernel, with these instructions.
+    #[inline(never)]
+    pub fn on(self, isa: Isa) -> Arc<dyn Method> {
+        Arc::new(Plain(self, isa))
+    }
 }
 
 impl LaneRule for Gda {

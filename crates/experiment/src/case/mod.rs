@@ -14,7 +14,6 @@ use montecarlo::Score;
 use report::{Iterate, Series};
 use sampler::{Sampler, Sampling};
 use serde_json::{Map, Value};
-use solver::plain::Plain;
 use solver::{
     Custom, Descent, Gda, Learner, MEASURES, Method, Metric, NO_MDP, Packed, Reference,
     SaddleProblem, Update, Vectorised,
@@ -150,7 +149,7 @@ fn of_model(
             Arc::new(Vectorised { packed, update, isa: machine.isa })
         }
         (Model::Saddle(model), _) if !machine.scalar => {
-            Arc::new(Plain(Gda { model: model.clone(), dual_ratio, domain }, machine.isa))
+            Gda { model: model.clone(), dual_ratio, domain }.on(machine.isa)
         }
         _ => Arc::new(Descent { objective: objective.clone(), dual_ratio, domain }),
     };

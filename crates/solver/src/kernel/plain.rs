@@ -26,7 +26,8 @@ pub trait LaneRule: Send + Sync {
     );
 }
 
-/// Such a rule, and the instructions to use.
+/// Such a rule, and the instructions to use. Its kernel is compiled in the crate that makes it a
+/// `dyn Method`, so do that in this one, which is always optimised.
 pub struct Plain<R>(pub R, pub Isa);
 
 impl<R: LaneRule> Method for Plain<R> {
