@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use formula::Value;
 use mdp::{Model, Process};
 use sampler::{Dependence, Sampling};
 use solver::{Domain, Metric, Norms, Objective, ValueErrors};
@@ -46,6 +47,9 @@ pub struct Facts {
     shared: Shared,
 }
 
+/// Costly quantities of the vocabulary, or why the model has none.
+type Named = Memo<(&'static str, Sampling), Result<Value, String>>;
+
 #[derive(Default)]
 struct Shared {
     objectives: Memo<Metric, Arc<Objective>>,
@@ -53,6 +57,7 @@ struct Shared {
     fluctuations: Memo<(Metric, Sampling, Domain), Fluctuation>,
     errors: Memo<(), Arc<ValueErrors>>,
     mixing: Memo<(), Arc<Eta>>,
+    quantities: Named,
 }
 
 impl Facts {
@@ -92,6 +97,10 @@ impl Facts {
 
     pub(crate) fn fluctuations(&self) -> &Memo<(Metric, Sampling, Domain), Fluctuation> {
         &self.shared.fluctuations
+    }
+
+    pub(crate) fn quantities(&self) -> &Named {
+        &self.shared.quantities
     }
 
     /// η, under a sampling whose dependence is known.

@@ -14,6 +14,7 @@ mod setup;
 mod theorem1;
 mod theorem2;
 mod theory;
+pub mod vocabulary;
 
 pub use bound::{Bound, LAST_HORIZON};
 pub use constants::{Extremes, Lipschitz};
@@ -22,3 +23,4 @@ pub use facts::{Facts, Memo, Source};
 pub use setup::{Game, Known, Setup};
 pub use theorem1::Theorem1;
 pub use theory::{BUILT_IN, Check, Role, Theory, trace};
+pub use vocabulary::{Definitions, Formula, Given, Quantities};

@@ -5,6 +5,7 @@
 mod decompose;
 mod matrix;
 mod rank;
+mod schur;
 
 pub use decompose::{Eigen, RANK_TOLERANCE};
 pub use matrix::Matrix;

@@ -90,6 +90,47 @@ impl Matrix {
         LeastSquares { solution, rank, is_exact }
     }
 
+    /// The matrix with each row and then each column over its largest entry, the rows' divisors,
+    /// and its rank.
+    pub(crate) fn balanced(&self) -> (Self, Vec<f64>, usize) {
+        let level = |m: &Self| {
+            let size = |row: &[f64]| largest(row.iter().map(|x| x.abs())).max(f64::MIN_POSITIVE);
+            let sizes = Vec::from_iter(m.rows().map(size));
+            (Self::from_fn(m.width(), m.height(), |j, i| m[(i, j)] / sizes[i]), sizes)
+        };
+        let (turned, sizes) = level(self);
+        let balanced = level(&turned).0;
+        let values = balanced.singular_values();
+        let rank = values.iter().filter(|value| **value > RANK_TOLERANCE * values[0]).count();
+        (balanced, sizes, rank)
+    }
+
+    /// The pseudo-inverse of a matrix of any shape.
+    pub fn pseudo_inverse(&self) -> Self {
+        let ((balanced, sizes, rank), m, n) = (self.balanced(), self.height(), self.width());
+        let level = |a: &Self| Self::from_fn(m, a.width(), |i, j| a[(i, j)] / sizes[i]);
+        if rank == 0 {
+            return Self::zeros(n, m);
+        } else if rank == m.max(n) {
+            return level(self).solve(&level(&Self::identity(n)));
+        }
+        // It is FG, where F is some of its columns, and so its pseudo-inverse is G⁺F⁺.
+        let (lu, level) = (balanced.view().full_piv_lu(), level(self));
+        let (rows, columns) = (&lu.P().arrays().0[..rank], &lu.Q().arrays().0[..rank]);
+        let g = level.pick(rows, columns).solve(&level.pick(rows, &Vec::from_iter(0..n)));
+        let f = self.pick(&Vec::from_iter(0..m), columns);
+        g.transposed().left_inverse().transposed().times(&f.left_inverse())
+    }
+
+    /// The pseudo-inverse of a matrix with independent columns.
+    fn left_inverse(&self) -> Self {
+        let (m, n) = (self.height(), self.width());
+        let sizes = Vec::from_iter((0..n).map(|j| largest(self.rows().map(|row| row[j].abs()))));
+        let qr = Mat::from_fn(m, n, |i, j| self[(i, j)] / sizes[j]).qr();
+        let inverse = qr.solve_lstsq(Mat::<f64>::identity(m, m));
+        Self::from_fn(n, m, |i, j| inverse[(i, j)] / sizes[i])
+    }
+
     /// A basis, one vector a row and with the units put back, given the order of the pivots.
     fn null_space(&self, rows: &[usize], columns: &[usize], rank: usize, units: &[f64]) -> Self {
         let (basic, free) = columns.split_at(rank);

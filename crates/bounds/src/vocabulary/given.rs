@@ -1,0 +1,168 @@
+//! What the vocabulary may ask of a case, or why the case cannot say.
+
+use std::cell::Cell;
+use std::sync::{Arc, OnceLock};
+
+use mdp::Mdp;
+use sampler::{Dependence, Sampling};
+use solver::{Domain, NO_MDP, Objective, Schedule, Stepping, Sums};
+
+use crate::bound::{OrWhyNot, first_where};
+use crate::constants::Lipschitz;
+use crate::eta::Eta;
+use crate::facts::Facts;
+
+const CIRCULAR: &str = "it depends on the setting being worked out";
+const OWN: &str = "a user's own problem has only D, L1, L2 and its chain's quantities";
+
+/// What is known of a case so far.
+#[derive(Clone)]
+pub struct Given {
+    /// The model.
+    pub facts: Arc<Facts>,
+    /// Its saddle problem, unless that is a user's own.
+    pub objective: Option<Arc<Objective>>,
+    /// What a user has said of their own.
+    pub constants: Option<solver::Constants>,
+    /// How one sample follows another.
+    pub sampling: Sampling,
+    /// The first iterate, x and then y.
+    pub start: Vec<f64>,
+    /// Rx and Ry, or `None` while one is being worked out.
+    pub radii: [Option<f64>; 2],
+    /// x's steps and y's, likewise.
+    pub steps: [Option<Stepping>; 2],
+}
+
+/// A case at one T and δ.
+pub(super) struct At<'a> {
+    pub given: &'a Given,
+    horizon: Option<u64>,
+    delta: Option<f64>,
+    /// Whether each of those has been asked for.
+    pub reads: Cell<[bool; 2]>,
+    warning: &'a OnceLock<&'static str>,
+}
+
+impl<'a> At<'a> {
+    pub fn new(
+        given: &'a Given,
+        horizon: Option<u64>,
+        delta: Option<f64>,
+        warning: &'a OnceLock<&'static str>,
+    ) -> Self {
+        Self { given, horizon, delta, reads: Cell::default(), warning }
+    }
+
+    pub fn bits(&self) -> [u64; 2] {
+        [self.horizon, self.delta.map(f64::to_bits)].map(|bits| bits.unwrap_or(u64::MAX))
+    }
+
+    pub fn horizon(&self) -> OrWhyNot<u64> {
+        self.reads.update(|[_, delta]| [true, delta]);
+        Ok(self.horizon.ok_or("there is no horizon")?)
+    }
+
+    pub fn delta(&self) -> OrWhyNot<f64> {
+        self.reads.update(|[horizon, _]| [horizon, true]);
+        Ok(self.delta.ok_or("only a claim on quantiles has one")?)
+    }
+
+    pub fn objective(&self) -> OrWhyNot<&Objective> {
+        Ok(self.given.objective.as_ref().ok_or(OWN)?)
+    }
+
+    pub fn mdp(&self) -> OrWhyNot<&Mdp> {
+        Ok(self.objective()?.mdp().ok_or(NO_MDP)?)
+    }
+
+    /// The first x for side 0, and the first y for side 1.
+    pub fn start(&self, side: usize) -> OrWhyNot<&[f64]> {
+        let halves = self.given.start.split_at_checked(self.objective()?.primal());
+        let half = halves.map(|(x, y)| [x, y][side]).filter(|half| !half.is_empty());
+        Ok(half.ok_or(CIRCULAR)?)
+    }
+
+    pub fn radius(&self, side: usize) -> OrWhyNot<f64> {
+        self.objective()?;
+        Ok(self.given.radii[side].ok_or(CIRCULAR)?)
+    }
+
+    fn domain(&self) -> OrWhyNot<Domain> {
+        Ok(Domain { x: self.radius(0)?, y: self.radius(1)? })
+    }
+
+    pub fn diameter(&self) -> OrWhyNot<f64> {
+        self.given.constants.map_or_else(|| Ok(self.domain()?.diameter()), |own| Ok(own.diameter))
+    }
+
+    pub fn l1(&self) -> OrWhyNot<f64> {
+        let sample = || match self.domain()? {
+            domain if domain.is_bounded() => Ok(self.lipschitz(domain)?.l1),
+            _ => Ok(f64::INFINITY),
+        };
+        self.given.constants.map_or_else(sample, |own| Ok(own.l1))
+    }
+
+    /// It needs no radius, so a radius may use it.
+    pub fn l2(&self) -> OrWhyNot<f64> {
+        let sample = || Ok(self.lipschitz(Domain { x: 0.0, y: 0.0 })?.l2);
+        self.given.constants.map_or_else(sample, |own| Ok(own.l2))
+    }
+
+    fn lipschitz(&self, domain: Domain) -> OrWhyNot<Lipschitz> {
+        Ok(Lipschitz::sample(
+            &self.given.facts.norms(self.objective()?, self.given.sampling),
+            domain,
+        ))
+    }
+
+    fn schedule(&self, side: usize) -> OrWhyNot<Schedule> {
+        let stepping = self.given.steps[side].ok_or(CIRCULAR)?;
+        Ok(if stepping.tuned { stepping.to(self.horizon()?) } else { stepping.schedule })
+    }
+
+    pub fn alpha(&self, side: usize, t: f64) -> OrWhyNot<f64> {
+        if t < 1.0 {
+            return Err(format!("steps count from t = 1, and this is {t}"));
+        }
+        // Through the offset, t need not be whole.
+        let schedule = self.schedule(side)?;
+        Ok(Schedule { offset: schedule.offset + t, ..schedule }.alpha(0))
+    }
+
+    pub fn sums(&self) -> OrWhyNot<Sums> {
+        Ok(self.schedule(0)?.sums(self.horizon()?))
+    }
+
+    pub fn dependence(&self) -> OrWhyNot<Dependence> {
+        self.given.sampling.dependence().map_err(|kind| format!("it is not known under {kind}"))
+    }
+
+    fn mixing(&self) -> OrWhyNot<Arc<Eta>> {
+        let eta = self.given.facts.eta(self.dependence()?);
+        if !eta.exact {
+            let warning =
+                "the chain is large or slow, so `eta` and `mixing_time` are proven upper bounds";
+            self.warning.get_or_init(|| warning);
+        }
+        Ok(eta)
+    }
+
+    pub fn eta(&self, tau: f64) -> OrWhyNot<f64> {
+        if tau < 1.0 {
+            return Err(format!("lags count from 1, and this is {tau}"));
+        }
+        Ok(self.mixing()?.at(tau as u64))
+    }
+
+    pub fn mixing_time(&self, eps: f64) -> OrWhyNot<f64> {
+        if eps <= 0.0 {
+            return Err(format!("the distance must be positive, and this is {eps}"));
+        }
+        // η is of samples, which may already show a step of the chain.
+        let (eta, Given { facts, sampling, .. }) = (self.mixing()?, self.given);
+        let ahead = if sampling.walks() { facts.process().lookahead } else { 0 };
+        Ok(first_where(|t| eta.at(t + ahead) <= 2.0 * eps, 63).map_or(f64::INFINITY, |t| t as f64))
+    }
+}

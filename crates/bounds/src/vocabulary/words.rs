@@ -1,0 +1,125 @@
+//! The table of quantities.
+
+use formula::{Value, Word, World};
+use linalg::{Matrix, dot, largest, norm};
+
+use self::How::{Case, Model, Of};
+use super::given::At;
+use super::noise::Noise;
+use crate::bound::OrWhyNot;
+use crate::constants::Extremes;
+
+/// How a word is worked out.
+pub(super) enum How {
+    /// For each case.
+    Case(fn(&At) -> OrWhyNot<Value>),
+    /// Once for a model and a sampling.
+    Model(fn(&At) -> OrWhyNot<Value>),
+    /// From an argument.
+    Of(fn(&At, f64) -> OrWhyNot<f64>),
+}
+
+const fn row(name: &'static str, meaning: &'static str, how: How) -> (Word, How) {
+    (Word::new(name, matches!(how, Of(_)) as usize, meaning), how)
+}
+
+#[rustfmt::skip]
+pub(super) static WORDS: [(Word, How); 34] = [
+    row("T", "the horizon", Case(|at| is(at.horizon()? as f64))),
+    row("delta", "the level of a claim on quantiles", Case(|at| is(at.delta()?))),
+    row("radius_x", "the radius of x's ball", Case(|at| is(at.radius(0)?))),
+    row("radius_y", "the radius of y's ball", Case(|at| is(at.radius(1)?))),
+    row("lambda", "the decay of the trace", Case(|_| is(0.0))),
+    row("inf", "infinity", Case(|_| is(f64::INFINITY))),
+    row("x0", "the first x", Case(|at| is(at.start(0)?))),
+    row("y0", "the first y", Case(|at| is(at.start(1)?))),
+    row("alpha", "x's step at t = 1, 2, ..., in alpha(t)", Of(|at, t| at.alpha(0, t))),
+    row("dual_alpha", "y's step, in dual_alpha(t)", Of(|at, t| at.alpha(1, t))),
+    row("step_sum", "the sum of x's steps up to T", Case(|at| is(at.sums()?.steps))),
+    row("step_square_sum", "the sum of their squares", Case(|at| is(at.sums()?.squares))),
+    row("d", "the number of entries of x", Case(|at| is(at.objective()?.primal() as f64))),
+    row("states", "the model's number of states", Case(|at| is(at.given.facts.process().model_states as f64))),
+    row("gamma", "the discount", Case(|at| is(at.mdp()?.gamma))),
+    row("I", "the identity of order d", Model(|at| is(Matrix::identity(at.objective()?.primal())))),
+    row("A", "the mean of the samples' A", Model(|at| is(at.objective()?.mean.a.clone()))),
+    row("b", "the mean of the samples' b", Case(|at| is(&at.objective()?.mean.b[..]))),
+    row("C", "the mean of phi * phi'", Model(|at| is(at.mdp()?.means().c))),
+    row("M", "the matrix of y's quadratic term", Case(|at| is(at.objective()?.mean.m.clone()))),
+    row("x_star", "the solution, inv(A) * b in an MDP", Case(|at| is(x_star(at)?))),
+    row("D", "the diameter of the domain", Case(|at| is(at.diameter()?))),
+    row("L1", "the `sample` bound on a gradient's length", Case(|at| is(at.l1()?))),
+    row("L2", "the `sample` Lipschitz constant of a gradient", Case(|at| is(at.l2()?))),
+    row("phi_max", "the largest norm(phi)", Model(|at| over_features(at, norm))),
+    row("leverage", "the largest phi' * inv(C) * phi", Model(leverage)),
+    row("r_max", "the largest size of a reward", Model(|at| is(extremes(at)?.reward))),
+    row("rho_max", "the largest importance ratio", Model(|at| is(extremes(at)?.rho))),
+    row("A_max", "the largest norm of a sample's A", Model(a_max)),
+    row("noise_max", "the largest norm of the noise, a sample's b - A * x_star", Model(|at| is(noise(at)?.largest(support(at))))),
+    row("Sigma", "the mean of noise * noise'", Model(|at| is(noise(at)?.second_moment(1.0)))),
+    row("Sigma_long", "the same, summed over all lags", Model(sigma_long)),
+    row("eta", "the worst L1 distance from stationarity of the sample tau steps ahead, in eta(tau)", Of(|at, tau| at.eta(tau))),
+    row("mixing_time", "the first t >= 1 within a total variation of eps, in mixing_time(eps)", Of(|at, eps| at.mixing_time(eps))),
+];
+
+impl World for At<'_> {
+    fn inputs(&self) -> [u64; 2] {
+        self.bits()
+    }
+
+    fn word(&self, name: &str, argument: Option<f64>) -> OrWhyNot<(Value, [bool; 2])> {
+        let (shared, sampling) = (self.given.facts.quantities(), self.given.sampling);
+        let value = match (WORDS.iter().find(|row| row.0.name == name), argument) {
+            (Some((_, Case(find))), None) => find(self),
+            (Some((word, Model(find))), None) => {
+                self.objective().and_then(|_| shared.get((word.name, sampling), || find(self)))
+            }
+            (Some((_, Of(find))), Some(argument)) => find(self, argument).map(Value::Number),
+            _ => Err("there is no such name".into()),
+        };
+        Ok((value.map_err(|why| format!("`{name}` has no value here: {why}"))?, self.reads.take()))
+    }
+}
+
+fn is(value: impl Into<Value>) -> OrWhyNot<Value> {
+    Ok(value.into())
+}
+
+fn support(at: &At) -> Vec<usize> {
+    at.given.sampling.support(at.given.facts.process())
+}
+
+fn x_star<'a>(at: &'a At) -> OrWhyNot<&'a [f64]> {
+    at.objective().map(|objective| &objective.solution[..objective.primal()])
+}
+
+fn extremes(at: &At) -> OrWhyNot<Extremes> {
+    Ok(Extremes::new(at.mdp()?, &support(at)))
+}
+
+fn over_features(at: &At, size: impl Fn(&[f64]) -> f64) -> OrWhyNot<Value> {
+    let (mdp, mut samples) = (at.mdp()?, support(at));
+    samples.dedup_by_key(|sample| mdp.steps[*sample].state);
+    is(largest(samples.iter().map(|&sample| size(mdp.phi(&mdp.steps[sample])))))
+}
+
+fn leverage(at: &At) -> OrWhyNot<Value> {
+    let inverse = at.mdp()?.means().c.pseudo_inverse();
+    over_features(at, |phi| dot(phi, &inverse.apply(phi)))
+}
+
+fn a_max(at: &At) -> OrWhyNot<Value> {
+    let norms = at.given.facts.norms(at.objective()?, at.given.sampling);
+    is(largest(norms.iter().map(|norms| norms.a)))
+}
+
+fn noise<'a>(at: &'a At) -> OrWhyNot<Noise<'a>> {
+    Ok(Noise::new(at.mdp()?, x_star(at)?))
+}
+
+fn sigma_long(at: &At) -> OrWhyNot<Value> {
+    let (noise, dependence) = (noise(at)?, at.dependence()?);
+    if !at.objective()?.is_solvable {
+        return Err("Ax = b has no solution, so the noise has a mean and the sum diverges".into());
+    }
+    is(noise.long_run(dependence)?)
+}

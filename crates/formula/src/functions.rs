@@ -1,0 +1,90 @@
+//! The functions that every formula has. libm's give every CPU the same digits.
+
+use crate::value::Value;
+
+/// A built-in name.
+#[derive(Clone, Copy, Debug)]
+pub struct Word {
+    /// As it is typed.
+    pub name: &'static str,
+    /// How many arguments it takes: 0 for a quantity, and 2 for two or more.
+    pub arity: usize,
+    /// What it is, in a line.
+    pub meaning: &'static str,
+}
+
+impl Word {
+    /// A row of a table.
+    pub const fn new(name: &'static str, arity: usize, meaning: &'static str) -> Self {
+        Self { name, arity, meaning }
+    }
+
+    pub(crate) fn takes(&self, count: usize) -> Result<(), String> {
+        let Self { name, arity, meaning } = *self;
+        let wanted = match arity {
+            _ if count == arity || arity == 2 && count > 2 => return Ok(()),
+            0 => return Err(format!("`{name}` is not a function; a product needs its `*`")),
+            1 => "1 argument".into(),
+            2 => "2 or more arguments".into(),
+            _ => format!("{arity} arguments"),
+        };
+        Err(format!("`{name}` takes {wanted}, not {count}: it is {meaning}"))
+    }
+}
+
+type Function = fn(&[Value]) -> Result<Value, String>;
+
+/// The evaluator works out those with no function, since not every argument is needed just once.
+#[rustfmt::skip]
+pub(crate) static FUNCTIONS: [(Word, Option<Function>); 19] = [
+    (Word::new("sqrt", 1, "the square root"), Some(|x| of(x, f64::sqrt))),
+    (Word::new("exp", 1, "the exponential"), Some(|x| of(x, libm::exp))),
+    (Word::new("ln", 1, "the natural logarithm"), Some(|x| of(x, libm::log))),
+    (Word::new("log", 1, "the natural logarithm"), Some(|x| of(x, libm::log))),
+    (Word::new("log2", 1, "the logarithm to base 2"), Some(|x| of(x, libm::log2))),
+    (Word::new("log10", 1, "the logarithm to base 10"), Some(|x| of(x, libm::log10))),
+    (Word::new("abs", 1, "a number's size"), Some(|x| of(x, f64::abs))),
+    (Word::new("ceil", 1, "a number rounded up"), Some(|x| of(x, f64::ceil))),
+    (Word::new("floor", 1, "a number rounded down"), Some(|x| of(x, f64::floor))),
+    (Word::new("min", 2, "the least of some numbers"), Some(|x| among(x, f64::min))),
+    (Word::new("max", 2, "the greatest of some numbers"), Some(|x| among(x, f64::max))),
+    (Word::new("if", 3, "a where the condition holds and else b, in if(condition, a, b)"), None),
+    (Word::new("norm", 1, "a vector's length, or a matrix's spectral norm"), Some(norm)),
+    (Word::new("trace", 1, "the sum of the diagonal"), Some(trace)),
+    (Word::new("inv", 1, "the pseudo-inverse"), Some(|x| Ok(x[0].matrix()?.pseudo_inverse().into()))),
+    (Word::new("eig_min", 1, "the least real part of an eigenvalue"), Some(|x| eig(x, f64::min))),
+    (Word::new("eig_max", 1, "the greatest real part of an eigenvalue"), Some(|x| eig(x, f64::max))),
+    (Word::new("lyapunov", 1, "the Q with A' * Q + Q * A = I"), Some(lyapunov)),
+    (Word::new("min_over", 4, "the least over whole tau, in min_over(tau, from, to, formula)"), None),
+];
+
+pub(crate) fn function(name: &str) -> Option<&'static (Word, Option<Function>)> {
+    FUNCTIONS.iter().find(|(word, _)| word.name == name)
+}
+
+fn of(x: &[Value], f: fn(f64) -> f64) -> Result<Value, String> {
+    Ok(f(x[0].number()?).into())
+}
+
+fn among(x: &[Value], pick: fn(f64, f64) -> f64) -> Result<Value, String> {
+    x.iter().try_fold(f64::NAN, |best, x| Ok(pick(best, x.number()?))).map(Value::Number)
+}
+
+fn norm(x: &[Value]) -> Result<Value, String> {
+    if let Value::Number(_) = x[0] { of(x, f64::abs) } else { Ok(x[0].matrix()?.norm().into()) }
+}
+
+fn trace(x: &[Value]) -> Result<Value, String> {
+    let m = x[0].square()?;
+    Ok(Value::Number((0..m.width()).map(|i| m[(i, i)]).sum()))
+}
+
+fn eig(x: &[Value], pick: fn(f64, f64) -> f64) -> Result<Value, String> {
+    let parts = x[0].square()?.real_parts().ok_or("the eigenvalues could not be computed")?;
+    Ok(parts.into_iter().fold(f64::NAN, pick).into())
+}
+
+fn lyapunov(x: &[Value]) -> Result<Value, String> {
+    let why = "there is no single solution: an eigenvalue is 0, or two add up to 0";
+    Ok(x[0].square()?.lyapunov().ok_or(why)?.into())
+}

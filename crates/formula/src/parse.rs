@@ -1,0 +1,141 @@
+//! Tokens into a tree. winnow's own precedence combinator has no limit on depth, so we climb.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::functions::function;
+use crate::mistake::Mistake;
+use crate::token::{Token, tokens};
+use crate::tree::{Formula, Kind, Node, Operator};
+
+/// The most characters in a formula.
+const LENGTH: usize = 4000;
+/// The most levels in its tree. Each operator of a flat chain adds one.
+const HEIGHT: usize = 100;
+
+impl Formula {
+    /// Reads a formula. Its names are a [`crate::Scope`]'s to check.
+    pub fn parse(text: &str) -> Result<Self, Mistake> {
+        if let Some((cut, _)) = text.char_indices().nth(LENGTH) {
+            let end: String = text[cut..].chars().take(40).collect();
+            let message = format!("a formula has at most {LENGTH} characters, which end before");
+            return Err(Mistake::new(&end, &(0..end.len()), message));
+        }
+        let mut parser = Parser { text, tokens: tokens(text)?, at: 0 };
+        let root = parser.expression(0, 0)?;
+        parser.close(Token::End, &root.span)?;
+        Ok(Self { text: text.into(), root: root.into() })
+    }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    tokens: Vec<(Token<'a>, Range<usize>)>,
+    at: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn peek(&self) -> Token<'a> {
+        self.tokens[self.at].0
+    }
+
+    /// The place of the next token, which is then behind us.
+    fn take(&mut self) -> Range<usize> {
+        self.at += 1;
+        self.tokens[self.at - 1].1.clone()
+    }
+
+    fn refuse<T>(&self, span: &Range<usize>, message: &str) -> Result<T, Mistake> {
+        Err(Mistake::new(self.text, span, message))
+    }
+
+    fn too_deep<T>(&self, span: &Range<usize>) -> Result<T, Mistake> {
+        self.refuse(span, &format!("a formula has at most {HEIGHT} levels; define some parts"))
+    }
+
+    /// The node from `start` to the last token taken.
+    fn node(&self, kind: Kind, parts: Vec<Node>, start: usize) -> Result<Node, Mistake> {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let last = &self.tokens[self.at - 1].1;
+        let height = 1 + parts.iter().map(|part| part.height).max().unwrap_or(0);
+        if height > HEIGHT {
+            return self.too_deep(last);
+        }
+        let id = COUNT.fetch_add(1, Ordering::Relaxed);
+        Ok(Node { kind, parts, span: start..last.end, height, id })
+    }
+
+    /// As much as binds at `level` or tighter.
+    fn expression(&mut self, level: u8, depth: usize) -> Result<Node, Mistake> {
+        // A level may take an operator and a bracket.
+        if depth > 2 * HEIGHT {
+            return self.too_deep(&self.tokens[self.at].1);
+        }
+        let (mut left, mut compared) = (self.operand(level, depth + 1)?, false);
+        while let Token::Sign(operator) = self.peek()
+            && operator != Operator::Not
+            && operator.level() >= level
+        {
+            let (place, start, mut parts) = (self.take(), left.span.start, vec![left]);
+            if compared && operator.compares() {
+                return self.refuse(&place, "comparisons do not chain; write `a < b and b < c`");
+            } else if operator != Operator::Transpose {
+                parts.push(self.expression(operator.needs()[1], depth + 1)?);
+            }
+            compared = operator.compares();
+            left = self.node(Kind::Operator(operator), parts, start)?;
+        }
+        Ok(left)
+    }
+
+    fn operand(&mut self, level: u8, depth: usize) -> Result<Node, Mistake> {
+        let (token, place) = (self.peek(), self.take());
+        let mut prefix = |operator: Operator| {
+            let part = self.expression(operator.level(), depth)?;
+            self.node(Kind::Operator(operator), vec![part], place.start)
+        };
+        match token {
+            Token::Sign(Operator::Minus) => prefix(Operator::Negative),
+            Token::Sign(Operator::Not) if level <= Operator::Not.level() => prefix(Operator::Not),
+            Token::Sign(Operator::Plus) => self.expression(Operator::Negative.level(), depth),
+            Token::Number(f64::INFINITY) => self.refuse(&place, "this number is too large"),
+            Token::Number(x) => self.node(Kind::Number(x), Vec::new(), place.start),
+            Token::Name(name) if self.peek() == Token::Open => self.call(name, place, depth),
+            Token::Name(name) => self.node(Kind::Name(name.into()), Vec::new(), place.start),
+            Token::Open => {
+                let inner = self.expression(0, depth)?;
+                Ok(Node { span: place.start..self.close(Token::Close, &place)?, ..inner })
+            }
+            Token::End if place.is_empty() => self.refuse(&place, "the formula is empty"),
+            Token::End => self.refuse(&place, "something must follow this"),
+            _ => self.refuse(&place, "a number, a name or `(` must come here"),
+        }
+    }
+
+    fn call(&mut self, name: &str, place: Range<usize>, depth: usize) -> Result<Node, Mistake> {
+        let (open, mut parts) = (self.take(), vec![self.expression(0, depth)?]);
+        while self.peek() == Token::Comma {
+            self.take();
+            parts.push(self.expression(0, depth)?);
+        }
+        self.close(Token::Close, &open)?;
+        if let Some(Err(why)) = function(name).map(|(word, _)| word.takes(parts.len())) {
+            return self.refuse(&place, &why);
+        } else if name == "min_over" && parts[0].name().is_none() {
+            return self.refuse(&parts[0].span, "a new name must come here, such as `tau`");
+        }
+        self.node(Kind::Call(name.into()), parts, place.start)
+    }
+
+    /// Takes the token that ends what began at `open`, and says where it ends.
+    fn close(&mut self, wanted: Token, open: &Range<usize>) -> Result<usize, Mistake> {
+        let (token, place) = (self.peek(), self.take());
+        match token {
+            _ if token == wanted => Ok(place.end),
+            Token::End => self.refuse(open, "this bracket is never closed"),
+            Token::Close => self.refuse(&place, "this bracket closes nothing"),
+            Token::Comma => self.refuse(&place, "a comma only parts a function's arguments"),
+            _ => self.refuse(&place, "an operator must come before this; a product needs its `*`"),
+        }
+    }
+}
