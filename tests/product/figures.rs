@@ -213,7 +213,8 @@ fn csv_has_the_reports_digits() {
         assert_eq!(row[column].parse().ok(), number.as_f64(), "{column}");
     }
     assert_eq!([&row["measure"], &row["verdict"]], ["gap", "vacuous"]);
-    assert_eq!(rows.len(), 5);
+    // The gap, and four more measures of both iterates.
+    assert_eq!(rows.len(), 9);
 }
 
 #[test]

@@ -1,19 +1,62 @@
 //! What every bound is, and what follows from that for any of them.
 
-use report::{Curves, FirstInformative, Real, Series};
+use report::{FirstInformative, Series};
 
 /// No bound is asked about a later T.
 pub const LAST_HORIZON: u64 = 10u64.pow(18);
-/// The points along a curve against T, and along one against δ.
-const POINTS: [u32; 2] = [48, 12];
+/// A value that is within this share of a claim does not break it.
+pub const ROUNDING: f64 = 1e-9;
 
 /// A value, or the reason that a case has none.
 pub(crate) type OrWhyNot<T> = Result<T, String>;
+
+/// One number to set beside one estimate.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// The bound's name.
+    pub name: String,
+    /// What the number is.
+    pub role: Role,
+    /// What it is set beside.
+    pub series: Series,
+    /// Which quantile of that, or with none its mean.
+    pub delta: Option<f64>,
+    /// The number and its terms.
+    pub bound: report::Bound,
+}
+
+impl Check {
+    /// The measure, to no power, above which a claim is broken, given the `floor` of its rounding.
+    pub fn limit(&self, floor: f64) -> f64 {
+        (self.bound.value.0 * (1.0 + ROUNDING)).powf(self.series.power.recip()).max(floor)
+    }
+}
+
+/// What the number of a check is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// A bound, which gets a verdict.
+    Bound,
+    /// A rate with no constant, of which only the slope counts.
+    Rate,
+    /// A user's own bound.
+    Claim,
+}
 
 /// A bound on one case, with all its constants.
 pub trait Bound: Send + Sync {
     /// Its named terms at T, on the 1 − δ quantile or with no δ on the mean, if it has any there.
     fn at(&self, horizon: u64, delta: Option<f64>) -> Option<report::Bound>;
+
+    /// The same, or the fault in it, for one that can have any.
+    fn try_at(&self, horizon: u64, delta: Option<f64>) -> Result<Option<report::Bound>, String> {
+        Ok(self.at(horizon, delta))
+    }
+
+    /// Whose it is.
+    fn role(&self) -> Role {
+        Role::Bound
+    }
 
     /// What it bounds.
     fn series(&self) -> Series {
@@ -51,32 +94,10 @@ pub(crate) fn first_where(holds: impl Fn(u64) -> bool, bits: u32) -> Option<u64>
     Some(first)
 }
 
-impl dyn Bound {
+impl dyn Bound + '_ {
     /// The first T at which it is under `trivial`. No term grows with T, because the steps do not.
     pub(crate) fn first_below(&self, delta: Option<f64>, trivial: f64) -> FirstInformative {
         let is_below = |horizon| self.at(horizon, delta).is_some_and(|at| at.value.0 < trivial);
         FirstInformative { delta, t: first_where(is_below, 20) }
-    }
-
-    /// Its terms on to well past `level`, and its tail at each horizon down to the `rarest` δ.
-    pub(crate) fn curves(&self, level: FirstInformative, horizons: &[u64], rarest: f64) -> Curves {
-        let last = level.t.unwrap_or(LAST_HORIZON).max(*horizons.last().unwrap_or(&1));
-        let [first, last] = [*horizons.first().unwrap_or(&1).max(&2), last.saturating_mul(30)];
-        let along = |from: f64, to: f64, points: u32| {
-            (0..=points).map(move |k| from * (to / from).powf(f64::from(k) / f64::from(points)))
-        };
-        let deltas = Vec::from_iter(along(1.0, rarest, POINTS[1]));
-        let value = |t, delta| self.at(t, Some(delta)).map_or(Real::NULL, |at| at.value);
-        let tails = horizons.iter().map(|&t| deltas.iter().map(|&delta| value(t, delta)).collect());
-        let (tails, horizons, terms) = (tails.collect(), Vec::new(), Default::default());
-        let mut curves = Curves { level, horizons, terms, deltas, tails };
-        for t in along(first as f64, last.min(LAST_HORIZON) as f64, POINTS[0]) {
-            let Some(at) = self.at(t.round() as u64, level.delta) else { continue };
-            curves.horizons.push(t.round() as u64);
-            at.terms
-                .into_iter()
-                .for_each(|(name, term)| curves.terms.entry(name).or_default().push(term));
-        }
-        curves
     }
 }

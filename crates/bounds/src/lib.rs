@@ -6,7 +6,9 @@
 
 pub mod audit;
 mod bound;
+mod claim;
 mod constants;
+mod curves;
 mod eta;
 mod facts;
 mod poisson;
@@ -16,11 +18,13 @@ mod theorem2;
 mod theory;
 pub mod vocabulary;
 
-pub use bound::{Bound, LAST_HORIZON};
+pub use bound::{Bound, Check, LAST_HORIZON, ROUNDING, Role};
+pub use claim::{Claimed, Statement};
 pub use constants::{Extremes, Lipschitz};
+pub use curves::{Grid, trace};
 pub use eta::Eta;
 pub use facts::{Facts, Memo, Source};
 pub use setup::{Game, Known, Setup};
 pub use theorem1::Theorem1;
-pub use theory::{BUILT_IN, Check, Role, Theory, trace};
+pub use theory::{BUILT_IN, Theory};
 pub use vocabulary::{Definitions, Formula, Given, Quantities};

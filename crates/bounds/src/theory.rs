@@ -1,14 +1,14 @@
 //! The built-in bounds, and those of one case as plain numbers.
 
 use indexmap::IndexMap;
-use report::{Reach, Real, Series};
-use solver::{Schedule, Stepping};
+use report::{FirstInformative, Reach, Real, Series, Statistic};
+use solver::Stepping;
 
-use crate::bound::{Bound, OrWhyNot};
-use crate::poisson::{self, Poisson};
+use crate::bound::{Bound, Check, LAST_HORIZON, OrWhyNot, Role};
+use crate::curves::Grid;
 use crate::setup::Setup;
-use crate::theorem1::{self, Theorem1};
 use crate::theorem2::{Conditioning, ValueBound};
+use crate::{poisson, theorem1};
 
 type Build = fn(&Setup) -> OrWhyNot<Box<dyn Bound>>;
 
@@ -28,58 +28,43 @@ pub const BUILT_IN: [(&str, Build, &str); 4] = [
     ),
 ];
 
-/// One number to set beside one estimate.
-#[derive(Clone, Debug)]
-pub struct Check {
-    /// The bound's name.
-    pub name: String,
-    /// What the number is.
-    pub role: Role,
-    /// What it is set beside.
-    pub series: Series,
-    /// Which quantile of that, or with none its mean.
-    pub delta: Option<f64>,
-    /// The number and its terms.
-    pub bound: report::Bound,
-}
-
-/// What the number of a check is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
-    /// A bound, which gets a verdict.
-    Bound,
-    /// A rate with no constant, of which only the slope counts.
-    Rate,
-}
-
 /// The bounds that apply to a case, and why the others do not.
 pub struct Theory {
-    bounds: Vec<(&'static str, Box<dyn Bound>)>,
-    theorem2: Option<(ValueBound, Conditioning)>,
-    stepping: Stepping,
+    /// Each by its name. Claims are added to these.
+    pub bounds: IndexMap<String, Box<dyn Bound>>,
     /// What does not apply, and why.
     pub left_out: IndexMap<String, String>,
+    theorem2: Option<(ValueBound, Conditioning)>,
+    stepping: Stepping,
+    trivial: Option<f64>,
 }
 
 impl Theory {
-    /// With the built-in bounds of these names.
-    pub fn new(setup: &Setup, wanted: &[String]) -> Self {
-        let (mut bounds, mut left_out) = (Vec::new(), IndexMap::new());
+    /// With the built-in bounds of these names, as far as what they bound `is_measured`.
+    pub fn new(setup: &Setup, wanted: &[String], is_measured: impl Fn(&Series) -> bool) -> Self {
+        let (mut bounds, mut left_out) = (IndexMap::new(), IndexMap::new());
+        let measured = |series: Series| {
+            is_measured(&series)
+                .then_some(())
+                .ok_or(format!("run.measures has no {}", series.measure))
+        };
         for &(name, build, _) in
             wanted.iter().flat_map(|name| BUILT_IN.iter().find(|b| b.0 == name))
         {
-            match build(setup) {
-                Ok(bound) => bounds.push((name, bound)),
+            match build(setup).and_then(|bound| measured(bound.series()).map(|()| bound)) {
+                Ok(bound) => drop(bounds.insert(name.into(), bound)),
                 Err(why) => drop(left_out.insert(name.into(), why)),
             }
         }
-        let theorem2 = setup.mdp().and_then(|(game, errors, extremes)| {
+        let theorem2 = setup.mdp().map_err(String::from).and_then(|(game, errors, extremes)| {
             bounds.first().ok_or("there is no bound on the gap")?;
             let bound = ValueBound::new(&game.objective, errors, game.domain)?;
+            measured(Series::value_error())?;
             Ok((bound, Conditioning::new(&game.objective, errors, *extremes, &bound)))
         });
-        left_out.extend(theorem2.err().map(|why| ("theorem2".into(), why.into())));
-        Self { bounds, theorem2: theorem2.ok(), stepping: setup.stepping, left_out }
+        left_out.extend(theorem2.clone().err().map(|why| ("theorem2".into(), why)));
+        let (stepping, trivial) = (setup.stepping, setup.trivial_bound().ok());
+        Self { bounds, left_out, theorem2: theorem2.ok(), stepping, trivial }
     }
 
     /// What a user should know of them.
@@ -89,92 +74,90 @@ impl Theory {
                 "`{name}` is no proven bound here: its constants are below those of some samples"
             )
         });
-        unproven.chain(self.bounds.iter().filter_map(|bound| bound.1.warning()))
+        unproven.chain(self.bounds.values().filter_map(|bound| bound.warning()))
     }
 
-    /// Every check at a horizon. A bound on the gap carries over to the error in value.
-    pub fn checks(&self, horizon: u64, deltas: &[f64]) -> Vec<Check> {
-        let mut checks = Vec::new();
+    /// Every check at a horizon, with its trivial bound if that is not the one of the theory that is
+    /// `described`. A built-in bound on the gap carries over to the error in value.
+    pub fn checks(
+        &self,
+        horizon: u64,
+        deltas: &[f64],
+        described: &Self,
+    ) -> Result<Vec<Check>, String> {
+        let (mut checks, is_own) = (Vec::new(), self.trivial != described.trivial);
         for delta in deltas.iter().copied().map(Some).chain([None]) {
             let mut add = |name: &str, role, series, bound| {
                 checks.push(Check { name: name.into(), role, series, delta, bound });
             };
-            let number = |value| report::Bound { value: Real(value), ..Default::default() };
+            let number = |value, trivial_bound| report::Bound {
+                value: Real(value),
+                trivial_bound,
+                ..Default::default()
+            };
             for (name, bound) in &self.bounds {
-                let Some(at) = bound.at(horizon, delta) else { continue };
-                if let Some((in_value, sizes)) = self.theorem2.filter(|_| bound.series().is_gap()) {
-                    add(name, Role::Bound, Series::value_error(), number(in_value.at(at.value.0)));
+                let Some(mut at) = bound.try_at(horizon, delta)? else { continue };
+                let is_on_gap = bound.role() == Role::Bound && bound.series().is_gap();
+                if let Some((in_value, sizes)) = self.theorem2.filter(|_| is_on_gap) {
+                    let carried =
+                        number(in_value.at(at.value.0), is_own.then_some(in_value.trivial));
+                    add(name, Role::Bound, Series::value_error(), carried);
                     let (sums, tau) = (
                         self.stepping.to(horizon).sums(horizon),
-                        at.tau.filter(|_| *name == "sample"),
+                        at.tau.filter(|_| name == "sample"),
                     );
                     for (name, rate) in
                         tau.into_iter().flat_map(|tau| sizes.rates(sums, tau, delta))
                     {
-                        add(name, Role::Rate, Series::value_error(), number(rate));
+                        add(name, Role::Rate, Series::value_error(), number(rate, None));
                     }
                 }
-                add(name, Role::Bound, bound.series(), at);
+                at.trivial_bound =
+                    at.trivial_bound.or(self.trivial.filter(|_| is_own && is_on_gap));
+                add(name, bound.role(), bound.series(), at);
             }
         }
-        checks
+        Ok(checks)
     }
 
-    /// Adds to a case's description the constants, and where each bound begins to say something.
-    pub fn describe(
-        &self,
-        case: &mut report::Case,
-        horizons: &[u64],
-        deltas: &[f64],
-        trajectories: u64,
-    ) {
-        case.problem.theorem2 = self.theorem2.map(|(bound, _)| {
+    /// Adds to a case's description the constants, the curves, and where each bound begins to say
+    /// something. There is one theory for all horizons, or else one for each, which tells of no other T.
+    pub fn describe(all: &[&Self], case: &mut report::Case, grid: Grid) {
+        let (last, is_one) = (all[all.len() - 1], case.steps.is_empty());
+        case.problem.theorem2 = last.theorem2.map(|(bound, _)| {
             let [floor, kappa, c, trivial_bound] =
                 [bound.floor, bound.kappa, bound.c, bound.trivial].map(Real);
             report::ValueConstants { floor, kappa, c, trivial_bound }
         });
-        for (name, bound) in &self.bounds {
+        for (name, bound) in &last.bounds {
             bound.describe(name, case);
+            let of = |t: u64| {
+                let own = if is_one { 0 } else { grid.horizons.binary_search(&t).ok()? };
+                all[own].bounds.get(name).map(|bound| &**bound)
+            };
+            let mut level =
+                FirstInformative { delta: grid.deltas.iter().copied().reduce(f64::min), t: None };
+            if let Some(claim) = case.claims.get_mut(name) {
+                level.delta.take_if(|_| claim.statistic == Statistic::Mean);
+                claim.curves = Some(grid.curves(of, level, is_one.then_some(1)));
+                continue;
+            }
             let trivial = case.trivial_bound(&bound.series()).unwrap_or(f64::NAN);
-            let levels = deltas.iter().copied().map(Some).chain([None]);
+            let levels = grid.deltas.iter().copied().map(Some).chain([None]).filter(|_| is_one);
             let first_informative =
                 Vec::from_iter(levels.map(|delta| bound.first_below(delta, trivial)));
-            let rarest = deltas.iter().copied().reduce(f64::min);
-            let level = first_informative.iter().find(|level| level.delta == rarest);
+            level = first_informative
+                .iter()
+                .copied()
+                .find(|at| at.delta == level.delta)
+                .unwrap_or(level);
             let curves =
-                level.map(|level| bound.curves(*level, horizons, rarest_seen(trajectories)));
-            case.bounds.insert(
-                (*name).into(),
-                Reach { proven: bound.is_proven(), first_informative, curves },
-            );
+                Some(grid.curves(of, level, is_one.then(|| level.t.unwrap_or(LAST_HORIZON))));
+            let proven = grid.horizons.iter().filter_map(|&t| of(t)).all(Bound::is_proven);
+            case.bounds.insert(name.clone(), Reach { proven, first_informative, curves });
         }
-        if horizons[0] == 1 && case.problem.mixing.is_some() {
+        if grid.horizons[0] == 1 && case.problem.mixing.is_some() {
             case.left_out.insert("Theorem 1 at T = 1".into(), "no tau is from 1 to T/2".into());
         }
-    }
-}
-
-fn rarest_seen(trajectories: u64) -> f64 {
-    1.0 / trajectories.max(10) as f64
-}
-
-/// Gives the bounds of a stored case their curves at a δ, from the constants that it holds. Its η is
-/// thinned, so on a slow chain they may lie a little high.
-pub fn trace(case: &mut report::Case, delta: f64, trajectories: u64) {
-    let (problem, report::StepSize { scale, power, offset, tuned }) = (&case.problem, case.step);
-    let stepping = Stepping::new(Schedule { scale, power, offset }, tuned);
-    let horizons = Vec::from_iter(case.horizons.iter().map(|horizon| horizon.t));
-    for (name, reach) in &mut case.bounds {
-        let (theorem, diameter) =
-            (Theorem1::described(name, problem, stepping), problem.diameter.0);
-        let poisson = problem.poisson.map(|constants| Poisson { stepping, diameter, constants });
-        let bound: Box<dyn Bound> = match (theorem, poisson.filter(|_| name == "poisson")) {
-            _ if reach.curves.as_ref().is_some_and(|at| at.level.delta == Some(delta)) => continue,
-            (Some(theorem), _) => Box::new(theorem),
-            (_, Some(poisson)) => Box::new(poisson),
-            _ => continue,
-        };
-        let level = bound.first_below(Some(delta), problem.trivial_bound.0);
-        reach.curves = Some(bound.curves(level, &horizons, rarest_seen(trajectories)));
     }
 }

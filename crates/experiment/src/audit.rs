@@ -41,6 +41,7 @@ impl Experiment {
     pub fn audit(&self, options: &Options, audit: AuditOptions) -> Result<Audit> {
         let (mut experiment, machine) = (self.clone(), options.machine()?);
         experiment.set("run.bounds", r#"["sample"]"#)?;
+        experiment.base["run"].as_object_mut().map(|run| run.shift_remove("measures"));
         options.pool()?.install(|| {
             let study = Study::new(&experiment, machine)?;
             let (run, mut warnings) = (&study.run, study.warnings());
@@ -58,16 +59,20 @@ impl Experiment {
             );
             let run = Run { trajectories, horizons: vec![horizon], ..run.clone() };
             let level = FALSE_ALARM / (study.cases.len() * (run.deltas.len() + 1)) as f64;
+            // A step or a radius may be a formula of T.
+            experiment.set("run.horizons", &format!("[{horizon}]"))?;
+            let is_for_it = study.cases.iter().all(|case| !case.depends_on_horizon);
+            let again = (!is_for_it).then(|| Study::new(&experiment, machine)).transpose()?;
             let mut cases = Vec::new();
-            for case in &study.cases {
-                match case.theory.left_out.get("sample") {
+            for case in &again.as_ref().unwrap_or(&study).cases {
+                match case.last().theory.left_out.get("sample") {
                     Some(why) => warnings
                         .push(format!("not audited with {}: {why}", report::label(&case.swept))),
                     None => cases.push(audit_case(case, &run, audit.tau, level)?),
                 }
             }
             if let (true, Some(why)) =
-                (cases.is_empty(), study.cases[0].theory.left_out.get("sample"))
+                (cases.is_empty(), study.cases[0].last().theory.left_out.get("sample"))
             {
                 refuse!(
                     "{}: Theorem 1 does not apply, so there is no proof to audit: {why}",
@@ -86,7 +91,7 @@ impl Experiment {
 }
 
 fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64) -> Result<AuditCase> {
-    let (setup, horizon) = (&case.setup, run.horizons[0]);
+    let (setup, horizon) = (&case.last().setup, run.horizons[0]);
     let (Some(Game { objective, domain, norms, mdp }), Ok(theorem)) =
         (setup.game(), &Theorem1::new(setup, Ok(setup.sample_constants())))
     else {

@@ -18,6 +18,7 @@ mod settings;
 mod shard;
 mod store;
 mod study;
+mod work;
 
 pub use audit::AuditOptions;
 pub use bounds::BUILT_IN as BOUNDS;

@@ -2,21 +2,16 @@
 
 use indexmap::{IndexMap, IndexSet};
 use mdp::{Error, Result, require};
-use montecarlo::{Job, Plan, State, Tallied};
 use rayon::prelude::*;
-use report::Series;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::case::{Case, Loaded, check_memory};
+use crate::case::{Case, Context, Loaded, check_memory};
 use crate::document::Experiment;
-use crate::options::{Machine, Options};
+use crate::options::Machine;
 use crate::outline::{Origin, Outline};
-use crate::settings::{ModelSettings, Run, Settings, parse};
+use crate::settings::{Claims, ModelSettings, Run, Settings, parse};
 
-/// The most trajectories whose values are kept for slopes, and the most such values for a series.
-const KEPT_TRAJECTORIES: u64 = 4096;
-const KEPT_VALUES: u64 = 1 << 17;
 /// The most quantiles in a report: cases times horizons times deltas.
 const QUANTILES: usize = 300_000;
 
@@ -27,6 +22,7 @@ pub(crate) struct Study {
     pub experiment: Value,
     /// A hash of what a user's own problem answers, or nothing.
     probe: String,
+    name: String,
 }
 
 impl Study {
@@ -35,19 +31,17 @@ impl Study {
     }
 
     fn check(experiment: &Experiment, machine: Machine) -> Result<Self> {
-        let in_case =
-            |swept: &serde_json::Map<String, Value>, error: Error| match report::label(swept) {
-                label if label.is_empty() => error,
-                label => error.within(format!("with {label}")),
-            };
         // Every case's keys are read before any model, so that a typing mistake is found at once.
         let all = experiment.combinations()?.map(|combination| {
             let (swept, document) = combination?;
             let settings: Settings = parse(&document).map_err(|error| in_case(&swept, error))?;
             Ok((swept, settings))
         });
-        let all: Vec<_> = all.collect::<Result<_>>()?;
+        let mut all: Vec<_> = all.collect::<Result<_>>()?;
         let run = all[0].1.run.check()?;
+        let first = &mut all[0].1;
+        let (claims, claimed) =
+            (Claims::new(&first.define, &mut first.claims)?, json!(first.claims));
         let quantiles = all.len() * run.horizons.len() * run.deltas.len();
         require!(
             quantiles <= QUANTILES,
@@ -65,13 +59,29 @@ impl Study {
                     .map_err(|error| in_case(&swept, error))?;
                 models.push((settings.model.clone(), loaded));
             }
-            let case =
-                Case::new(experiment, swept.clone(), settings, (&models[known].1, &run, machine));
+            let context = Context {
+                loaded: &models[known].1,
+                problem: experiment.problem.as_ref(),
+                run: &run,
+                claims: &claims,
+                machine,
+            };
+            let case = Case::new(swept.clone(), settings, context);
             cases.push(case.map_err(|error| in_case(&swept, error))?);
         }
         let settings: Vec<Value> = cases.iter().map(|case| json!(case.settings)).collect();
         let mut document = experiment.filled_in(&Vec::from_iter(&settings));
         document["run"] = json!(run);
+        for statement in &claims.statements {
+            if cases.iter().all(|case| case.last().lacking.contains_key(&statement.name)) {
+                mdp::refuse!(
+                    "claims.{}: {}",
+                    statement.name,
+                    cases[0].last().lacking[&statement.name]
+                );
+            }
+            document["claims"][&statement.name] = claimed[&statement.name].clone();
+        }
         let probe = experiment.problem.iter().map(|problem| {
             let mut hash = Sha256::new();
             for states in models.iter().map(|model| &model.1.facts.process().chain.states) {
@@ -79,7 +89,13 @@ impl Study {
             }
             format!("{:x}", hash.finalize())
         });
-        Ok(Self { run, cases, experiment: document, probe: probe.collect() })
+        Ok(Self {
+            run,
+            cases,
+            experiment: document,
+            probe: probe.collect(),
+            name: experiment.name.clone(),
+        })
     }
 
     /// A hash of what decides the trajectories and their scores, and of how some `experiment` judges
@@ -90,7 +106,16 @@ impl Study {
             |case: &Case| json!([case.sha256, case.settings.algorithm, case.settings.sampling]);
         let cases = Value::from_iter(self.cases.iter().map(case));
         let inputs = json!([horizons, judged["deltas"], seed, judged["bounds"], cases]);
-        format!("{:x}", Sha256::digest(inputs.to_string() + probe))
+        // Keys that the first versions lacked add nothing unless they are given.
+        let definitions = self.cases.iter().flat_map(|case| &case.definitions).cloned();
+        let later = [&judged["measures"], &experiment["define"], &experiment["claims"]];
+        let later = later.into_iter().filter(|value| !value.is_null()).map(Value::to_string);
+        format!(
+            "{:x}",
+            Sha256::digest(String::from_iter(
+                [inputs.to_string(), probe.into()].into_iter().chain(definitions).chain(later)
+            ))
+        )
     }
 
     /// Whether something saved is of these trajectories, however it judged them. The first versions
@@ -103,10 +128,10 @@ impl Study {
 
     /// The cases' warnings, each said once.
     pub fn warnings(&self) -> Vec<String> {
-        let mut cases_with = IndexMap::<&String, Vec<&Case>>::new();
+        let mut cases_with = IndexMap::<String, Vec<&Case>>::new();
         for case in &self.cases {
-            case.warnings
-                .iter()
+            case.warnings()
+                .into_iter()
                 .for_each(|warning| cases_with.entry(warning).or_default().push(case));
         }
         let said = cases_with.into_iter().map(|(warning, cases)| {
@@ -125,7 +150,12 @@ impl Study {
             .collect()
     }
 
-    pub fn outline(&self, all_matrices: bool) -> Outline {
+    pub fn outline(&self, all_matrices: bool) -> Result<Outline> {
+        let cases = self.cases.par_iter().map(|case| {
+            case.outline(&self.run, all_matrices)
+                .map_err(|error| in_case(&case.swept, error).within(&self.name))
+        });
+        let cases = cases.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
         let (mut warnings, Run { trajectories: count, deltas, .. }) = (self.warnings(), &self.run);
         let delta = deltas.iter().copied().fold(1.0, f64::min);
         let needed = report::trajectories_for(delta);
@@ -139,62 +169,10 @@ impl Study {
             fingerprint: self.hash(&self.experiment, &self.probe),
             simulation: Some(self.hash(&Value::Null, &self.probe)),
         };
-        let cases = self.cases.par_iter().map(|case| case.outline(&self.run, all_matrices));
-        Outline { origin, warnings, deltas: deltas.clone(), cases: cases.collect() }
-    }
-
-    /// The work. It counts the values above the outline's bounds, and if it goes on from a `saved`
-    /// state, keeps to the series that that began with.
-    pub fn plan(
-        &self,
-        outline: &Outline,
-        saved: Option<&State>,
-        options: &Options,
-    ) -> Result<Plan> {
-        let (all, begun) = (&self.run.horizons, saved.map(State::cases).unwrap_or_default());
-        let no_gaps =
-            self.cases.iter().map(|case| case.unmeasured.get("gap")).reduce(Option::and).flatten();
-        if let Some(why) = no_gaps.filter(|_| options.gaps.is_some()) {
-            mdp::refuse!("there are no gaps to write: {why}");
-        }
-        let mut jobs = Vec::new();
-        for (index, case) in self.cases.iter().enumerate() {
-            let mut scores = case.scores.clone();
-            if let Some(row) = begun.get(index).map(|tallies| tallies.horizons[0]) {
-                scores.retain(|score| row.get(&score.0.to_string()).is_some());
-                require!(scores.len() == row.0.len(), "{UNFIT}");
-            }
-            let each = if case.setup.stepping.tuned { 1 } else { all.len() };
-            for (horizons, first) in all.chunks(each).zip((0..).step_by(each)) {
-                let series = scores.iter().map(|(series, score)| {
-                    let (name, score) = (series.to_string(), score.clone());
-                    let limits =
-                        (first..first + each).map(|at| outline.limits(index, at, &name)).collect();
-                    let has_slopes = [Series::gap(), Series::value_error()].contains(series);
-                    let kept = KEPT_TRAJECTORIES.min(KEPT_VALUES / all.len() as u64)
-                        * u64::from(has_slopes);
-                    Tallied { name, score, limits, kept }
-                });
-                let gap = scores.iter().filter(|score| score.0.is_gap() && options.gaps.is_some());
-                let (series, taps) =
-                    (series.collect(), gap.map(|gap| (0, gap.1.clone())).collect());
-                let job = Job {
-                    case: index,
-                    learner: case.learner(),
-                    horizons: horizons.into(),
-                    series,
-                    taps,
-                };
-                jobs.push((case.sampler.clone(), job));
-            }
-        }
-        let plan = Plan::new(self.run.seed, jobs);
-        require!(
-            saved.is_none_or(|saved| saved.shape() == State::new(&plan, 0).shape()),
-            "{UNFIT}"
-        );
-        Ok(plan)
+        Ok(Outline { origin, warnings, deltas: deltas.clone(), cases })
     }
 }
 
-const UNFIT: &str = "the saved progress has other cases or measures than this run; choose another output, or discard it with --force";
+fn in_case(swept: &serde_json::Map<String, Value>, error: Error) -> Error {
+    if swept.is_empty() { error } else { error.within(format!("with {}", report::label(swept))) }
+}

@@ -246,6 +246,11 @@ impl Report {
     }
 }
 
+/// The least probability that a plain run draws its tails down to.
+pub fn rarest_among(trajectories: u64) -> f64 {
+    1.0 / trajectories.max(10) as f64
+}
+
 /// The fewest trajectories that suit a δ: enough for ten to lie above its quantile.
 pub fn trajectories_for(delta: f64) -> f64 {
     (10.0 / delta * (1.0 - 1e-12)).ceil()

@@ -1,7 +1,8 @@
 //! A case's outline.
 
-use bounds::{Game, Setup};
+use bounds::{Game, Grid, Setup, Theory};
 use linalg::Matrix;
+use mdp::{Error, Result};
 use rayon::prelude::*;
 use report::Real;
 use solver::{Average, Schedule, Stepping};
@@ -9,15 +10,25 @@ use solver::{Average, Schedule, Stepping};
 use super::Case;
 use super::assumptions::assumptions;
 use crate::outline::CaseOutline;
-use crate::settings::Run;
+use crate::settings::{AlgorithmName, Run};
 
 /// A run's report leaves out the matrices of a problem with more features than this.
 const SHOWN_FEATURES: usize = 64;
 
 impl Case {
-    pub fn outline(&self, run: &Run, all_matrices: bool) -> CaseOutline {
-        let (setup, mut left_out) = (&self.setup, self.unmeasured.clone());
-        left_out.extend(self.theory.left_out.clone());
+    pub fn outline(&self, run: &Run, all_matrices: bool) -> Result<CaseOutline> {
+        let (last, setup) = (self.last(), &self.last().setup);
+        let checks = run.horizons.par_iter().enumerate().map(|(i, &t)| {
+            self.variant(i)
+                .theory
+                .checks(t, &run.deltas, &last.theory)
+                .map(|checks| (t, checks))
+                .map_err(Error)
+        });
+        // In order, so that the same fault is named on any number of threads.
+        let horizons = checks.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+        let mut left_out = last.lacking.clone();
+        left_out.extend(last.theory.left_out.clone());
         let with_matrices = all_matrices || setup.start.len() <= 2 * SHOWN_FEATURES;
         if !with_matrices {
             let why = format!(
@@ -28,13 +39,24 @@ impl Case {
         let Stepping { schedule, dual, tuned, average } = setup.stepping;
         let step =
             |Schedule { scale, power, offset }| report::StepSize { scale, power, offset, tuned };
-        if tuned {
+        if self.has_own_runs() {
             left_out.insert("area_under_curve".into(), "each horizon has a run of its own".into());
         }
         let mut description = report::Case {
             settings: self.swept.clone(),
-            algorithm: self.name.as_string(),
+            algorithm: self
+                .settings
+                .algorithm
+                .name
+                .map(AlgorithmName::as_string)
+                .unwrap_or_default(),
             step: step(schedule),
+            steps: self
+                .variants
+                .iter()
+                .filter(|_| self.depends_on_horizon)
+                .map(|own| step(own.setup.stepping.schedule))
+                .collect(),
             dual_step: dual.map(step),
             average: match average {
                 Average::Weighted => None,
@@ -46,10 +68,18 @@ impl Case {
             left_out,
             ..Default::default()
         };
-        self.theory.describe(&mut description, &run.horizons, &run.deltas, run.trajectories);
+        let grid = Grid {
+            horizons: &run.horizons,
+            deltas: &run.deltas,
+            rarest: report::rarest_among(run.trajectories),
+        };
+        Theory::describe(
+            &Vec::from_iter(self.variants.iter().map(|own| &own.theory)),
+            &mut description,
+            grid,
+        );
         description.assumptions = assumptions(setup, &description);
-        let horizons = run.horizons.par_iter().map(|&t| (t, self.theory.checks(t, &run.deltas)));
-        CaseOutline { description, horizons: horizons.collect() }
+        Ok(CaseOutline { description, horizons })
     }
 }
 

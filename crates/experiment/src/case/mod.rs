@@ -3,190 +3,101 @@
 mod assumptions;
 mod describe;
 mod loaded;
+mod scores;
+mod sizes;
+mod variant;
 
 use std::sync::Arc;
 
-use bounds::{Game, Known, Setup, Source, Theory};
-use indexmap::{IndexMap, IndexSet};
-use linalg::{difference, norm};
-use mdp::{Model, Result, require};
-use montecarlo::Score;
-use report::{Iterate, Series};
-use sampler::{Sampler, Sampling};
+use bounds::Source;
+use indexmap::IndexSet;
+use mdp::{Error, Model, Result};
+use sampler::Sampler;
 use serde_json::{Map, Value};
-use solver::{
-    Custom, Descent, Gda, Learner, MEASURES, Method, Metric, NO_MDP, Packed, Reference,
-    SaddleProblem, Update, Vectorised,
-};
 
 pub(crate) use self::loaded::{Loaded, check_memory};
-use crate::document::Experiment;
-use crate::options::Machine;
-use crate::settings::{AlgorithmName, AlgorithmSettings, Run, Settings, Start};
+pub(crate) use self::variant::{Context, Variant};
+use crate::settings::{Number, Settings};
 
 pub(crate) struct Case {
     /// The swept keys and their values.
     pub swept: Map<String, Value>,
     /// Every setting, defaults filled in.
     pub settings: Settings,
-    pub name: AlgorithmName,
     pub sha256: String,
-    pub warnings: IndexSet<String>,
-    pub setup: Setup,
-    pub theory: Theory,
     pub sampler: Arc<Sampler>,
-    /// Every series that it has.
-    pub scores: Vec<(Series, Score)>,
-    /// The measures that it lacks, and why.
-    pub unmeasured: IndexMap<String, String>,
-    method: Arc<dyn Method>,
+    /// The definitions that its steps and radii rest on, which decide its trajectories too.
+    pub definitions: Vec<String>,
+    /// One for all horizons or, if a step or a radius depends on T, one for each.
+    pub variants: Vec<Variant>,
+    pub depends_on_horizon: bool,
+    warnings: Vec<String>,
 }
-
-/// A problem, z[1], how to move on from there, and the gap.
-type Parts = (Known, Vec<f64>, Arc<dyn Method>, Score);
 
 impl Case {
     pub fn new(
-        experiment: &Experiment,
         swept: Map<String, Value>,
         mut settings: Settings,
-        (loaded, run, machine): (&Loaded, &Run, Machine),
+        context: Context,
     ) -> Result<Self> {
+        let (Context { loaded, run, machine, .. }, known) = (context, &context.claims.definitions);
         settings.model = loaded.settings.clone();
-        let (algorithm, facts) = (&mut settings.algorithm, loaded.facts.clone());
         let sampling = settings.sampling.check(swept.contains_key("sampling.kind"))?;
-        let name = algorithm.name(matches!(facts.source, Source::Model(Model::Mdp(_))))?;
-        let (stepping, dual_ratio) = (algorithm.stepping(loaded.builtin)?, algorithm.dual_ratio()?);
-        let (known, start, method, gap) = match (&facts.source, experiment.problem.clone()) {
-            (Source::Model(model), _) => {
-                of_model(algorithm, loaded, model, (name, sampling, machine))?
-            }
-            (_, problem) => {
-                of_user(algorithm, loaded, problem.expect("only a problem has a bare chain"))?
-            }
-        };
-        let sampler = loaded
-            .samplers
-            .get(sampling, || Sampler::new(facts.process(), sampling, machine.isa).into());
-        let setup = Setup {
-            facts,
-            known,
-            solves_saddle: name.solves_saddle(),
-            stepping,
-            dual_ratio,
-            sampling,
-            start,
-        };
-        let (scores, unmeasured) = scores(&setup, gap);
-        require!(
-            !scores.is_empty(),
-            "algorithm: this saddle problem is measured by its gap alone, so radius_x and radius_y must be finite"
-        );
-        let (theory, sha256) = (Theory::new(&setup, &run.bounds), loaded.sha256.clone());
-        let warnings = loaded.warnings.iter().cloned().chain(assumptions::warnings(&setup));
-        let warnings = warnings.chain(theory.warnings()).collect();
+        settings.algorithm.name(matches!(loaded.facts.source, Source::Model(Model::Mdp(_))))?;
+
+        let mut formulas = Vec::new();
+        for (key, number) in settings.algorithm.numbers() {
+            let Number::Formula(text) = number else { continue };
+            formulas
+                .push(known.parse(text).map_err(|why| Error(format!("algorithm.{key}: {why}")))?);
+        }
+        let used = settings
+            .define
+            .iter()
+            .filter(|(name, _)| formulas.iter().any(|formula| known.reaches(formula, name)));
+        let definitions = used.map(|(name, formula)| format!("{name} = {formula}")).collect();
+        let depends_on_horizon = formulas.iter().any(|formula| known.depends_on_horizon(formula));
+        let horizons = if depends_on_horizon { &run.horizons[..] } else { &run.horizons[..1] };
+        let variants =
+            horizons.iter().map(|&t| Variant::new(&mut settings.algorithm, sampling, t, context));
+        let variants = variants.collect::<Result<_>>()?;
+
+        let build = || Sampler::new(loaded.facts.process(), sampling, machine.isa).into();
+        let (sampler, sha256) = (loaded.samplers.get(sampling, build), loaded.sha256.clone());
         Ok(Self {
             swept,
             settings,
-            name,
             sha256,
-            warnings,
-            setup,
-            theory,
             sampler,
-            scores,
-            unmeasured,
-            method,
+            definitions,
+            variants,
+            depends_on_horizon,
+            warnings: loaded.warnings.clone(),
         })
     }
 
-    pub fn learner(&self) -> Learner {
-        let Setup { stepping, start, .. } = &self.setup;
-        Learner { method: self.method.clone(), stepping: *stepping, start: start.clone() }
+    /// The variant that runs to the horizon with this position.
+    pub fn variant(&self, horizon: usize) -> &Variant {
+        &self.variants[horizon.min(self.variants.len() - 1)]
     }
-}
 
-/// Every series that a case has, and why it lacks the other measures.
-fn scores(setup: &Setup, gap: Score) -> (Vec<(Series, Score)>, IndexMap<String, String>) {
-    let (mut scores, mut lacking) = (Vec::new(), IndexMap::new());
-    match setup.trivial_bound() {
-        Ok(_) => scores.push((Series::gap(), gap)),
-        Err(why) => drop(lacking.insert("gap".into(), why.into())),
+    /// The one that a report describes.
+    pub fn last(&self) -> &Variant {
+        self.variant(usize::MAX)
     }
-    for measure in &MEASURES {
-        let errors = setup.mdp().ok().map(|mdp| mdp.1);
-        match setup.game().ok_or(NO_MDP).and_then(|game| (measure.on)(&game.objective, errors)) {
-            Ok(residual) => scores.extend(Iterate::ALL.map(|iterate| {
-                let (residual, is_last) = (residual.clone(), iterate == Iterate::Last);
-                let score: Score =
-                    Arc::new(move |z| residual.norm(if is_last { &z.last } else { &z.average }));
-                (Series::new(measure.name, iterate), score)
-            })),
-            Err(why) => drop(lacking.insert(measure.name.into(), why.into())),
-        }
+
+    /// Whether each horizon has a run of its own.
+    pub fn has_own_runs(&self) -> bool {
+        self.depends_on_horizon || self.last().setup.stepping.tuned
     }
-    (scores, lacking)
-}
 
-fn of_model(
-    algorithm: &mut AlgorithmSettings,
-    loaded: &Loaded,
-    model: &Model,
-    (name, sampling, machine): (AlgorithmName, Sampling, Machine),
-) -> Result<Parts> {
-    let metric = if name == AlgorithmName::Gtd { Metric::Identity } else { Metric::Covariance };
-    let objective = loaded.facts.objective(model, metric);
-    let start = algorithm.start(&objective, loaded.builtin)?;
-    let (domain, dual_ratio) =
-        (algorithm.domain(name, &objective, &start)?, algorithm.dual_ratio()?);
-    let update = algorithm.rule(name)?.map(|rule| Update { rule, dual_ratio, domain });
-    let method: Arc<dyn Method> = match (model, update) {
-        (Model::Mdp(mdp), Some(update)) if machine.scalar => {
-            Arc::new(Reference { mdp: mdp.clone(), update })
-        }
-        (Model::Mdp(mdp), Some(update)) => {
-            let packed = loaded.packed.get((), || Packed::new(mdp).into());
-            Arc::new(Vectorised { packed, update, isa: machine.isa })
-        }
-        (Model::Saddle(model), _) if !machine.scalar => {
-            Gda { model: model.clone(), dual_ratio, domain }.on(machine.isa)
-        }
-        _ => Arc::new(Descent { objective: objective.clone(), dual_ratio, domain }),
-    };
-    let game = Game::new(&loaded.facts, objective.clone(), domain, sampling);
-    Ok((Known::Game(game), start, method, Arc::new(move |z| objective.gap(&z.average, domain))))
-}
-
-fn of_user(
-    algorithm: &mut AlgorithmSettings,
-    loaded: &Loaded,
-    problem: Arc<dyn SaddleProblem>,
-) -> Result<Parts> {
-    algorithm.rule(AlgorithmName::Gda)?;
-    require!(
-        algorithm.radius_x.or(algorithm.radius_y).is_none()
-            && [&algorithm.x0, &algorithm.y0] == [&None::<Start>; 2]
-            && algorithm.dual_step.is_none()
-            && algorithm.dual_ratio()? == 1.0,
-        "algorithm: a problem of your own has its own domain and start, and one step for x and y; remove the radii, x0, y0, dual_step and dual_ratio"
-    );
-    let (constants, start) = (problem.constants(), problem.start());
-    let all = [constants.diameter, constants.l1, constants.l2, constants.trivial_bound];
-    require!(
-        all.iter().all(|constant| *constant >= 0.0),
-        "the problem's constants are {constants:?}; each must be at least 0"
-    );
-    let mut projected = start.clone();
-    problem.project(&mut projected);
-    require!(
-        !start.is_empty() && norm(&difference(&start, &projected)) <= 1e-9 * norm(&start),
-        "the problem starts at {start:?}; it must start inside its domain"
-    );
-    let custom = Arc::new(Custom { problem, states: loaded.facts.process().chain.states.clone() });
-    Ok((
-        Known::Constants(constants),
-        start,
-        custom.clone(),
-        Arc::new(move |z| custom.gap(&z.average)),
-    ))
+    pub fn warnings(&self) -> IndexSet<String> {
+        let theories = self.variants.iter().flat_map(|variant| variant.theory.warnings());
+        self.warnings
+            .iter()
+            .cloned()
+            .chain(assumptions::warnings(&self.last().setup))
+            .chain(theories)
+            .collect()
+    }
 }

@@ -5,9 +5,9 @@ use mdp::builtin::Builtin;
 use mdp::{Result, limits, refuse, require};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use solver::{Domain, Objective, Rule, Schedule, Stepping};
+use solver::{Objective, Rule, Schedule, Stepping};
 
-use super::values::{Average, Radius, Start, positive};
+use super::values::{Average, Number, Start, positive};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table, [algorithm]")]
@@ -25,10 +25,10 @@ pub(crate) struct AlgorithmSettings {
     average: Option<Average>,
     /// The radius of x's ball, or "inf" for no projection.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub radius_x: Option<Radius>,
+    pub radius_x: Option<Number>,
     /// The radius of y's ball.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub radius_y: Option<Radius>,
+    pub radius_y: Option<Number>,
     /// The first x. "saddle" starts both x and y at the solution.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub x0: Option<Start>,
@@ -57,11 +57,11 @@ pub(crate) enum AlgorithmName {
 #[serde(deny_unknown_fields, expecting = "a table such as { scale = 0.1, power = 0 }")]
 struct StepSettings {
     /// The default is 0.3, or unless it is tuned a benchmark's usual step.
-    scale: Option<f64>,
+    scale: Option<Number>,
     /// 0 is a constant step. The default is 0.5, or 0 on a benchmark.
     power: Option<f64>,
     /// The default is 0.
-    offset: Option<f64>,
+    offset: Option<Number>,
     /// Whether each horizon T has a run of its own, with the constant step scale / sqrt(T).
     #[serde(default)]
     tuned: bool,
@@ -70,10 +70,13 @@ struct StepSettings {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table such as { scale = 0.5, power = 0.6 }")]
 pub(crate) struct DualStepSettings {
-    scale: Option<f64>,
+    scale: Option<Number>,
     power: Option<f64>,
-    offset: Option<f64>,
+    offset: Option<Number>,
 }
+
+/// Works out the number under a key of the table.
+pub(crate) type Evaluate<'a> = &'a dyn Fn(&str, &Number) -> Result<f64>;
 
 /// The schedule under a key, if it is a sound one.
 fn checked(key: &str, schedule: Schedule, tuned: bool) -> Result<Schedule> {
@@ -155,20 +158,51 @@ impl AlgorithmSettings {
         positive("algorithm.dual_ratio", *self.dual_ratio.get_or_insert(1.0))
     }
 
-    pub fn stepping(&mut self, builtin: Option<&Builtin>) -> Result<Stepping> {
+    /// The keys that may be formulas.
+    pub fn numbers(&self) -> impl Iterator<Item = (&'static str, &Number)> {
+        let dual = self.dual_step.iter().flat_map(|dual| {
+            [("dual_step.scale", &dual.scale), ("dual_step.offset", &dual.offset)]
+        });
+        let own = [
+            ("step.scale", &self.step.scale),
+            ("step.offset", &self.step.offset),
+            ("radius_x", &self.radius_x),
+            ("radius_y", &self.radius_y),
+        ];
+        own.into_iter().chain(dual).filter_map(|(key, number)| Some((key, number.as_ref()?)))
+    }
+
+    /// x's steps.
+    pub fn primal_steps(&mut self, builtin: Option<&Builtin>, value: Evaluate) -> Result<Stepping> {
         let step = &mut self.step;
         let usual = builtin.and_then(|builtin| builtin.usual_step).filter(|_| !step.tuned);
-        let scale = *step.scale.get_or_insert(usual.unwrap_or(0.3));
-        let power =
-            *step.power.get_or_insert(if step.tuned || usual.is_some() { 0.0 } else { 0.5 });
-        let (offset, tuned) = (*step.offset.get_or_insert(0.0), step.tuned);
-        let schedule = checked("step", Schedule { scale, power, offset }, tuned)?;
-        let dual = self.dual_step.as_mut().map(|dual| Schedule {
-            scale: *dual.scale.get_or_insert(scale),
-            power: *dual.power.get_or_insert(power),
-            offset: *dual.offset.get_or_insert(offset),
+        let schedule = Schedule {
+            scale: value("step.scale", step.scale.get_or_insert(usual.unwrap_or(0.3).into()))?,
+            power: *step.power.get_or_insert(if step.tuned || usual.is_some() { 0.0 } else { 0.5 }),
+            offset: value("step.offset", step.offset.get_or_insert(0.0.into()))?,
+        };
+        Ok(Stepping::new(checked("step", schedule, step.tuned)?, step.tuned))
+    }
+
+    /// Those, with y's steps and the average.
+    pub fn stepping(
+        &mut self,
+        Stepping { schedule, tuned, .. }: Stepping,
+        value: Evaluate,
+    ) -> Result<Stepping> {
+        let dual = self.dual_step.as_mut().map(|dual| {
+            let own = |key, own: &mut Option<Number>, primal: &Option<Number>| {
+                *own = own.take().or(primal.clone());
+                value(key, own.as_ref().expect("x's steps are filled in"))
+            };
+            let dual = Schedule {
+                scale: own("dual_step.scale", &mut dual.scale, &self.step.scale)?,
+                power: *dual.power.get_or_insert(schedule.power),
+                offset: own("dual_step.offset", &mut dual.offset, &self.step.offset)?,
+            };
+            checked("dual_step", dual, tuned)
         });
-        let dual = dual.map(|dual| checked("dual_step", dual, tuned)).transpose()?;
+        let dual = dual.transpose()?;
         require!(
             dual.is_none() || self.dual_ratio()? == 1.0,
             "algorithm: dual_step and dual_ratio both set y's step; remove one"
@@ -208,35 +242,36 @@ impl AlgorithmSettings {
         Ok([half("x0", x0, x_star)?, half("y0", y0, y_star)?].concat())
     }
 
-    pub fn domain(
+    /// The radius of x's ball, half 0, or of y's.
+    pub fn radius(
         &mut self,
-        name: AlgorithmName,
+        half: usize,
         objective: &Objective,
         start: &[f64],
-    ) -> Result<Domain> {
+        value: Evaluate,
+    ) -> Result<f64> {
         let (x0, y0) = start.split_at(objective.primal());
         let reach = [1.0, norm(&objective.solution[..x0.len()]), norm(x0), norm(y0)]
             .into_iter()
             .fold(0.0, f64::max);
         // The slack keeps rounding in x* from choosing a different power of two on another CPU.
-        let default = if name.solves_saddle() {
+        let default = if self.name.is_some_and(AlgorithmName::solves_saddle) {
             ((2.0 * reach).log2() - 1e-9).ceil().exp2()
         } else {
             f64::INFINITY
         };
-        let ball = |half: &str, radius: &mut Option<Radius>, start: &[f64]| -> Result<f64> {
-            let Radius(radius) = *radius.get_or_insert(Radius(default));
-            if radius != f64::INFINITY {
-                positive(&format!("algorithm.radius_{half}"), radius)?;
-            }
-            if norm(start) > radius * (1.0 + 1e-12) {
-                refuse!(
-                    "algorithm.{half}0: its length is {}, outside the ball of radius {radius}; start inside it, or raise radius_{half}",
-                    norm(start) as f32
-                );
-            }
-            Ok(radius)
-        };
-        Ok(Domain { x: ball("x", &mut self.radius_x, x0)?, y: ball("y", &mut self.radius_y, y0)? })
+        let (half, radius, start) =
+            if half == 0 { ("x", &mut self.radius_x, x0) } else { ("y", &mut self.radius_y, y0) };
+        let radius = value(&format!("radius_{half}"), radius.get_or_insert(default.into()))?;
+        if radius != f64::INFINITY {
+            positive(&format!("algorithm.radius_{half}"), radius)?;
+        }
+        if norm(start) > radius * (1.0 + 1e-12) {
+            refuse!(
+                "algorithm.{half}0: its length is {}, outside the ball of radius {radius}; start inside it, or raise radius_{half}",
+                norm(start) as f32
+            );
+        }
+        Ok(radius)
     }
 }

@@ -1,22 +1,25 @@
 //! The tables of the experiment file. Their comments are the descriptions in its schema.
 
 mod algorithm;
+mod claims;
 mod model;
 mod parse;
 mod run;
 mod sampling;
 mod values;
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use self::algorithm::{AlgorithmName, AlgorithmSettings};
+pub(crate) use self::claims::Claims;
 pub(crate) use self::model::ModelSettings;
 pub(crate) use self::parse::parse;
 pub(crate) use self::run::{Run, RunSettings};
 pub(crate) use self::sampling::SamplingSettings;
-pub(crate) use self::values::Start;
+pub(crate) use self::values::{Number, Start};
 
 /// An experiment of gtdmc. Only the model is required.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -26,12 +29,18 @@ pub(crate) struct Settings {
     /// A model file or a built-in, and tables that override its own.
     #[serde(default)]
     pub model: ModelSettings,
+    /// Names for formulas. Each may use those above it.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub define: IndexMap<String, Number>,
     /// The update rule, its steps, its balls and its start.
     #[serde(default)]
     pub algorithm: AlgorithmSettings,
     /// How one sample follows another.
     #[serde(default)]
     pub sampling: SamplingSettings,
+    /// Bounds of your own, each under its name.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub claims: IndexMap<String, claims::ClaimSettings>,
     /// How much to simulate, and what to set it beside.
     #[serde(default)]
     pub run: RunSettings,

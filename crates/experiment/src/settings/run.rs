@@ -30,6 +30,9 @@ pub(crate) struct RunSettings {
     /// The bounds to judge, where they apply.
     #[schemars(extend("items" = { "enum": BUILT_IN.map(|bound| bound.0) }))]
     bounds: Vec<String>,
+    /// What to measure, besides what claims are about. The default is all that apply but residual.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    measures: Option<Vec<String>>,
 }
 
 impl Default for RunSettings {
@@ -40,6 +43,7 @@ impl Default for RunSettings {
             deltas: vec![0.5, 0.1, 0.01],
             seed: Whole(1),
             bounds: ["paper", "sample", "poisson"].map(String::from).into(),
+            measures: None,
         }
     }
 }
@@ -77,6 +81,20 @@ pub(crate) struct Run {
     pub deltas: Vec<f64>,
     pub seed: u64,
     pub bounds: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measures: Option<Vec<String>>,
+}
+
+/// The measure of this name.
+pub(super) fn measure(name: &str) -> Result<&'static str> {
+    let known = Vec::from_iter(
+        ["gap"].into_iter().chain(solver::MEASURES.iter().map(|measure| measure.name)),
+    );
+    known
+        .iter()
+        .copied()
+        .find(|known| *known == name)
+        .ok_or_else(|| unknown("measure", name, &known))
 }
 
 impl RunSettings {
@@ -96,12 +114,16 @@ impl RunSettings {
         if let Some(name) = self.bounds.iter().find(|name| !known.contains(&name.as_str())) {
             return Err(unknown("choice", name, &known).within("run.bounds"));
         }
+        for name in self.measures.iter().flatten() {
+            measure(name).map_err(|error| error.within("run.measures"))?;
+        }
         Ok(Run {
             trajectories: self.trajectories.within("run.trajectories", 1, TRAJECTORIES)?,
             horizons: horizons(&self.horizons).map_err(|error| error.within("run.horizons"))?,
             deltas: distinct(&self.deltas),
             seed: self.seed.within("run.seed", 0, SEED)?,
             bounds: distinct(&self.bounds),
+            measures: self.measures.as_deref().map(distinct),
         })
     }
 }

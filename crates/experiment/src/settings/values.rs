@@ -1,6 +1,7 @@
 //! Values that can be written in more than one way.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use mdp::{Result, limits, require};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -47,35 +48,26 @@ pub(crate) fn positive(key: &str, value: f64) -> Result<f64> {
     Ok(value)
 }
 
-/// A ball's radius.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(try_from = "Value", into = "Value")]
-pub(crate) struct Radius(pub f64);
+/// A number, or a formula for one. An infinite one is the formula "inf".
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "it must be a number, or a formula in quotes")]
+pub(crate) enum Number {
+    Plain(f64),
+    Formula(String),
+}
 
-impl TryFrom<Value> for Radius {
-    type Error = String;
-
-    fn try_from(value: Value) -> std::result::Result<Self, String> {
-        let radius = if value == "inf" { Some(f64::INFINITY) } else { value.as_f64() };
-        radius
-            .map(Self)
-            .ok_or_else(|| format!("it is {value}; it must be a positive number, or inf"))
+impl From<f64> for Number {
+    fn from(number: f64) -> Self {
+        if number.is_finite() { Self::Plain(number) } else { Self::Formula(number.to_string()) }
     }
 }
 
-impl From<Radius> for Value {
-    fn from(Radius(radius): Radius) -> Self {
-        if radius.is_finite() { radius.into() } else { "inf".into() }
-    }
-}
-
-impl JsonSchema for Radius {
-    fn schema_name() -> Cow<'static, str> {
-        "Radius".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "anyOf": [{ "type": "number", "exclusiveMinimum": 0 }, { "const": "inf" }] })
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Plain(number) => write!(f, "{number:?}"),
+            Self::Formula(text) => f.write_str(text),
+        }
     }
 }
 

@@ -20,8 +20,8 @@ pub fn report_from_json(json: &str) -> Result<Report> {
 /// Gives the bounds their curves at a δ, or with none at the report's smallest, unless they have them.
 pub fn trace_bounds(report: &mut Report, delta: Option<f64>) {
     let Some(delta) = delta.or(report.deltas().into_iter().reduce(f64::min)) else { return };
-    let trajectories = report.trajectories();
-    report.cases.iter_mut().for_each(|case| bounds::trace(case, delta, trajectories));
+    let rarest = report::rarest_among(report.trajectories());
+    report.cases.iter_mut().for_each(|case| bounds::trace(case, delta, rarest));
 }
 
 /// The first reports had no curves.

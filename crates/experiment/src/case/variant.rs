@@ -1,0 +1,188 @@
+//! A case with its steps and radii worked out.
+
+use std::sync::Arc;
+
+use bounds::{Claimed, Game, Given, Known, Quantities, Setup, Source, Theory};
+use indexmap::IndexMap;
+use linalg::{difference, norm};
+use mdp::{Model, Result, require};
+use report::Series;
+use sampler::Sampling;
+use solver::{
+    Custom, Descent, Domain, Gda, Learner, MEASURES, Method, Metric, Packed, Reference,
+    SaddleProblem, Update, Vectorised,
+};
+
+use super::loaded::Loaded;
+use super::scores::{Gauge, Scores};
+use super::sizes::work_out;
+use crate::options::Machine;
+use crate::settings::{AlgorithmName, AlgorithmSettings, Claims, Run, Start};
+
+/// What the cases on one model share.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub loaded: &'a Loaded,
+    pub problem: Option<&'a Arc<dyn SaddleProblem>>,
+    pub run: &'a Run,
+    pub claims: &'a Claims,
+    pub machine: Machine,
+}
+
+pub(crate) struct Variant {
+    pub setup: Setup,
+    pub theory: Theory,
+    pub scores: Scores,
+    /// The series that a new run takes.
+    pub taken: Vec<Series>,
+    /// The measures and claims that it lacks, and why.
+    pub lacking: IndexMap<String, String>,
+    method: Arc<dyn Method>,
+}
+
+impl Variant {
+    pub(super) fn new(
+        algorithm: &mut AlgorithmSettings,
+        sampling: Sampling,
+        horizon: u64,
+        context: Context,
+    ) -> Result<Self> {
+        let (Context { loaded, run, claims, .. }, facts) = (context, context.loaded.facts.clone());
+        let name = algorithm.name.expect("the case has filled it in");
+        let metric = if name == AlgorithmName::Gtd { Metric::Identity } else { Metric::Covariance };
+        let (objective, start) = match (&facts.source, context.problem) {
+            (Source::Model(model), _) => {
+                let objective = facts.objective(model, metric);
+                (Some(objective.clone()), algorithm.start(&objective, loaded.builtin)?)
+            }
+            (_, problem) => (
+                None,
+                users_start(algorithm, &**problem.expect("only a problem has a bare chain"))?,
+            ),
+        };
+        let constants = context.problem.map(|problem| problem.constants());
+        let mut given = Given {
+            facts: facts.clone(),
+            objective,
+            constants,
+            sampling,
+            start: start.clone(),
+            radii: [None; 2],
+            steps: [None; 2],
+        };
+        let stepping =
+            work_out(algorithm, &mut given, (&claims.definitions, loaded.builtin), horizon)?;
+        let (known, method, gap) = parts(algorithm, &given, context)?;
+        let (solves_saddle, dual_ratio) = (name.solves_saddle(), algorithm.dual_ratio()?);
+        let setup = Setup { facts, known, solves_saddle, stepping, dual_ratio, sampling, start };
+
+        let (scores, mut taken, mut lacking) =
+            (Scores::new(&setup, gap), Vec::new(), IndexMap::new());
+        let claimed = Vec::from_iter(
+            claims.statements.iter().map(|statement| statement.description.series()),
+        );
+        for series in scores.series() {
+            let (name, is_apart) = (&series.measure, series.is_gap() && series != Series::gap());
+            let is_usual = MEASURES.iter().all(|measure| measure.name != name || measure.is_usual);
+            let is_asked = run.measures.as_ref().map_or(is_usual, |asked| asked.contains(name));
+            // A measure is taken of both iterates, but the gap of the last only for a claim.
+            let is_wanted = is_asked && !is_apart
+                || claimed
+                    .iter()
+                    .any(|of| of.measure == *name && (!is_apart || of.iterate == series.iterate));
+            match scores.of(&series) {
+                Ok(_) if is_wanted => taken.push(series),
+                _ if is_apart || !is_wanted && !is_usual => {}
+                found => drop(lacking.insert(
+                    series.measure,
+                    found.err().unwrap_or("it is not among run.measures").into(),
+                )),
+            }
+        }
+        let why =
+            Vec::from_iter(lacking.iter().map(|(name, why)| format!("no {name}, since {why}")));
+        require!(!taken.is_empty(), "algorithm: there is nothing to measure: {}", why.join("; "));
+
+        let mut theory = Theory::new(&setup, &run.bounds, |series| taken.contains(series));
+        let quantities = Arc::new(Quantities::new(claims.definitions.clone(), given));
+        for (statement, series) in claims.statements.iter().zip(claimed) {
+            let (name, statement, quantities) =
+                (statement.name.clone(), statement.clone(), quantities.clone());
+            match scores.scale(&series.measure, &setup) {
+                Ok([trivial, size]) => drop(
+                    theory
+                        .bounds
+                        .insert(name, Box::new(Claimed { statement, quantities, trivial, size })),
+                ),
+                Err(why) => drop(
+                    lacking.insert(name, format!("there is no {}, since {why}", series.measure)),
+                ),
+            }
+        }
+        Ok(Self { setup, theory, scores, taken, lacking, method })
+    }
+
+    pub fn learner(&self) -> Learner {
+        let Setup { stepping, start, .. } = &self.setup;
+        Learner { method: self.method.clone(), stepping: *stepping, start: start.clone() }
+    }
+}
+
+/// What is known of the problem, how to move on it, and its gap.
+fn parts(
+    algorithm: &mut AlgorithmSettings,
+    given: &Given,
+    context: Context,
+) -> Result<(Known, Arc<dyn Method>, Gauge)> {
+    let (Context { loaded, machine, .. }, dual_ratio) = (context, algorithm.dual_ratio()?);
+    let rule = algorithm.rule(algorithm.name.unwrap_or(AlgorithmName::Gda))?;
+    let (Some(objective), [Some(x), Some(y)]) = (given.objective.clone(), given.radii) else {
+        let problem = context.problem.expect("a model has an objective and its radii").clone();
+        let known = Known::Constants(problem.constants());
+        let custom =
+            Arc::new(Custom { problem, states: loaded.facts.process().chain.states.clone() });
+        return Ok((known, custom.clone(), Arc::new(move |z| custom.gap(z))));
+    };
+    let domain = Domain { x, y };
+    let method: Arc<dyn Method> =
+        match (&objective.model, rule.map(|rule| Update { rule, dual_ratio, domain })) {
+            (Model::Mdp(mdp), Some(update)) if machine.scalar => {
+                Arc::new(Reference { mdp: mdp.clone(), update })
+            }
+            (Model::Mdp(mdp), Some(update)) => {
+                let packed = loaded.packed.get((), || Packed::new(mdp).into());
+                Arc::new(Vectorised { packed, update, isa: machine.isa })
+            }
+            (Model::Saddle(model), _) if !machine.scalar => {
+                Gda { model: model.clone(), dual_ratio, domain }.on(machine.isa)
+            }
+            _ => Arc::new(Descent { objective: objective.clone(), dual_ratio, domain }),
+        };
+    let game = Game::new(&loaded.facts, objective.clone(), domain, given.sampling);
+    Ok((Known::Game(game), method, Arc::new(move |z| objective.gap(z, domain))))
+}
+
+/// The start of a user's own problem, once that and the settings are found sound.
+fn users_start(algorithm: &mut AlgorithmSettings, problem: &dyn SaddleProblem) -> Result<Vec<f64>> {
+    require!(
+        algorithm.radius_x.is_none()
+            && algorithm.radius_y.is_none()
+            && [&algorithm.x0, &algorithm.y0] == [&None::<Start>; 2]
+            && algorithm.dual_step.is_none()
+            && algorithm.dual_ratio()? == 1.0,
+        "algorithm: a problem of your own has its own domain and start, and one step for x and y; remove the radii, x0, y0, dual_step and dual_ratio"
+    );
+    let (constants, start) = (problem.constants(), problem.start());
+    let all = [constants.diameter, constants.l1, constants.l2, constants.trivial_bound];
+    require!(
+        all.iter().all(|constant| *constant >= 0.0),
+        "the problem's constants are {constants:?}; each must be at least 0"
+    );
+    let mut projected = start.clone();
+    problem.project(&mut projected);
+    require!(
+        !start.is_empty() && norm(&difference(&start, &projected)) <= 1e-9 * norm(&start),
+        "the problem starts at {start:?}; it must start inside its domain"
+    );
+    Ok(start)
+}
