@@ -24,3 +24,4 @@ mod sampling;
 mod shards;
 mod stored;
 mod sweeps;
+mod vocabulary;
