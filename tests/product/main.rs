@@ -27,3 +27,4 @@ mod sampling;
 mod shards;
 mod stored;
 mod sweeps;
+mod vocabulary;
