@@ -14,7 +14,7 @@ use lanes::{LANES, Simd, Task, Vector, Wide, each};
 use mdp::Mdp;
 use sampler::Samples;
 
-use super::{Advance, Kernel, Outcome, Vectorised, outcomes, shrink, table};
+use super::common::{Advance, Kernel, Outcome, Vectorised, outcomes, shrink, table};
 use crate::Sizes;
 use crate::rule::{Along, Coefficients};
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use lanes::{Simd, Task, Vector, Wide, each};
 use sampler::Samples;
 
-use super::{Advance, Kernel, Outcome, Vectorised, outcomes, shrink};
+use super::common::{Advance, Kernel, Outcome, Vectorised, outcomes, shrink};
 use crate::Sizes;
 use crate::rule::Coefficients;
 

@@ -4,7 +4,7 @@
 use lanes::{Isa, LANES, Simd, Task, Vector, Wide, each};
 use sampler::Samples;
 
-use super::{Advance, Kernel, Method, shrink};
+use super::common::{Advance, Kernel, Method, shrink};
 use crate::Sizes;
 
 /// A rule that may have a state of its own, such as a trace.
