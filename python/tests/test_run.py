@@ -84,6 +84,18 @@ def test_a_finished_run_is_judged_again(tmp_path, untimed):
     assert untimed(again) == untimed(gtdmc.run(other))
 
 
+def test_a_claim_is_added_to_a_finished_run(tmp_path):
+    gtdmc.run(SMALL, output=tmp_path / "r.json")
+    claim = {"measure": "distance", "iterate": "last", "power": 2, "bound": "small / T"}
+    claimed = {**SMALL, "define": {"small": 0.003}, "claims": {"mine": claim}}
+    report = gtdmc.run(claimed, output=tmp_path / "r.json", time_limit=0)
+    [result] = report.to_dict()["cases"][0]["horizons"][-1]["claims"]
+    assert result["value"] == pytest.approx(1e-5) and result["verdict"] == "violated"
+    assert "Claim `mine` is VIOLATED" in str(report)
+    with pytest.raises(gtdmc.InputError, match="did you mean `small`"):
+        gtdmc.run({**claimed, "claims": {"mine": {**claim, "bound": "smal / T"}}})
+
+
 def processes():
     return ProcessPoolExecutor(2, mp_context=multiprocessing.get_context("spawn"))
 

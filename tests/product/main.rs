@@ -4,6 +4,7 @@ mod accuracy;
 mod audit;
 mod averages;
 mod bounds;
+mod claims;
 mod command;
 mod enumeration;
 mod figures;

@@ -19,7 +19,7 @@ fn given(model: Model, sampling: Sampling) -> Given {
     let objective = facts.objective(&model, Metric::Covariance);
     let schedule = Schedule { scale: 0.1, power: 0.5, offset: 0.0 };
     let (start, steps) =
-        (vec![0.0; objective.solution.len()], [Some(Stepping { schedule, tuned: false }); 2]);
+        (vec![0.0; objective.solution.len()], [Some(Stepping::new(schedule, false)); 2]);
     let (objective, radii) = (Some(objective), [Some(3.0), Some(4.0)]);
     Given { facts, objective, constants: None, sampling, start, radii, steps }
 }

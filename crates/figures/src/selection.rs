@@ -1,6 +1,6 @@
 //! The part of a report that a figure or a table shows.
 
-use report::{Case, Claim, Horizon, Report, Series};
+use report::{Case, Claim, Horizon, Report, Series, Statistic};
 use serde_json::Value;
 
 use crate::Result;
@@ -67,6 +67,17 @@ impl<'a> Selection<'a> {
         };
         deltas.sort_by(|a, b| b.total_cmp(a));
         deltas
+    }
+
+    /// The level at which a bound is drawn: the mean if a claim is on that, or else the least
+    /// chosen δ that its condition allows.
+    pub(crate) fn level_of(&self, name: &str) -> Option<f64> {
+        let (deltas, horizons) = (self.deltas(), self.cases.iter().flat_map(|case| &case.horizons));
+        let results = horizons.flat_map(|at| &at.claims).filter(|at| at.name == name);
+        let claimed = results.filter(|at| !at.bound.number().is_nan()).filter_map(|at| at.delta);
+        let least = claimed.filter(|delta| deltas.contains(delta)).reduce(f64::min);
+        let is_on_mean = self.claim(name).is_some_and(|claim| claim.statistic == Statistic::Mean);
+        least.or(deltas.last().copied()).filter(|_| !is_on_mean)
     }
 
     /// Whether a quantile, or with no δ the mean, is chosen.

@@ -16,6 +16,9 @@ pub(super) fn assumptions(setup: &Setup, case: &report::Case) -> Vec<Assumption>
     let yes = |detail: String| Ok((true, detail));
     let if_bounded = |detail: String| match setup.diameter().is_finite() {
         true => yes(detail),
+        false if setup.game().is_some_and(|game| game.domain.x.is_finite()) => {
+            Ok((false, "only x is projected".into()))
+        }
         false => Ok((false, "there is no projection".into())),
     };
     let no_gradient = || format!("{} follows no saddle problem's gradient", case.algorithm);

@@ -5,11 +5,8 @@ use bounds::{Check, Role};
 use montecarlo::{CaseTallies, Tally, fitted_slope, slope};
 use report::{Bound, Claim, ClaimResult, Estimate, Fit, Real, Verdict};
 
-use super::verdict::{beside, mean_is_above};
+use super::verdict::{OVERFLOW, beside, mean_is_above};
 use crate::outline::CaseOutline;
-
-/// A score that is not finite has overflowed, so its square has at least.
-const OVERFLOW: f64 = 1e154;
 
 fn estimate(check: &Check, tally: &Tally) -> Estimate {
     let (histogram, power) = (&tally.histogram, check.series.power);
@@ -68,6 +65,8 @@ fn mean_is_too_high(tally: &Tally, power: f64, limit: f64, level: f64) -> bool {
 /// For each δ of a claim, or for its mean.
 pub(super) fn fits(name: &str, case: &CaseOutline, tallies: &CaseTallies) -> Vec<Fit> {
     let is_own = |check: &&Check| check.name == name && check.role == Role::Claim;
+    let claim = &case.description.claims[name];
+    let rounding = claim.floor.powf(claim.power);
     let fit = |delta: Option<f64>| {
         let points =
             case.horizons.iter().zip(&tallies.horizons).filter_map(|((t, checks), row)| {
@@ -75,13 +74,11 @@ pub(super) fn fits(name: &str, case: &CaseOutline, tallies: &CaseTallies) -> Vec
                 let tally = row.get(&check.series.to_string()).filter(|_| row.count() > 0)?;
                 Some((*t, check.bound.value.get()?, check, tally))
             });
-        let points = Vec::from_iter(points);
+        let measured = |check, tally| estimate(check, tally).value.get().unwrap_or(f64::INFINITY);
+        // Rounding needs no constant, and its plateau would pass for a quotient that grows.
+        let points = Vec::from_iter(points.filter(|at| measured(at.2, at.3) > rounding));
         let quotient =
-            |&(_, value, check, tally): &(u64, f64, _, _)| match estimate(check, tally).value.get()
-            {
-                Some(0.0) => 0.0,
-                measured => measured.unwrap_or(f64::INFINITY) / value,
-            };
+            |&(_, value, check, tally): &(u64, f64, _, _)| measured(check, tally) / value;
         let later = &points[(points.len() / 2).min(points.len().saturating_sub(2))..];
         let xs = Vec::from_iter(later.iter().map(|point| (point.0 as f64).ln()));
         let ys = Vec::from_iter(

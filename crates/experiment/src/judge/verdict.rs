@@ -8,6 +8,8 @@ use report::{Bound, Real, Verdict};
 
 /// The chance, at most, that a report whose bounds are all true calls any of them violated.
 pub(crate) const FALSE_ALARM: f64 = 0.001;
+/// A score that is not finite has overflowed, so its square has at least.
+pub(super) const OVERFLOW: f64 = 1e154;
 
 /// A built-in bound beside its tally. One in value says no more than the bound on the gap, among
 /// `all`, that it comes from.
@@ -51,7 +53,10 @@ pub(super) fn beside(
     (is_vacuous, holds): (bool, bool),
     mean_is_above: impl Fn(&Tally, f64) -> bool,
 ) -> Bound {
-    let counts = delta.and(tally).map(|tally| tally.exceedances(limit));
+    let counts = delta.and(tally).map(|tally| {
+        let [sure, most] = tally.exceedances(limit);
+        [if limit < OVERFLOW { sure } else { sure - tally.histogram.diverged }, most]
+    });
     let is_violated = |(tally, level): (&Tally, f64)| match delta.zip(counts) {
         Some((delta, [sure, _])) => {
             sure > 0 && chance_of_exceedances(tally.histogram.count, delta, sure) < level

@@ -22,6 +22,12 @@ const FIGURES: [(Figure, &str, &str); 4] = [
     (Figure::Terms, "terms", "The terms that add up to a bound, continued past the run."),
 ];
 
+/// A name as one word of a shell.
+fn quoted(name: &str) -> String {
+    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
+    if is_plain { name.into() } else { format!("'{}'", name.replace('\'', r"'\''")) }
+}
+
 pub(super) fn all(selection: &Selection) -> Markup {
     let draw = |figure, bounds: Vec<&str>, measure: Option<&str>| {
         let filter =
@@ -39,7 +45,7 @@ pub(super) fn all(selection: &Selection) -> Markup {
             let caption = format!("Claim {name} beside what was measured: the {option}.");
             drawn.extend(
                 draw(figure, vec![name], None)
-                    .map(|chart| (chart, format!("{option} --bound {name}"), caption)),
+                    .map(|chart| (chart, format!("{option} --bound={}", quoted(name)), caption)),
             );
         }
     }

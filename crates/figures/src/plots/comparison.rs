@@ -1,6 +1,6 @@
 //! Quantiles beside their bounds, along T or along a swept key.
 
-use report::{Case, Distribution, Statistic};
+use report::{Case, Distribution};
 
 use super::notes::{self, delta_label};
 use crate::chart::{Panel, Point, Role, Series, Style, Vacuous};
@@ -39,9 +39,7 @@ impl<'a> Lines<'a> {
     pub fn new(selection: &'a Selection<'a>, shown: &'a report::Series) -> Self {
         const USUAL: usize = 6;
         let deltas = selection.deltas();
-        let is_on_mean =
-            |name| selection.claim(name).is_some_and(|claim| claim.statistic == Statistic::Mean);
-        let level = |name| (name, deltas.last().copied().filter(|_| !is_on_mean(name)));
+        let level = |name| (name, selection.level_of(name));
         let bounds = Vec::from_iter(selection.bounds_on(shown).into_iter().map(level));
         let mean = bounds.iter().map(|bound| bound.1).find(Option::is_none);
         // Beside claims on the mean alone, quantiles would seem to break them.
@@ -108,8 +106,11 @@ impl<'a> Lines<'a> {
             notes.push("Intervals are 95%.".into());
         }
         let of = if self.levels.contains(&None) { "Bounds on quantiles" } else { "Bounds" };
-        let delta = self.bounds.iter().find_map(|bound| bound.1);
-        notes.extend(delta.map(|delta| format!("{of} are for {}.", delta_label(delta))));
+        let least = self.bounds.iter().filter_map(|bound| bound.1).reduce(f64::min);
+        notes.extend(least.map(|delta| format!("{of} are for {}.", delta_label(delta))));
+        for &(name, delta) in self.bounds.iter().filter(|bound| bound.1 != least) {
+            notes.extend(delta.map(|delta| format!("Claim {name} is for {}.", delta_label(delta))));
+        }
         notes
     }
 }

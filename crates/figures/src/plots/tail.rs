@@ -99,6 +99,8 @@ fn panel(
             .get(at)?
             .iter()
             .zip(&curves.deltas)
+            // A factor ln(1/δ) is 0 at δ = 1, which is no reason to break the axis.
+            .filter(|&(value, &delta)| value.0 != 0.0 || delta < 1.0)
             .map(|(value, &delta)| Point::at(value.0, delta));
         Some(Series::new(
             names::bound(&[case], name),

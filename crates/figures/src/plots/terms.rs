@@ -1,6 +1,6 @@
 //! A bound's terms against T, continued past the run to where the bound begins to say something.
 
-use report::{Case, Curves, Real, Statistic};
+use report::{Case, Claim, Curves, Real, Statistic};
 
 use super::at_most_one;
 use super::comparison::estimates;
@@ -11,6 +11,10 @@ use crate::chart::{Axis, Chart, Panel, Point, Role, Series, Spacing, Style, Vacu
 use crate::names::distinct;
 use crate::number::{figures, typeset};
 use crate::{Result, Selection, names};
+
+/// A claim's term is drawn while it has this share of the sum. One that falls exponentially would
+/// flatten the rest.
+const LEAST_SHARE: f64 = 1e-4;
 
 pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
     let having = asked.with(&of.measure)?;
@@ -24,7 +28,7 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
             return Err(format!("claim {name} is on the mean, so it takes no --delta"));
         }
         Some(Statistic::Mean) => None,
-        _ => Some(*asked.deltas().last().ok_or("the report has no δ; give one with --delta")?),
+        _ => Some(having.level_of(name).ok_or("the report has no δ; give one with --delta")?),
     };
     selection.cases.retain(|case| !terms(case, name, delta).is_empty());
     if selection.cases.is_empty() {
@@ -89,11 +93,18 @@ fn terms<'a>(case: &'a Case, name: &str, delta: Option<f64>) -> Vec<(u64, &'a st
 fn lines(case: &Case, name: &str, delta: Option<f64>, from: Option<u64>) -> Vec<Series> {
     let all =
         Vec::from_iter(terms(case, name, delta).into_iter().filter(|term| Some(term.0) >= from));
+    let size = |t, only: Option<&str>| {
+        let own = all.iter().filter(|term| term.0 == t && only.is_none_or(|only| only == term.1));
+        own.map(|term| term.2).sum::<f64>().abs()
+    };
+    let least = |t| {
+        let of = |claim: &Claim| claim.floor.powf(claim.power).max(LEAST_SHARE * size(t, None));
+        case.claims.get(name).map_or(0.0, of)
+    };
     let line = |label: &str, style, only: Option<&str>| {
-        let own = |t| {
-            all.iter().filter(move |term| term.0 == t && only.is_none_or(|only| only == term.1))
+        let point = |t: u64| {
+            Point::at(t as f64, if size(t, only) < least(t) { f64::NAN } else { size(t, only) })
         };
-        let point = |t: u64| Point::at(t as f64, own(t).map(|term| term.2).sum::<f64>().abs());
         Series::new(
             label,
             style,
@@ -102,7 +113,11 @@ fn lines(case: &Case, name: &str, delta: Option<f64>, from: Option<u64>) -> Vec<
         )
     };
     let each = distinct(all.iter().map(|term| term.1));
-    let lines = each.iter().enumerate().map(|(n, term)| line(term, Style::nth(n), Some(term)));
+    let lines = each.iter().enumerate().map(|(n, term)| {
+        let is_subtracted = all.iter().all(|at| at.1 != *term || at.2 < 0.0);
+        let label = if is_subtracted { format!("{term} (subtracted)") } else { term.to_string() };
+        line(&label, Style::nth(n), Some(term))
+    });
     [line(&names::bound(&[case], name), Style::TOTAL, None)]
         .into_iter()
         .chain(lines.filter(|_| each.len() > 1))

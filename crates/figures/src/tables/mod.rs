@@ -113,7 +113,12 @@ impl Table {
         });
         let claim = |name: &&str| {
             selection.claim(name).map(|claim| {
-                [names::statement(name, claim), claim.bound.clone(), claim.latex.clone()]
+                let when = claim.when.as_ref().map(|when| format!("{name}, when {when}"));
+                [
+                    names::statement(when.as_deref().unwrap_or(name), claim),
+                    claim.bound.clone(),
+                    claim.latex.clone(),
+                ]
             })
         };
         Some(Self { claims: bounds.iter().filter_map(claim).collect(), ..table? })

@@ -36,7 +36,7 @@ pub(super) struct Plot {
     /// A .svg, .png or .pdf for one figure, or .html for the whole page
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Which figure [default: quantiles, or curves if a case has no gap]
+    /// Which figure [default: quantiles, or curves with no gap and no claim]
     #[arg(long, value_parser = FIGURES.map(|figure| PossibleValue::new(figure.1).help(figure.2)))]
     figure: Option<String>,
     #[command(flatten)]
@@ -78,14 +78,18 @@ struct Part {
     /// Only these quantiles, as in 0.1,0.01. An error's figure then shows one in the mean's place
     #[arg(long, value_name = "δ", value_delimiter = ',', value_parser = share)]
     delta: Vec<f64>,
-    /// Only these bounds, as in sample,poisson
+    /// Only these bounds or claims, as in sample,poisson
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     bound: Vec<String>,
 }
 
 /// Each figure, with its name and what it shows.
 const FIGURES: [(Figure, &str, &str); 5] = [
-    (Figure::Quantiles, "quantiles", "The gap's quantiles against T, with the bounds"),
+    (
+        Figure::Quantiles,
+        "quantiles",
+        "The gap, or what a claim is about, against T, with the bounds",
+    ),
     (Figure::Tail, "tail", "P(Err > ε) against ε at some horizons, with the curve of one bound"),
     (Figure::Terms, "terms", "One bound's terms at any δ, on to where it says something"),
     (Figure::Sweep, "sweep", "A measure against a swept key, with a line for each algorithm"),
