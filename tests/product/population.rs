@@ -28,7 +28,14 @@ fn a_copy_goes_on_from_its_parents_state_and_iterates() {
     let steps = [StepTable::new(stepping, &horizons)];
     let group = Group {
         sampler: Sampler::new(&mdp.process, Sampling::Markov, Isa::best()).into(),
-        jobs: vec![Job { case: 0, learner, horizons, series: Vec::new(), taps: Vec::new() }],
+        jobs: vec![Job {
+            case: 0,
+            learner,
+            horizons,
+            series: Vec::new(),
+            estimator: montecarlo::Estimator::Plain,
+            taps: Vec::new(),
+        }],
     };
     let last =
         |_: &Job, _, z: &Snapshot, _: &mut [Wide], scores: &mut Vec<Wide>| scores.push(z.last[0]);

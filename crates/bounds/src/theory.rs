@@ -46,7 +46,7 @@ impl Theory {
         let measured = |series: Series| {
             is_measured(&series)
                 .then_some(())
-                .ok_or(format!("run.measures has no {}", series.measure))
+                .ok_or(format!("the run does not measure the average's {}", series.measure))
         };
         for &(name, build, _) in
             wanted.iter().flat_map(|name| BUILT_IN.iter().find(|b| b.0 == name))

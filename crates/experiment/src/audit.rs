@@ -41,7 +41,10 @@ impl Experiment {
     pub fn audit(&self, options: &Options, audit: AuditOptions) -> Result<Audit> {
         let (mut experiment, machine) = (self.clone(), options.machine()?);
         experiment.set("run.bounds", r#"["sample"]"#)?;
-        experiment.base["run"].as_object_mut().map(|run| run.shift_remove("measures"));
+        experiment.base["run"]
+            .as_object_mut()
+            .into_iter()
+            .for_each(|run| run.retain(|key, _| !["measures", "splitting"].contains(&&**key)));
         options.pool()?.install(|| {
             let study = Study::new(&experiment, machine)?;
             let (run, mut warnings) = (&study.run, study.warnings());

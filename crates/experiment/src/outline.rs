@@ -122,7 +122,7 @@ impl Outline {
             let asked = self.origin.experiment["run"]["measures"].as_array();
             let usual = solver::MEASURES.iter().map(|measure| (measure.name, measure.is_usual));
             for (name, is_usual) in usual.chain([("gap", true)]) {
-                if has(&Series::new(name, Iterate::Average)) {
+                if Iterate::ALL.iter().any(|&iterate| has(&Series::new(name, iterate))) {
                     case.left_out.shift_remove(name);
                 } else if asked.map_or(is_usual, |asked| asked.contains(&name.into())) {
                     case.left_out

@@ -63,13 +63,18 @@ impl Experiment {
         inputs.extend(output.iter().flat_map(Output::paths));
         let is_over =
             |least| options.time_limit.is_some_and(|limit| began.elapsed() >= limit.max(least));
-        let goes_on =
+        let mut goes_on =
             |is_done| watch(Event::Preparing).is_continue() && (is_done || !is_over(SET_UP));
-        let Some((study, mut outline)) = self.set_up(&pool, options, goes_on)? else {
-            return Ok(Report::empty(self.base.clone().into()));
+        let (experiment, machine, stopped) =
+            (self.clone(), options.machine()?, Report::empty(self.base.clone().into()));
+        let solve = move || {
+            Study::new(&experiment, machine).and_then(|study| Ok((study.outline(false)?, study)))
+        };
+        let Some((mut outline, study)) = prepare(&pool, &mut goes_on, solve)? else {
+            return Ok(stopped);
         };
 
-        let part = shard::part(study.run.trajectories, options.shard)?;
+        let part = shard::part(&outline, options.shard)?;
         let saved = match output.as_mut().filter(|_| !options.force) {
             Some(output) => output.progress_towards(&outline, &part, |saved| study.is_of(saved))?,
             None => None,
@@ -80,7 +85,14 @@ impl Experiment {
             "the gaps and the iterates come from a whole run in one go: not from a shard, and not from saved progress, which --force discards"
         );
         saved.iter().try_for_each(|saved| outline.keep_to(&saved.state))?;
-        let plan = study.plan(&outline, saved.as_ref().map(|saved| &saved.state), options)?;
+        let asked = options.clone();
+        let lay_out = move || {
+            let plan = study.plan(&outline, saved.as_ref().map(|saved| &saved.state), &asked)?;
+            Ok((plan, study, outline, saved))
+        };
+        let Some((plan, study, outline, saved)) = prepare(&pool, goes_on, lay_out)? else {
+            return Ok(stopped);
+        };
         let shape = (outline.cases.len(), &study.run.horizons[..], study.run.trajectories);
         let asked = [(&options.gaps, &[][..]), (&options.iterates, &[2, study.entries() as u64])];
         let arrays = asked.iter().filter_map(|(path, inner)| {
@@ -108,38 +120,35 @@ impl Experiment {
         session.save_progress()?;
         let report = session.save_report()?;
         arrays.into_iter().filter(|_| report.complete).try_for_each(ArrayFile::finish)?;
+        for warning in &report.warnings[session.outline.warnings.len()..] {
+            let _ = watch(Event::Warning(warning));
+        }
         if session.output.is_some_and(|output| output.holds_more_than(&report)) {
             let _ = watch(Event::Warning("the report at the output holds more, so it was kept"));
         }
         Ok(report)
     }
+}
 
-    /// Solves the cases on a thread of their own, which is left to end by itself unless the caller
-    /// `goes_on`. That is told whether they are done.
-    fn set_up(
-        &self,
-        pool: &Arc<ThreadPool>,
-        options: &Options,
-        mut goes_on: impl FnMut(bool) -> bool,
-    ) -> Result<Option<(Study, Outline)>> {
-        let (experiment, pool, (working, finished)) = (self.clone(), pool.clone(), channel::<()>());
-        let machine = options.machine()?;
-        let worker = thread::spawn(move || {
-            let _until_it_ends = working;
-            pool.install(|| {
-                let study = Study::new(&experiment, machine)?;
-                let outline = study.outline(false)?;
-                mdp::Result::Ok((study, outline))
-            })
-        });
-        while finished.recv_timeout(ROUND / 5) == Err(RecvTimeoutError::Timeout) {
-            if !goes_on(false) {
-                return Ok(None);
-            }
+/// Does some work on a thread of its own, which is left to end by itself unless the caller `goes_on`.
+/// That is told whether the work is done.
+fn prepare<T: Send + 'static>(
+    pool: &Arc<ThreadPool>,
+    mut goes_on: impl FnMut(bool) -> bool,
+    work: impl FnOnce() -> mdp::Result<T> + Send + 'static,
+) -> Result<Option<T>> {
+    let (pool, (working, finished)) = (pool.clone(), channel::<()>());
+    let worker = thread::spawn(move || {
+        let _until_it_ends = working;
+        pool.install(work)
+    });
+    while finished.recv_timeout(ROUND / 5) == Err(RecvTimeoutError::Timeout) {
+        if !goes_on(false) {
+            return Ok(None);
         }
-        let solved = worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
-        Ok(goes_on(true).then_some(solved))
     }
+    let done = worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
+    Ok(goes_on(true).then_some(done))
 }
 
 /// One process's turn at a run.

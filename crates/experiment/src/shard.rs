@@ -13,19 +13,24 @@ use crate::error::{Error, Result};
 use crate::judge::judge;
 use crate::options::Options;
 use crate::outline::{Origin, Outline};
+use crate::settings::Splitting;
 use crate::store::{Output, Part, Progress, as_stored, trace_bounds};
 use crate::study::Study;
 
 const SHARDS: u64 = 1_000_000;
 
-/// The trajectories of a shard, or with none all of them.
-pub(crate) fn part(total: u64, shard: Option<(u64, u64)>) -> Result<Part> {
+/// The trajectories of a shard, or with none all of them. An island is never divided.
+pub(crate) fn part(outline: &Outline, shard: Option<(u64, u64)>) -> Result<Part> {
     let (index, count) = shard.unwrap_or((0, 1));
     require!(
         index < count && count <= SHARDS,
         "the shard is {index}/{count}; it must be I/N, with I from 0 to N - 1 and N at most {SHARDS}"
     );
-    let edge = |index: u64| (u128::from(total) * u128::from(index) / u128::from(count)) as u64;
+    let experiment = &outline.origin.experiment;
+    let unit = Splitting::of(experiment).map_or(1, |splitting| splitting.island.max(1));
+    let units = experiment["run"]["trajectories"].as_u64().unwrap_or(0) / unit;
+    let edge =
+        |index: u64| unit * (u128::from(units) * u128::from(index) / u128::from(count)) as u64;
     Ok(Part { shard, trajectories: edge(index)..edge(index + 1) })
 }
 
@@ -52,7 +57,7 @@ pub fn merge_files(shards: &[PathBuf], output: Option<&Path>, force: bool) -> Re
     report.timing.experiment_folder = experiment.folder_from(output.as_ref().map(Output::path));
     if let Some(mut output) = output {
         if !force {
-            output.progress_towards(&outline, &part(report.trajectories(), None)?, |_| false)?;
+            output.progress_towards(&outline, &part(&outline, None)?, |_| false)?;
         }
         output.save(&progress, &report)?;
     }
@@ -90,7 +95,7 @@ fn combine(
         timing = Timing { seconds: Real(seconds), steps: Real(steps), ..report.timing.clone() };
         first = first.or((index == 0).then_some(report));
     }
-    let (_, total, count) = run.unwrap_or_default();
+    let (.., count) = run.unwrap_or_default();
     let (Some(mut first), true) = (first, parts.len() as u64 == count) else {
         let missing = (0..count).filter(|index| !parts.contains_key(index)).take(20);
         let missing = Vec::from_iter(missing.map(|index| format!("{index}/{count}"))).join(", ");
@@ -104,7 +109,7 @@ fn combine(
         let progress = decoded.map_err(|why| Error::input(format!("{name}: {why}")))?;
         require!(
             progress.origin.fingerprint == outline.origin.fingerprint
-                && progress.state.begun() == part(total, Some((index, count)))?.trajectories,
+                && progress.state.begun() == part(&outline, Some((index, count)))?.trajectories,
             "{name}: its saved state is not that of shard {index}/{count} of this run"
         );
         let (cases, asked) = (progress.state.cases(), &outline.origin.experiment["run"]["horizons"]);
@@ -147,7 +152,7 @@ impl Experiment {
                 }
                 // The merge has no model, so it can tell less than a shard can.
                 let agrees = |saved: &Origin| shard.is_some() && study.is_of(saved);
-                output.progress_towards(&outline, &part(total, shard)?, agrees)?;
+                output.progress_towards(&outline, &part(&outline, shard)?, agrees)?;
             }
             let is_finished = as_stored(path).is_ok_and(|found| {
                 found.complete

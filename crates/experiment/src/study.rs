@@ -10,7 +10,7 @@ use crate::case::{Case, Context, Loaded, check_memory};
 use crate::document::Experiment;
 use crate::options::Machine;
 use crate::outline::{Origin, Outline};
-use crate::settings::{Claims, ModelSettings, Run, Settings, parse};
+use crate::settings::{Claims, ModelSettings, Run, SPLIT_TRAJECTORIES, Settings, parse};
 
 /// The most quantiles in a report: cases times horizons times deltas.
 const QUANTILES: usize = 300_000;
@@ -108,7 +108,12 @@ impl Study {
         let inputs = json!([horizons, judged["deltas"], seed, judged["bounds"], cases]);
         // Keys that the first versions lacked add nothing unless they are given.
         let definitions = self.cases.iter().flat_map(|case| &case.definitions).cloned();
-        let later = [&judged["measures"], &experiment["define"], &experiment["claims"]];
+        let later = [
+            &self.experiment["run"]["splitting"],
+            &judged["measures"],
+            &experiment["define"],
+            &experiment["claims"],
+        ];
         let later = later.into_iter().filter(|value| !value.is_null()).map(Value::to_string);
         format!(
             "{:x}",
@@ -159,9 +164,11 @@ impl Study {
         let (mut warnings, Run { trajectories: count, deltas, .. }) = (self.warnings(), &self.run);
         let delta = deltas.iter().copied().fold(1.0, f64::min);
         let needed = report::trajectories_for(delta);
-        if (*count as f64) < needed {
+        if (*count as f64) < needed && self.run.splitting.is_none() {
+            let advice = format!("; with run.splitting = true, {SPLIT_TRAJECTORIES} reach it");
+            let advice = if needed > 1000.0 { &advice } else { "" };
             warnings.push(format!(
-                "{count} trajectories are too few for delta = {delta:?}, which needs {needed:.0}"
+                "{count} trajectories are too few for delta = {delta:?}, which needs {needed:.0}{advice}"
             ));
         }
         let origin = Origin {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lanes::Wide;
 use mdp::{Error, Result, refuse, require};
-use montecarlo::{Job, Plan, Score, State, Tallied, Tap};
+use montecarlo::{Estimator, Forecasts, Job, Plan, Score, State, Tallied, Tap};
 use report::Series;
 
 use crate::case::Variant;
@@ -34,6 +34,10 @@ impl Study {
         {
             refuse!("there are no gaps to write: {why}");
         }
+        require!(
+            self.run.splitting.is_none() || options.gaps.is_none() && options.iterates.is_none(),
+            "split trajectories are copies with unequal masses, so an array of them would mislead; run without splitting for one"
+        );
         let (mut jobs, kept) = (Vec::new(), KEPT_TRAJECTORIES.min(KEPT_VALUES / all.len() as u64));
         for (index, case) in self.cases.iter().enumerate() {
             let each = if case.has_own_runs() { 1 } else { all.len() };
@@ -63,7 +67,14 @@ impl Study {
                 let (learner, taps) = (variant.learner(), self.taps(variant, options));
                 jobs.push((
                     case.sampler.clone(),
-                    Job { case: index, learner, horizons: horizons.into(), series, taps },
+                    Job {
+                        case: index,
+                        learner,
+                        estimator: self.estimator(variant, horizons),
+                        horizons: horizons.into(),
+                        series,
+                        taps,
+                    },
                 ));
             }
         }
@@ -73,6 +84,19 @@ impl Study {
             "{UNFIT}"
         );
         Ok(plan)
+    }
+
+    fn estimator(&self, variant: &Variant, horizons: &[u64]) -> Estimator {
+        match (&variant.dynamics, &self.run.splitting) {
+            (Some(dynamics), Some(splitting)) => {
+                let (of, islands) = (
+                    (splitting.series().iterate, horizons[0]),
+                    (splitting.island as usize, splitting.floor),
+                );
+                Estimator::Split(Forecasts::new(dynamics, &variant.setup.stepping, of, islands))
+            }
+            _ => Estimator::Plain,
+        }
     }
 
     /// The entries of the longest iterate.

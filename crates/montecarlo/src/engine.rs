@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use solver::{BLOCK, StepTable};
 
 use crate::plain::{self, Sink};
-use crate::plan::{Group, Plan};
+use crate::plan::{Estimator, Group, Plan};
 use crate::population::Population;
+use crate::split;
 use crate::state::{GroupState, State};
 
 /// Batches for each thread in a round: enough to balance the load, and few enough to stay in cache.
@@ -86,7 +87,16 @@ impl<'a> Engine<'a> {
                 .map(|job| (job.last().min(to).saturating_sub(wave.t)) as f64)
                 .sum();
             let made = (wave.batches.len() * LANES) as f64 * each;
-            plain::advance(wave, (group, steps), (first, to), &mut progress.jobs, sink)?;
+            if let Estimator::Split(forecasts) = &group.jobs[0].estimator {
+                split::advance(
+                    wave,
+                    (group, steps),
+                    (forecasts, to),
+                    &mut progress.jobs[0].rows[0].0[0].1,
+                );
+            } else {
+                plain::advance(wave, (group, steps), (first, to), &mut progress.jobs, sink)?;
+            }
             if to == group.last() {
                 (progress.done, progress.wave) = (end, None);
             }
@@ -120,7 +130,8 @@ impl<'a> Engine<'a> {
                     let count = wanted
                         .max(FEWEST_BATCHES * threads)
                         .min(most_batches(group))
-                        .next_multiple_of(threads);
+                        .next_multiple_of(threads)
+                        .next_multiple_of(group.unit());
                     (self.end.min(done + (count * LANES) as u64), 0)
                 }
             };

@@ -12,7 +12,9 @@ use num_traits::ToPrimitive;
 use report::{Moments, Real};
 
 /// The bits of a value below those of its bin.
-const BIN_SHIFT: u32 = 43;
+pub(crate) const BIN_SHIFT: u32 = 43;
+/// A score that is not finite has overflowed, so its square has at least.
+pub const OVERFLOW: f64 = 1e154;
 const BINS_IN_PAGE: u64 = 2048;
 const OCTAVES_IN_PAGE: u64 = 4;
 /// Every f64 is a whole number of units of 2 to this power.

@@ -7,20 +7,25 @@
 
 mod binomial;
 mod engine;
+mod forecast;
 mod histogram;
+mod islands;
 mod plain;
 mod plan;
 mod population;
 mod power;
 mod quantile;
 mod slope;
+mod split;
 mod state;
 mod tally;
 
 pub use engine::Engine;
-pub use histogram::{Histogram, Page};
+pub use forecast::Forecasts;
+pub use histogram::{Histogram, OVERFLOW, Page};
+pub use islands::{Island, Pooled};
 pub use plain::Sink;
-pub use plan::{Group, Job, Plan, Score, Tallied, Tap};
+pub use plan::{Estimator, Group, Job, Plan, Score, Tallied, Tap};
 pub use population::{Batch, Carried, Population};
 pub use power::PowerMean;
 pub use quantile::{chance_of_exceedances, rank};

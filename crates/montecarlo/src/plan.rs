@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use lanes::Wide;
+use lanes::{LANES, Wide};
 use sampler::Sampler;
 use solver::{Learner, Snapshot};
+
+use crate::forecast::Forecasts;
 
 /// The most jobs that share one stream of samples. More would gain little, and leave fewer tasks.
 const SHARERS: usize = 8;
@@ -32,6 +34,14 @@ pub struct Tap {
     pub scores: Vec<Score>,
 }
 
+/// How a job's trajectories become tallies.
+pub enum Estimator {
+    /// Each is simulated to the end, and counts once.
+    Plain,
+    /// In islands, with masses. The job has one horizon and one series, and shares no samples.
+    Split(Forecasts),
+}
+
 /// One learner's pass along every trajectory.
 pub struct Job {
     /// The case that it gives some or all of the horizons of.
@@ -40,6 +50,8 @@ pub struct Job {
     pub learner: Learner,
     /// Where it is scored, ascending.
     pub horizons: Vec<u64>,
+    /// How its trajectories become tallies.
+    pub estimator: Estimator,
     /// What is tallied there.
     pub series: Vec<Tallied>,
     /// What is handed to the sink there, trajectory by trajectory.
@@ -81,6 +93,15 @@ impl Group {
         self.jobs.iter().map(Job::last).max().unwrap_or(0)
     }
 
+    /// The batches that must run together.
+    pub(crate) fn unit(&self) -> usize {
+        if let Estimator::Split(forecasts) = &self.jobs[0].estimator {
+            forecasts.island / LANES
+        } else {
+            1
+        }
+    }
+
     /// The updates that one trajectory needs after its first t steps.
     pub(crate) fn steps_after(&self, t: u64) -> f64 {
         self.jobs.iter().map(|job| job.last().saturating_sub(t) as f64).sum()
@@ -107,7 +128,9 @@ impl Plan {
         let mut groups: Vec<Group> = Vec::new();
         for (sampler, job) in jobs {
             match groups.iter_mut().rfind(|group| Arc::ptr_eq(&group.sampler, &sampler)) {
-                Some(group) if group.jobs.len() < SHARERS => group.jobs.push(job),
+                Some(group) if group.jobs.len() < SHARERS && group.unit() == 1 => {
+                    group.jobs.push(job)
+                }
                 _ => groups.push(Group { sampler, jobs: vec![job] }),
             }
         }

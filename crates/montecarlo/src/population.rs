@@ -74,31 +74,40 @@ impl Population {
 
     /// Gives member i the past of member `parents[i]`. Each keeps its own random bits.
     pub fn resample(&mut self, parents: &[usize]) {
-        let old = self.batches.clone();
-        for (i, parent) in parents.iter().enumerate() {
-            let (batch, lane) = (&mut self.batches[i / LANES], i % LANES);
-            let (source, from) = (&old[parent / LANES], parent % LANES);
-            let own = batch.walk.memory.iter_mut().chain([&mut batch.walk.last]);
-            let theirs = source.walk.memory.iter().chain([&source.walk.last]);
-            own.zip(theirs).for_each(|(own, theirs)| own[lane] = theirs[from]);
-            for (Carried { iterates: Iterates { z, sum }, notes }, job) in
-                batch.jobs.iter_mut().zip(&source.jobs)
-            {
-                let theirs = job.iterates.z.iter().chain(&job.iterates.sum).chain(&job.notes);
-                let own = z.iter_mut().chain(sum).chain(notes);
-                own.zip(theirs).for_each(|(own, theirs)| own.0[lane] = theirs.0[from]);
+        let old: Vec<Batch> = self.batches.par_iter().cloned().collect();
+        self.batches.par_iter_mut().zip(parents.par_chunks(LANES)).for_each(|(batch, parents)| {
+            for (lane, parent) in parents.iter().enumerate() {
+                batch.copy(lane, &old[parent / LANES], parent % LANES);
             }
-        }
+        });
     }
 }
 
 /// A span of steps, cut at each multiple of `length`.
 fn pieces(span: Range<u64>, length: u64) -> impl Iterator<Item = Range<u64>> {
-    let whole = span.start / length..span.end.div_ceil(length);
+    let whole = span.start / length..if span.is_empty() { 0 } else { span.end.div_ceil(length) };
     whole.map(move |k| span.start.max(k * length)..span.end.min((k + 1) * length))
 }
 
 impl Batch {
+    fn copy(&mut self, lane: usize, source: &Self, from: usize) {
+        self.walk.last[lane] = source.walk.last[from];
+        self.walk
+            .memory
+            .iter_mut()
+            .zip(&source.walk.memory)
+            .for_each(|(own, theirs)| own[lane] = theirs[from]);
+        for (Carried { iterates: Iterates { z, sum }, notes }, job) in
+            self.jobs.iter_mut().zip(&source.jobs)
+        {
+            for (own, theirs) in
+                [(z, &job.iterates.z), (sum, &job.iterates.sum), (notes, &job.notes)]
+            {
+                own.iter_mut().zip(theirs).for_each(|(own, theirs)| own.0[lane] = theirs.0[from]);
+            }
+        }
+    }
+
     fn advance(
         &mut self,
         group: &Group,

@@ -30,7 +30,7 @@ pub struct Noisy {
 impl Tally {
     /// The 1 − δ quantile, or with no δ the mean, of the values to a power.
     pub fn estimate(&self, delta: Option<f64>, power: f64) -> Noisy {
-        let trajectories = self.histogram.count;
+        let trajectories = self.count();
         let Some(delta) = delta else {
             let mean = self.histogram.power_mean(power);
             let values = Vec::from_iter(self.first_values().map(|value| value.powf(power)));
@@ -45,7 +45,7 @@ impl Tally {
             };
         };
         let Estimate { value: Real(value), lower: Real(lower), upper: Real(upper) } =
-            self.histogram.quantile(delta).map(|value| value.powf(power));
+            self.quantile(delta).map(|value| value.powf(power));
         let above: Vec<f64> =
             self.first_values().map(|first| f64::from(first.powf(power) > value)).collect();
         let count = above.iter().sum::<f64>() as usize;

@@ -54,7 +54,7 @@ impl Row {
 
     /// The number of trajectories.
     pub fn count(&self) -> u64 {
-        self.0[0].1.histogram.count
+        self.0[0].1.count()
     }
 }
 

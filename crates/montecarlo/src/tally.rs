@@ -1,6 +1,10 @@
 //! All that is kept of one series at one horizon. It knows no bounds, only some plain numbers.
 
-use crate::histogram::Histogram;
+use report::Estimate;
+
+use crate::histogram::{Histogram, OVERFLOW};
+use crate::islands::{Island, Pooled};
+use crate::quantile::chance_of_exceedances;
 
 /// A distribution, exact counts above some limits, and its first few values.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +16,8 @@ pub struct Tally {
     /// The top 32 bits of the values of the run's first trajectories. Slopes take the correlation
     /// between horizons from these.
     pub first: Vec<u32>,
+    /// Under splitting, these stand in the place of all the above.
+    pub islands: Vec<Island>,
 }
 
 /// Whether two limits differ only as they would on two CPUs.
@@ -42,17 +48,42 @@ impl Tally {
         }
         self.keep(next.first.iter().copied());
         self.histogram.merge(&next.histogram);
+        self.islands.extend_from_slice(&next.islands);
+    }
+
+    /// The number of trajectories.
+    pub fn count(&self) -> u64 {
+        self.histogram.count + self.islands.iter().map(|island| island.size).sum::<u64>()
+    }
+
+    /// Its islands, if it has any.
+    pub fn pooled(&self) -> Option<Pooled<'_>> {
+        (!self.islands.is_empty()).then(|| Pooled::new(&self.islands))
+    }
+
+    /// The value that is exceeded with probability δ.
+    pub fn quantile(&self, delta: f64) -> Estimate {
+        self.pooled()
+            .map_or_else(|| self.histogram.quantile(delta), |pooled| pooled.quantile(delta))
+    }
+
+    /// Whether a limit is exceeded with a probability over δ, by a test at a level.
+    pub fn is_above(&self, limit: f64, delta: f64, level: f64) -> bool {
+        let [sure, _] = self.exceedances(limit);
+        sure > 0 && chance_of_exceedances(self.histogram.count, delta, sure) < level
+            || self.pooled().is_some_and(|pooled| pooled.is_above(limit, delta, level))
     }
 
     /// The least and the most values that can be above a limit. They are equal if it was counted,
     /// or if it cuts through no occupied bin.
     pub fn exceedances(&self, limit: f64) -> [u64; 2] {
-        self.counted(limit).map(|count| [count; 2]).unwrap_or_else(|| {
+        let [sure, most] = self.counted(limit).map(|count| [count; 2]).unwrap_or_else(|| {
             let is_above = |end: f64| u64::from(end > limit || end.is_infinite());
             self.histogram.bins().fold([0; 2], |counts, (ends, count)| {
                 [0, 1].map(|side| counts[side] + count * is_above(ends[side]))
             })
-        })
+        });
+        [if limit < OVERFLOW { sure } else { sure - self.histogram.diverged }, most]
     }
 
     fn counted(&self, limit: f64) -> Option<u64> {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::{Bound, ClaimResult, Estimate, Real, json_types};
+use crate::{Bound, ClaimResult, Estimate, Method, Real, Split, json_types};
 
 /// Bounds by name.
 pub type Bounds = IndexMap<String, Bound>;
@@ -15,6 +15,12 @@ json_types! {
         /// The number of steps.
         #[serde(rename = "T")]
         pub t: u64,
+        /// How its estimates were made.
+        #[serde(default)]
+        pub method: Method,
+        /// What splitting found, besides the quantiles.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub split: Option<Split>,
         /// What was simulated. `inspect` leaves it out.
         #[serde(flatten)]
         pub measured: Option<Measured>,
@@ -60,12 +66,12 @@ json_types! {
         pub diverged: u64,
     }
 
-    /// An error, at both iterates.
+    /// An error, at both iterates. Splitting has only one of them.
     pub struct Errors {
         /// At the averaged iterate.
-        pub average: Spread,
+        pub average: Option<Spread>,
         /// At the last iterate.
-        pub last: Spread,
+        pub last: Option<Spread>,
     }
 
     /// A distribution that no bound is set beside.

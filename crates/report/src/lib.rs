@@ -5,6 +5,7 @@ mod audit;
 mod bound;
 mod claim;
 mod horizon;
+mod method;
 mod problem;
 mod reading;
 mod real;
@@ -19,6 +20,7 @@ pub use self::claim::{Claim, ClaimResult, Fit, Statistic};
 pub use self::horizon::{
     Bounds, ByMeasure, Errors, Horizon, Judged, Measured, Moments, Quantile, Spread,
 };
+pub use self::method::{Agreement, Method, RareSample, Split};
 pub use self::problem::{
     Assumption, Constants, Curves, Decay, FirstInformative, Mixing, PoissonConstants, Problem,
     Reach, ValueConstants,
@@ -126,6 +128,9 @@ json_types! {
         pub claims: IndexMap<String, Claim>,
         /// Each bound or measure that is missing or null, and why.
         pub left_out: IndexMap<String, String>,
+        /// Under splitting, the rarest sample that could decide each quantile, if one island may miss it.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub rare_samples: Vec<RareSample>,
         /// The results at each T.
         pub horizons: Vec<Horizon>,
         /// The mean height of each trajectory's learning curves, by trapezoids between horizons.
@@ -227,6 +232,11 @@ impl Report {
     /// The built-in bounds that it asks for.
     pub fn asked_bounds(&self) -> Vec<String> {
         serde_json::from_value(self.experiment["run"]["bounds"].clone()).unwrap_or_default()
+    }
+
+    /// Whether some horizon's estimates were made in this way.
+    pub fn has(&self, method: Method) -> bool {
+        self.cases.iter().flat_map(|case| &case.horizons).any(|horizon| horizon.method == method)
     }
 
     /// Whether it is of a run, however short, and not of `inspect`.

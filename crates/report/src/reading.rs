@@ -1,14 +1,16 @@
 //! Every series in one shape: a mean and some quantiles, each with its interval and its bounds.
 
 use crate::{
-    Bound, ByMeasure, Case, Claim, Curves, Estimate, Horizon, Iterate, Judged, Moments, Quantile,
-    Real, Series, Verdict,
+    Bound, ByMeasure, Case, Claim, Curves, Estimate, Horizon, Iterate, Judged, Method, Moments,
+    Quantile, Real, Series, Verdict,
 };
 
 /// One series over the trajectories that reached a horizon.
 pub struct Distribution<'a> {
     /// How many did.
     pub trajectories: u64,
+    /// How it was found.
+    pub method: Method,
     /// The exact summaries, if it was run.
     pub moments: Option<Moments>,
     /// Each quantile, and then the mean.
@@ -38,6 +40,17 @@ impl Horizon {
     pub fn judged(&self) -> impl Iterator<Item = (Series, &Judged)> {
         let in_value = self.theorem2.iter().map(|judged| (Series::value_error(), judged));
         [(Series::gap(), &self.gap)].into_iter().chain(in_value)
+    }
+
+    /// Every bound and claim, each with its δ.
+    pub fn bounds_mut(&mut self) -> impl Iterator<Item = (Option<f64>, &mut Bound)> {
+        let levels = [&mut self.gap].into_iter().chain(&mut self.theorem2).flat_map(|judged| {
+            let quantiles = judged.quantiles.iter_mut().map(|at| (Some(at.delta), &mut at.bounds));
+            quantiles.chain([(None, &mut judged.mean_bounds)])
+        });
+        let built_in =
+            levels.flat_map(|(delta, bounds)| bounds.values_mut().map(move |bound| (delta, bound)));
+        built_in.chain(self.claims.iter_mut().map(|claim| (claim.delta, &mut claim.bound)))
     }
 
     /// The gap and then every other series that the report has a place for.
@@ -98,8 +111,12 @@ impl Case {
             });
         }
         for claim in horizon.claims.iter().filter(|at| self.series_of(&at.name) == *series) {
-            let empty =
-                || Distribution { trajectories: count, moments: None, readings: Vec::new() };
+            let empty = || Distribution {
+                trajectories: count,
+                method: horizon.method,
+                moments: None,
+                readings: Vec::new(),
+            };
             let readings = &mut found.get_or_insert_with(empty).readings;
             let place = readings.iter().take_while(|at| at.delta != claim.delta).count();
             if place == readings.len() {
@@ -109,7 +126,9 @@ impl Case {
             }
             readings[place].bounds.push((&claim.name, &claim.bound));
         }
-        found
+        let mut found = Distribution { method: horizon.method, ..found? };
+        found.readings.retain(|reading| reading.delta.is_some() || horizon.method != Method::Split);
+        Some(found)
     }
 
     /// The distribution of the mean height of a series' learning curve.
@@ -158,7 +177,7 @@ impl<'a> Distribution<'a> {
         judged: Option<&'a Judged>,
     ) -> Option<Self> {
         let errors = all.get(&series.measure)?.as_ref()?;
-        let spread = [&errors.average, &errors.last][series.iterate as usize];
+        let spread = [&errors.average, &errors.last][series.iterate as usize].as_ref()?;
         Some(Self::new(count, Some(spread.moments), &spread.quantiles, judged))
     }
 
@@ -175,7 +194,12 @@ impl<'a> Distribution<'a> {
         };
         let quantiles = all.iter().map(|quantile| (Some(quantile.delta), quantile.estimate));
         let readings = quantiles.chain([(None, moments.map(Moments::estimate))]).map(reading);
-        Self { trajectories: count, moments, readings: readings.collect() }
+        Self {
+            trajectories: count,
+            method: Method::Simulated,
+            moments,
+            readings: readings.collect(),
+        }
     }
 
     /// A quantile, or with no δ the mean.

@@ -72,7 +72,7 @@ impl Generators {
 impl<W: Words> Generators<W> {
     /// Each lane's next draw.
     #[inline(always)]
-    pub(crate) fn draw(&mut self) -> [u64; LANES] {
+    pub fn draw(&mut self) -> [u64; LANES] {
         let [a, b, c, d] = self.0;
         let (ac, bd) = (a.xor(c), b.xor(d));
         self.0 = [a.xor(bd), b.xor(ac), ac.xor(b.shift_left(17)), bd.rotate_left(45)];

@@ -15,12 +15,12 @@ struct Row {
 
 impl Affine {
     /// v ↦ Jv.
-    pub(crate) fn linear(j: &Matrix) -> Self {
+    pub fn linear(j: &Matrix) -> Self {
         Self::residual(j, &vec![0.0; j.height()])
     }
 
     /// v ↦ Jv − target.
-    pub(crate) fn residual(j: &Matrix, target: &[f64]) -> Self {
+    pub fn residual(j: &Matrix, target: &[f64]) -> Self {
         let row = |(row, target): (&[f64], &f64)| Row {
             constant: -target,
             terms: row.iter().copied().enumerate().filter(|term| term.1 != 0.0).collect(),
@@ -28,7 +28,8 @@ impl Affine {
         Self(j.rows().zip(target).map(row).collect())
     }
 
-    pub(crate) fn apply(&self, v: &[Wide]) -> impl Iterator<Item = Wide> {
+    /// The image.
+    pub fn apply(&self, v: &[Wide]) -> impl Iterator<Item = Wide> {
         self.0.iter().map(|row| {
             let add = |sum, &(j, weight): &(usize, f64)| sum + Wide::splat(weight) * v[j];
             row.terms.iter().fold(Wide::splat(row.constant), add)

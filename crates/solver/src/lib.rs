@@ -6,6 +6,7 @@
 
 mod affine;
 mod custom;
+mod dynamics;
 mod gda;
 mod kernel;
 mod learner;
@@ -15,10 +16,12 @@ mod reference;
 mod rule;
 mod schedule;
 mod stepping;
+mod stretch;
 mod trust_region;
 
 pub use affine::Affine;
 pub use custom::{Constants, Custom, SaddleProblem, probe};
+pub use dynamics::{Dynamics, Fluctuations, MeanStep};
 pub use gda::Gda;
 pub use kernel::{Kernel, Method, Packed, Vectorised, plain};
 pub use learner::{BLOCK, Iterates, Learner, Snapshot, Track};
@@ -28,3 +31,4 @@ pub use reference::{Descent, Reference};
 pub use rule::{Rule, Update};
 pub use schedule::{STRIDE, Schedule, Sums};
 pub use stepping::{Average, Sizes, StepTable, Stepping, share_of};
+pub use stretch::Stretch;

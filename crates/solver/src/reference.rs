@@ -23,16 +23,17 @@ pub struct Reference {
     pub update: Update,
 }
 
-impl ScalarRule for Reference {
-    fn step(&self, z: &mut [f64], sample: usize, sizes: Sizes, direction: &mut [f64]) {
-        let (step, d) = (&self.mdp.steps[sample], z.len() / 2);
-        let ((x, y), (dx, dy)) = (z.split_at_mut(d), direction.split_at_mut(d));
-        let (phi, rho) = (self.mdp.phi(step), step.rho);
-        let delta = step.reward - self.mdp.psi(step).zip(&*x).map(|(psi, x)| psi * x).sum::<f64>();
+impl Rule {
+    /// Writes the directions of x and of y that a sample gives at z.
+    pub(crate) fn direction(self, mdp: &Mdp, z: &[f64], sample: usize, direction: &mut [f64]) {
+        let (step, d) = (&mdp.steps[sample], z.len() / 2);
+        let ((x, y), (dx, dy)) = (z.split_at(d), direction.split_at_mut(d));
+        let (phi, rho) = (mdp.phi(step), step.rho);
+        let delta = step.reward - mdp.psi(step).zip(x).map(|(psi, x)| psi * x).sum::<f64>();
         let h = dot(phi, y);
-        for (j, (&phi, psi)) in phi.iter().zip(self.mdp.psi(step)).enumerate() {
+        for (j, (&phi, psi)) in phi.iter().zip(mdp.psi(step)).enumerate() {
             let corrected = rho * (delta * phi - h * (phi - psi));
-            (dx[j], dy[j]) = match self.update.rule {
+            (dx[j], dy[j]) = match self {
                 Rule::Gtd => (rho * h * psi, rho * delta * phi - y[j]),
                 Rule::Gtd2 => (rho * h * psi, (rho * delta - h) * phi),
                 Rule::Td => (rho * delta * phi, 0.0),
@@ -43,6 +44,14 @@ impl ScalarRule for Reference {
                 }
             };
         }
+    }
+}
+
+impl ScalarRule for Reference {
+    fn step(&self, z: &mut [f64], sample: usize, sizes: Sizes, direction: &mut [f64]) {
+        self.update.rule.direction(&self.mdp, z, sample, direction);
+        let ((x, y), (dx, dy)) =
+            (z.split_at_mut(z.len() / 2), direction.split_at(direction.len() / 2));
         add_scaled(x, sizes.alpha, dx);
         add_scaled(y, sizes.dual * self.update.dual_ratio, dy);
         self.update.domain.project(x, y);

@@ -69,6 +69,14 @@ impl Stepping {
         Sizes { alpha, dual, weight }
     }
 
+    /// The sum of the weights of the first t iterates, in a run to `horizon`.
+    pub fn weight_until(&self, t: u64, horizon: u64) -> f64 {
+        match self.average {
+            Average::Weighted => self.to(horizon).sum(t),
+            average => t.saturating_sub(average.skipped(horizon)) as f64,
+        }
+    }
+
     /// Whether the weights are in proportion to x's steps.
     pub fn weights_follow_steps(&self) -> bool {
         let is_uniform = [Average::Uniform, Average::Tail(1.0)].contains(&self.average);
@@ -124,10 +132,7 @@ impl StepTable {
         let (average, last) = (stepping.average, horizons[horizons.len() - 1]);
         let (schedule, is_weighted) = (stepping.to(last), average == Average::Weighted);
         let ends = &horizons[horizons.len() - average.windows(horizons.len())..];
-        let weight = |&t: &u64| match is_weighted {
-            true => schedule.sum(t),
-            false => (t - average.skipped(t)) as f64,
-        };
+        let weight = |&t: &u64| stepping.weight_until(t, if is_weighted { last } else { t });
         Self {
             alphas: Tabulated::new(schedule, last),
             duals: stepping.dual.map(|dual| Tabulated::new(stepping.tune(dual, last), last)),

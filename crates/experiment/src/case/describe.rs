@@ -1,6 +1,6 @@
 //! A case's outline.
 
-use bounds::{Game, Grid, Setup, Theory};
+use bounds::{Check, Game, Grid, Setup, Theory};
 use linalg::Matrix;
 use mdp::{Error, Result};
 use rayon::prelude::*;
@@ -9,6 +9,7 @@ use solver::{Average, Schedule, Stepping};
 
 use super::Case;
 use super::assumptions::assumptions;
+use super::far;
 use crate::outline::CaseOutline;
 use crate::settings::{AlgorithmName, Run};
 
@@ -26,7 +27,11 @@ impl Case {
                 .map_err(Error)
         });
         // In order, so that the same fault is named on any number of threads.
-        let horizons = checks.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+        let mut horizons: Vec<(u64, Vec<Check>)> =
+            checks.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+        horizons
+            .iter_mut()
+            .for_each(|at| at.1.retain(|check| check.delta.is_some() || run.splitting.is_none()));
         let mut left_out = last.lacking.clone();
         left_out.extend(last.theory.left_out.clone());
         let with_matrices = all_matrices || setup.start.len() <= 2 * SHOWN_FEATURES;
@@ -66,12 +71,16 @@ impl Case {
             model_sha256: self.sha256.clone(),
             problem: problem(setup, with_matrices),
             left_out,
+            rare_samples: far::rare_samples(setup, run),
             ..Default::default()
         };
         let grid = Grid {
             horizons: &run.horizons,
             deltas: &run.deltas,
-            rarest: report::rarest_among(run.trajectories),
+            rarest: run
+                .splitting
+                .as_ref()
+                .map_or(report::rarest_among(run.trajectories), |at| at.floor),
         };
         Theory::describe(
             &Vec::from_iter(self.variants.iter().map(|own| &own.theory)),

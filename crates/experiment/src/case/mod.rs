@@ -2,6 +2,7 @@
 
 mod assumptions;
 mod describe;
+mod far;
 mod loaded;
 mod scores;
 mod sizes;
@@ -31,6 +32,7 @@ pub(crate) struct Case {
     /// One for all horizons or, if a step or a radius depends on T, one for each.
     pub variants: Vec<Variant>,
     pub depends_on_horizon: bool,
+    is_split: bool,
     warnings: Vec<String>,
 }
 
@@ -72,6 +74,7 @@ impl Case {
             definitions,
             variants,
             depends_on_horizon,
+            is_split: run.splitting.is_some(),
             warnings: loaded.warnings.clone(),
         })
     }
@@ -88,7 +91,7 @@ impl Case {
 
     /// Whether each horizon has a run of its own.
     pub fn has_own_runs(&self) -> bool {
-        self.depends_on_horizon || self.last().setup.stepping.tuned
+        self.is_split || self.depends_on_horizon || self.last().setup.stepping.tuned
     }
 
     pub fn warnings(&self) -> IndexSet<String> {

@@ -5,19 +5,20 @@ use std::sync::Arc;
 use bounds::{Claimed, Game, Given, Known, Quantities, Setup, Source, Theory};
 use indexmap::IndexMap;
 use linalg::{difference, norm};
-use mdp::{Model, Result, require};
-use report::Series;
+use mdp::{Model, Result, refuse, require};
+use report::{Series, Statistic};
 use sampler::Sampling;
 use solver::{
-    Custom, Descent, Domain, Gda, Learner, MEASURES, Method, Metric, Packed, Reference,
+    Custom, Descent, Domain, Dynamics, Gda, Learner, MEASURES, Method, Metric, Packed, Reference,
     SaddleProblem, Update, Vectorised,
 };
 
+use super::far;
 use super::loaded::Loaded;
 use super::scores::{Gauge, Scores};
 use super::sizes::work_out;
 use crate::options::Machine;
-use crate::settings::{AlgorithmName, AlgorithmSettings, Claims, Run, Start};
+use crate::settings::{AlgorithmName, AlgorithmSettings, Claims, Run, Splitting, Start};
 
 /// What the cases on one model share.
 #[derive(Clone, Copy)]
@@ -37,6 +38,8 @@ pub(crate) struct Variant {
     pub taken: Vec<Series>,
     /// The measures and claims that it lacks, and why.
     pub lacking: IndexMap<String, String>,
+    /// Its steps as affine maps, if the run needs them.
+    pub dynamics: Option<Dynamics>,
     method: Arc<dyn Method>,
 }
 
@@ -76,6 +79,7 @@ impl Variant {
         let (solves_saddle, dual_ratio) = (name.solves_saddle(), algorithm.dual_ratio()?);
         let setup = Setup { facts, known, solves_saddle, stepping, dual_ratio, sampling, start };
 
+        let dynamics = far::dynamics(&setup, algorithm.rule(name)?, run)?;
         let (scores, mut taken, mut lacking) =
             (Scores::new(&setup, gap), Vec::new(), IndexMap::new());
         let claimed = Vec::from_iter(
@@ -99,6 +103,18 @@ impl Variant {
                 )),
             }
         }
+        if let Some(split) = run.splitting.as_ref().map(Splitting::series) {
+            if let Err(why) = scores.of(&split) {
+                refuse!(
+                    "run.splitting: there is no {}, since {why}; name another measure, as in splitting = {{ measure = \"distance\", iterate = \"last\" }}",
+                    split.measure
+                );
+            }
+            let alone =
+                |other: Series| (other.measure, "splitting takes its own measure alone".into());
+            lacking.extend(std::mem::replace(&mut taken, vec![split]).into_iter().map(alone));
+            lacking.shift_remove(&taken[0].measure);
+        }
         let why =
             Vec::from_iter(lacking.iter().map(|(name, why)| format!("no {name}, since {why}")));
         require!(!taken.is_empty(), "algorithm: there is nothing to measure: {}", why.join("; "));
@@ -108,6 +124,13 @@ impl Variant {
         for (statement, series) in claims.statements.iter().zip(claimed) {
             let (name, statement, quantities) =
                 (statement.name.clone(), statement.clone(), quantities.clone());
+            let is_on_mean = statement.description.statistic == Statistic::Mean;
+            require!(
+                run.splitting.is_none()
+                    || !is_on_mean && taken[0].to_string() == series.to_string(),
+                "claims.{name}: splitting gives no mean, and the quantiles of {} alone; this claim needs another run",
+                taken[0]
+            );
             match scores.scale(&series.measure, &setup) {
                 Ok([trivial, size]) => drop(
                     theory
@@ -119,7 +142,7 @@ impl Variant {
                 ),
             }
         }
-        Ok(Self { setup, theory, scores, taken, lacking, method })
+        Ok(Self { setup, theory, scores, taken, lacking, dynamics, method })
     }
 
     pub fn learner(&self) -> Learner {

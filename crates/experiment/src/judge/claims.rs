@@ -2,15 +2,15 @@
 //! so it gets more care than a built-in one needs.
 
 use bounds::{Check, Role};
-use montecarlo::{CaseTallies, Tally, fitted_slope, slope};
+use montecarlo::{CaseTallies, OVERFLOW, Tally, fitted_slope, slope};
 use report::{Bound, Claim, ClaimResult, Estimate, Fit, Real, Verdict};
 
-use super::verdict::{OVERFLOW, beside, mean_is_above};
+use super::verdict::{beside, mean_is_above};
 use crate::outline::CaseOutline;
 
 fn estimate(check: &Check, tally: &Tally) -> Estimate {
     let (histogram, power) = (&tally.histogram, check.series.power);
-    let quantile = |delta| histogram.quantile(delta).map(|value| value.powf(power));
+    let quantile = |delta| tally.quantile(delta).map(|value| value.powf(power));
     check.delta.map_or_else(|| histogram.power_mean(power).estimate(), quantile)
 }
 

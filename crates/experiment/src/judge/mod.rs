@@ -2,6 +2,7 @@
 
 mod claims;
 mod slopes;
+mod split;
 mod verdict;
 
 use bounds::{Check, Role};
@@ -9,11 +10,13 @@ use indexmap::IndexMap;
 use montecarlo::{CaseTallies, Row, State, Tally};
 use rayon::prelude::*;
 use report::{
-    ByMeasure, Errors, Horizon, Iterate, Judged, Measured, Quantile, Report, Series, Shard, Spread,
+    ByMeasure, Errors, Horizon, Iterate, Judged, Measured, Method, Quantile, Report, Series, Shard,
+    Spread,
 };
 
 pub(crate) use self::verdict::{FALSE_ALARM, mean_is_above};
 use crate::outline::{CaseOutline, Outline};
+use crate::settings::Splitting;
 
 /// The report, but for its timing and whether it is complete. A shard gets no verdict and no slope.
 pub(crate) fn judge(outline: &Outline, state: Option<&State>, shard: Option<Shard>) -> Report {
@@ -24,14 +27,17 @@ pub(crate) fn judge(outline: &Outline, state: Option<&State>, shard: Option<Shar
     let cases =
         outline.cases.par_iter().enumerate().map(|(i, case)| judge.case(case, tallies.get(i)));
     let whole = if shard.is_none() { &tallies[..] } else { &[] };
-    Report {
+    let mut report = Report {
         fingerprint: outline.origin.fingerprint.clone(),
         warnings: outline.warnings.clone(),
         cases: cases.collect(),
         sweep_slopes: slopes::across_cases(outline, whole),
         shard,
         ..Report::empty(outline.origin.experiment.clone())
-    }
+    };
+    Splitting::of(&report.experiment)
+        .inspect(|splitting| split::mark(&mut report, splitting, &tallies));
+    report
 }
 
 struct Judge<'a> {
@@ -80,7 +86,7 @@ impl Judge<'_> {
             };
             let quantile = |&delta: &f64| {
                 let (bounds, rates) = beside(Some(delta));
-                let estimate = tally(&series).map(|tally| tally.histogram.quantile(delta));
+                let estimate = tally(&series).map(|tally| tally.quantile(delta));
                 Quantile { delta, estimate, bounds, rates }
             };
             let (mean_bounds, mean_rates) = beside(None);
@@ -100,6 +106,8 @@ impl Judge<'_> {
         let gap = tally(&Series::gap()).map(|gap| &gap.histogram);
         Horizon {
             t,
+            method: Method::Simulated,
+            split: None,
             measured: row.map(|row| Measured {
                 trajectories: row.count(),
                 gap: gap.map(|gap| gap.moments()),
@@ -114,7 +122,7 @@ impl Judge<'_> {
                     claims::result(claim, check, tally(&check.series), self.level)
                 })
                 .collect(),
-            gap: if case.left_out.contains_key("gap") {
+            gap: if case.left_out.contains_key("gap") || row.is_some() && gap.is_none() {
                 Judged::default()
             } else {
                 judged(Series::gap())
@@ -124,12 +132,12 @@ impl Judge<'_> {
         }
     }
 
-    /// Each measure that was taken of both iterates.
+    /// Each measure that was taken, but for the gap.
     fn errors(&self, row: &Row) -> ByMeasure {
         let spread = |tally: &Tally| {
             let quantile = |&delta: &f64| Quantile {
                 delta,
-                estimate: Some(tally.histogram.quantile(delta)),
+                estimate: Some(tally.quantile(delta)),
                 ..Quantile::default()
             };
             Spread {
@@ -138,10 +146,13 @@ impl Judge<'_> {
             }
         };
         let both = |(name, _): &(String, Tally)| {
-            let measure = name.strip_suffix(".last").filter(|measure| *measure != "gap")?;
+            let measure = name.split('.').next().filter(|measure| *measure != "gap")?;
             let [average, last] =
                 Iterate::ALL.map(|at| row.get(&Series::new(measure, at).to_string()));
-            Some((measure.into(), Some(Errors { average: spread(average?), last: spread(last?) })))
+            Some((
+                measure.into(),
+                Some(Errors { average: average.map(spread), last: last.map(spread) }),
+            ))
         };
         let always = ["rmspbe", "rmsve"].map(|measure| (measure.into(), None));
         always.into_iter().chain(row.0.iter().filter_map(both)).collect()

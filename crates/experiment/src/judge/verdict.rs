@@ -3,13 +3,11 @@
 use std::f64::consts::SQRT_2;
 
 use bounds::Check;
-use montecarlo::{Tally, chance_of_exceedances};
+use montecarlo::Tally;
 use report::{Bound, Real, Verdict};
 
 /// The chance, at most, that a report whose bounds are all true calls any of them violated.
 pub(crate) const FALSE_ALARM: f64 = 0.001;
-/// A score that is not finite has overflowed, so its square has at least.
-pub(super) const OVERFLOW: f64 = 1e154;
 
 /// A built-in bound beside its tally. One in value says no more than the bound on the gap, among
 /// `all`, that it comes from.
@@ -30,7 +28,7 @@ pub(super) fn built_in(
         says_nothing(check) || family.any(|other| other.series.is_gap() && says_nothing(other));
     let (value, mean) = (check.bound.value.0, |tally: &Tally| tally.histogram.moments());
     let estimate = tally.map(|tally| {
-        check.delta.map_or_else(|| mean(tally).estimate(), |delta| tally.histogram.quantile(delta))
+        check.delta.map_or_else(|| mean(tally).estimate(), |delta| tally.quantile(delta))
     });
     let bound = Bound {
         ratio: estimate.map(|estimate| Real(value / estimate.value.0)),
@@ -53,15 +51,15 @@ pub(super) fn beside(
     (is_vacuous, holds): (bool, bool),
     mean_is_above: impl Fn(&Tally, f64) -> bool,
 ) -> Bound {
-    let counts = delta.and(tally).map(|tally| {
-        let [sure, most] = tally.exceedances(limit);
-        [if limit < OVERFLOW { sure } else { sure - tally.histogram.diverged }, most]
-    });
-    let is_violated = |(tally, level): (&Tally, f64)| match delta.zip(counts) {
-        Some((delta, [sure, _])) => {
-            sure > 0 && chance_of_exceedances(tally.histogram.count, delta, sure) < level
-        }
-        None => mean_is_above(tally, level),
+    let counts = delta
+        .and(tally)
+        .filter(|tally| tally.islands.is_empty())
+        .map(|tally| tally.exceedances(limit));
+    let is_violated = |(tally, level): (&Tally, f64)| {
+        delta.map_or_else(
+            || mean_is_above(tally, level),
+            |delta| tally.is_above(limit, delta, level),
+        )
     };
     let verdict = match () {
         () if tally.zip(level).is_some_and(is_violated) => Some(Verdict::Violated),

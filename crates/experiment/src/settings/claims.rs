@@ -9,8 +9,7 @@ use report::{Iterate, Statistic};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::run::measure;
-use super::values::Number;
+use super::values::{Number, measure};
 
 const CLAIMS: usize = 64;
 const DEFINITIONS: usize = 256;

@@ -6,6 +6,7 @@ mod model;
 mod parse;
 mod run;
 mod sampling;
+mod splitting;
 mod values;
 
 use indexmap::IndexMap;
@@ -19,6 +20,7 @@ pub(crate) use self::model::ModelSettings;
 pub(crate) use self::parse::parse;
 pub(crate) use self::run::{Run, RunSettings};
 pub(crate) use self::sampling::SamplingSettings;
+pub(crate) use self::splitting::{SPLIT_TRAJECTORIES, Splitting};
 pub(crate) use self::values::{Number, Start};
 
 /// An experiment of gtdmc. Only the model is required.

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::parse::parse;
-use super::values::Whole;
+use super::splitting::{ISLANDS, SPLIT_TRAJECTORIES, Splitting, SplittingForms};
+use super::values::{Whole, measure};
 
 const TRAJECTORIES: u64 = 10u64.pow(12);
 const HORIZONS: usize = 1000;
@@ -18,8 +19,8 @@ const SEED: u64 = (1 << 53) - 1;
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table, [run]")]
 pub(crate) struct RunSettings {
-    /// The number of independent trajectories.
-    trajectories: Whole,
+    /// The number of trajectories. The default is 10,000, or under splitting 131,072.
+    trajectories: Option<Whole>,
     /// The values of T: a list, or a range.
     #[schemars(with = "Horizons")]
     horizons: Value,
@@ -33,12 +34,17 @@ pub(crate) struct RunSettings {
     /// What to measure, besides what claims are about. The default is all that apply but residual.
     #[serde(skip_serializing_if = "Option::is_none")]
     measures: Option<Vec<String>>,
+    /// Splitting, for far quantiles: true for those of the gap, or a table that says of what.
+    #[schemars(with = "Option<SplittingForms>")]
+    #[serde(skip_serializing_if = "Value::is_null")]
+    splitting: Value,
 }
 
 impl Default for RunSettings {
     fn default() -> Self {
         Self {
-            trajectories: Whole(10_000),
+            trajectories: None,
+            splitting: Value::Null,
             horizons: [100, 1000, 10_000].into(),
             deltas: vec![0.5, 0.1, 0.01],
             seed: Whole(1),
@@ -83,18 +89,8 @@ pub(crate) struct Run {
     pub bounds: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub measures: Option<Vec<String>>,
-}
-
-/// The measure of this name.
-pub(super) fn measure(name: &str) -> Result<&'static str> {
-    let known = Vec::from_iter(
-        ["gap"].into_iter().chain(solver::MEASURES.iter().map(|measure| measure.name)),
-    );
-    known
-        .iter()
-        .copied()
-        .find(|known| *known == name)
-        .ok_or_else(|| unknown("measure", name, &known))
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub splitting: Option<Splitting>,
 }
 
 impl RunSettings {
@@ -117,8 +113,28 @@ impl RunSettings {
         for name in self.measures.iter().flatten() {
             measure(name).map_err(|error| error.within("run.measures"))?;
         }
+        let least = self.deltas.iter().copied().fold(1.0, f64::min);
+        let splitting = Splitting::new(&self.splitting, least)
+            .map_err(|error| error.within("run.splitting"))?;
+        require!(
+            splitting.is_none() || self.measures.is_none(),
+            "run.measures: splitting takes its own measure alone; remove this key"
+        );
+        let (usual, unit) = splitting
+            .as_ref()
+            .map_or((10_000, 1), |splitting| (SPLIT_TRAJECTORIES, splitting.island));
+        let trajectories = self.trajectories.unwrap_or(Whole(usual)).within(
+            "run.trajectories",
+            1,
+            TRAJECTORIES,
+        )?;
+        require!(
+            splitting.is_none() || trajectories <= ISLANDS * unit,
+            "run.trajectories: it is {trajectories}, over the limit of {ISLANDS} islands; raise run.splitting.island"
+        );
         Ok(Run {
-            trajectories: self.trajectories.within("run.trajectories", 1, TRAJECTORIES)?,
+            splitting,
+            trajectories: trajectories.next_multiple_of(unit),
             horizons: horizons(&self.horizons).map_err(|error| error.within("run.horizons"))?,
             deltas: distinct(&self.deltas),
             seed: self.seed.within("run.seed", 0, SEED)?,

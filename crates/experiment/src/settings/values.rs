@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use mdp::{Result, limits, require};
+use mdp::{Result, limits, require, unknown};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -130,4 +130,16 @@ pub(crate) enum Start {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Saddle {
     Saddle,
+}
+
+/// The measure of this name.
+pub(super) fn measure(name: &str) -> Result<&'static str> {
+    let known = Vec::from_iter(
+        ["gap"].into_iter().chain(solver::MEASURES.iter().map(|measure| measure.name)),
+    );
+    known
+        .iter()
+        .copied()
+        .find(|known| *known == name)
+        .ok_or_else(|| unknown("measure", name, &known))
 }

@@ -6,7 +6,7 @@
 use indexmap::IndexSet;
 use lanes::{LANES, Wide};
 use montecarlo::{
-    Batch, Carried, GroupState, Histogram, JobTallies, Page, Population, Row, State, Tally,
+    Batch, Carried, GroupState, Histogram, Island, JobTallies, Page, Population, Row, State, Tally,
 };
 use sampler::{Generators, Walk};
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,9 @@ type StoredTally = (usize, StoredHistogram, Vec<u64>, Vec<u32>);
 /// The counts of all, of zeros and of those diverged; the range; each page's number, counts and sums.
 type StoredHistogram = ([u64; 3], Option<[f64; 2]>, Vec<(u64, Vec<u8>, u128, [u128; 2])>);
 
+/// The size, and each bin with its mass.
+type StoredIsland = (u64, Vec<(u32, f32)>);
+
 /// What the numbers of a body are of.
 #[derive(Default, Serialize, Deserialize)]
 struct Legend {
@@ -41,6 +44,9 @@ struct Legend {
     series: IndexSet<String>,
     /// The limit of each count, in order. An infinite one is null.
     limits: Vec<Option<f64>>,
+    /// Under splitting, each tally's islands in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    islands: Vec<Vec<StoredIsland>>,
 }
 
 pub(crate) struct Progress {
@@ -69,6 +75,9 @@ impl Progress {
             )
         });
         let body: Body = (fingerprint, self.seconds, self.state.first, groups.collect());
+        if legend.islands.iter().all(Vec::is_empty) {
+            legend.islands.clear();
+        }
         let mut bytes = postcard::to_stdvec(&body).expect("a body is plain data");
         serde_json::to_writer(&mut bytes, &legend).expect("a legend is plain data");
         [SIGNATURE, &FORMAT.to_le_bytes(), &Sha256::digest(&bytes), &bytes].concat()
@@ -103,6 +112,7 @@ impl Progress {
 
         let (fingerprint, seconds, first, groups) = body;
         legend.limits.reverse();
+        legend.islands.reverse();
         let groups = groups.into_iter().map(|(done, wave, jobs)| {
             let wave = wave.map(|(end, t, batches)| Population {
                 end,
@@ -149,12 +159,14 @@ impl Legend {
 
     fn store(
         &mut self,
-        (name, Tally { histogram, above, first }): &(String, Tally),
+        (name, Tally { histogram, above, first, islands }): &(String, Tally),
     ) -> StoredTally {
         let Histogram { count, zeros, diverged, range, pages } = histogram.clone();
         let pages =
             pages.into_iter().map(|(number, page)| (number, page.packed, page.sum, page.squares));
         self.limits.extend(above.iter().map(|entry| Some(entry.0)));
+        self.islands
+            .push(islands.iter().map(|island| (island.size, island.masses.clone())).collect());
         let counts = above.iter().map(|entry| entry.1).collect();
         (
             self.series.insert_full(name.clone()).0,
@@ -176,9 +188,11 @@ impl Legend {
             .into_iter()
             .map(|count| (self.limits.pop().flatten().unwrap_or(f64::INFINITY), count));
         let above = above.filter(|entry| entry.0 >= 0.0).collect();
+        let islands =
+            self.islands.pop().into_iter().flatten().map(|(size, masses)| Island { size, masses });
         (
             self.series.get_index(series).cloned().unwrap_or_default(),
-            Tally { histogram, above, first },
+            Tally { histogram, above, first, islands: islands.collect() },
         )
     }
 }

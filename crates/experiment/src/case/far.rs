@@ -1,0 +1,70 @@
+//! What splitting needs of a case, and why it cannot take some.
+
+use bounds::Setup;
+use mdp::{Error, Result, require};
+use report::RareSample;
+use solver::{Dynamics, Rule};
+
+use crate::settings::Run;
+
+/// The most entries of x or y. A forecast takes thousands of products of matrices of twice that order.
+const SPLIT_FEATURES: usize = 256;
+
+/// The affine steps of a case, if its run needs them.
+pub(super) fn dynamics(setup: &Setup, rule: Option<Rule>, run: &Run) -> Result<Option<Dynamics>> {
+    let (key, most) = match run.splitting {
+        Some(_) => ("run.splitting", SPLIT_FEATURES),
+        None => return Ok(None),
+    };
+    let refusal = |why: &str| Error(format!("{key}: {why}"));
+    let game = setup
+        .game()
+        .ok_or_else(|| refusal("a problem of your own has no mean step to forecast with"))?;
+    let dependence = setup.sampling.dependence().map_err(|kind| {
+        refusal(&format!(
+            "{kind} has no mean step to forecast with, since a step depends on many before it"
+        ))
+    })?;
+    let size = game.objective.primal().max(setup.start.len() - game.objective.primal());
+    require!(size <= most, "{key}: the model has {size} features, over its limit of {most}");
+    let (objective, dual_ratio) = (game.objective.clone(), setup.dual_ratio);
+    Ok(Some(Dynamics { objective, rule, dual_ratio, domain: game.domain, dependence }))
+}
+
+/// For each horizon and δ, the rarest sample that a trajectory has with a chance over δ, if one
+/// island is expected to have it fewer than ten times. Splitting cannot steer towards a single sample.
+pub(super) fn rare_samples(setup: &Setup, run: &Run) -> Vec<RareSample> {
+    let (Some(splitting), Some(game)) = (&run.splitting, setup.game()) else { return Vec::new() };
+    let process = setup.facts.process();
+    let (chain, first) = (&process.chain, &process.laws[process.laws.len() - 1]);
+    let chance = |sample: usize, t: u64| {
+        let mdp::Sample { state, probability, .. } = process.samples[sample];
+        // A transient state is visited about once at most, and perhaps only as an unlikely start.
+        let start = first.iter().find(|start| start.0 == state).map_or(1.0, |start| start.1);
+        probability
+            * if chain.stationary[state] > 0.0 { chain.stationary[state] * t as f64 } else { start }
+    };
+    let name = |sample: usize| match game.objective.mdp().map(|mdp| mdp.steps[sample]) {
+        Some(mdp::Step { state, next, reward, .. }) => {
+            let next = next.map_or("the episode's end".into(), |next| format!("state {next}"));
+            format!("the move from state {state} to {next} with reward {reward}")
+        }
+        None => format!("state {}", chain.states[process.samples[sample].state]),
+    };
+    let (support, mut rare) = (setup.sampling.support(process), Vec::new());
+    for &t in &run.horizons {
+        let chances = support.iter().map(|&sample| (sample, chance(sample, t)));
+        let chances = Vec::from_iter(chances.filter(|at| at.1 * (splitting.island as f64) < 10.0));
+        for &delta in &run.deltas {
+            let rarest =
+                chances.iter().filter(|at| at.1 > delta).min_by(|a, b| a.1.total_cmp(&b.1));
+            rare.extend(rarest.map(|&(sample, chance)| RareSample {
+                sample: name(sample),
+                t,
+                delta,
+                chance,
+            }));
+        }
+    }
+    rare
+}

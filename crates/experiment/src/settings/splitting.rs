@@ -1,0 +1,83 @@
+//! `run.splitting`.
+
+use mdp::{Result, require};
+use report::{Iterate, Series};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::parse::parse;
+use super::values::{Whole, measure};
+
+pub(crate) const SPLIT_TRAJECTORIES: u64 = 1 << 17;
+/// Each island's masses are kept apart, and take some kilobytes at each horizon.
+pub(super) const ISLANDS: u64 = 4096;
+const USUAL_ISLAND: u64 = 2048;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "true, or a table such as { measure = \"distance\", iterate = \"last\" }"
+)]
+pub(super) struct SplittingSettings {
+    /// The default is the gap.
+    measure: Option<String>,
+    /// The default is the average.
+    iterate: Option<Iterate>,
+    /// The trajectories in an island, a multiple of 8. The default is 2,048.
+    island: Option<Whole>,
+    /// The least probability that trajectories are spent on. The default is a tenth of the least delta.
+    floor: Option<f64>,
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only for the schema: parsing each form apart gives better messages")]
+pub(super) enum SplittingForms {
+    Switch(bool),
+    Table(SplittingSettings),
+}
+
+/// The table, checked.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Splitting {
+    measure: String,
+    iterate: Iterate,
+    pub island: u64,
+    pub floor: f64,
+}
+
+impl Splitting {
+    pub(super) fn new(given: &Value, least_delta: f64) -> Result<Option<Self>> {
+        let given: SplittingSettings = match given {
+            Value::Null | Value::Bool(false) => return Ok(None),
+            Value::Bool(true) => SplittingSettings::default(),
+            table => parse(table)?,
+        };
+        let island = given.island.unwrap_or(Whole(USUAL_ISLAND)).within("island", 64, 1 << 20)?;
+        require!(island.is_multiple_of(8), "island: it is {island}; it must be a multiple of 8");
+        // By way of digits, so that a tenth of 1e-9 reads 1e-10.
+        let floor =
+            given.floor.unwrap_or(format!("{:.3e}", least_delta / 10.0).parse().unwrap_or(0.0));
+        require!(
+            (1e-31..=least_delta).contains(&floor),
+            "its floor is {floor:?}; that must be at most the least delta, and no delta may be under 1e-30"
+        );
+        let measure = measure(given.measure.as_deref().unwrap_or("gap"))?.into();
+        Ok(Some(Self {
+            measure,
+            iterate: given.iterate.unwrap_or(Iterate::Average),
+            island,
+            floor,
+        }))
+    }
+
+    /// That of an experiment whose defaults are filled in.
+    pub fn of(experiment: &Value) -> Option<Self> {
+        Self::deserialize(&experiment["run"]["splitting"]).ok()
+    }
+
+    pub fn series(&self) -> Series {
+        Series::new(&self.measure, self.iterate)
+    }
+}

@@ -1,0 +1,59 @@
+//! What a report holds of the estimators that go beyond plain simulation.
+
+use crate::{Real, json_types};
+
+json_types! {
+    /// How the estimates at a horizon were made.
+    #[derive(Copy, Default, Eq, Hash)]
+    #[serde(rename_all = "snake_case")]
+    #[non_exhaustive]
+    pub enum Method {
+        /// From independent trajectories.
+        #[default]
+        Simulated,
+        /// By splitting. There is no mean and no count, and the intervals are approximate: they come
+        /// from the spread of the islands, and are blind to a way of failing that none of those found.
+        Split,
+    }
+
+    /// The islands at one horizon.
+    pub struct Split {
+        /// How many there were.
+        pub islands: usize,
+        /// How well they agree at the quantile of each delta.
+        pub agreement: Vec<Agreement>,
+        /// Points of the tail, ascending: a value, the probability of it or more, and that one's 95%
+        /// interval.
+        pub tail: Vec<[Real; 4]>,
+    }
+
+    /// How well islands agree on the probability of a quantile.
+    pub struct Agreement {
+        /// The quantile's delta.
+        pub delta: f64,
+        /// The standard error of the probability, as a share of it.
+        pub relative_error: Real,
+        /// The largest share of it that one island supplies.
+        pub largest_share: Real,
+    }
+
+    /// A sample that is likely enough to decide a quantile, but may be too rare for splitting to meet.
+    pub struct RareSample {
+        /// Which it is.
+        pub sample: String,
+        /// The horizon.
+        #[serde(rename = "T")]
+        pub t: u64,
+        /// The quantile's delta.
+        pub delta: f64,
+        /// How often one trajectory is expected to have it.
+        pub chance: f64,
+    }
+}
+
+impl Method {
+    /// The word in the report.
+    pub fn name(self) -> &'static str {
+        ["simulated", "split"][self as usize]
+    }
+}

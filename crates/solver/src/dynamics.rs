@@ -1,0 +1,233 @@
+//! A rule inside its balls, where a step is affine: z ← z + Λ B̂(ξ) u, with u = (z − z*, 1).
+//!
+//! B̂ has the mean B. Its noise Δ = B̂ − B has, given one sample, the sum V over all later ones.
+
+use std::sync::Arc;
+
+use linalg::{Matrix, add_scaled, difference};
+use sampler::Dependence;
+
+use crate::objective::{Domain, Objective};
+use crate::rule::Rule;
+use crate::stepping::Sizes;
+use crate::stretch::Stretch;
+
+/// Far enough from z* that a large reward takes no digit from a slope.
+const FAR: f64 = (1u128 << 100) as f64;
+/// The samples whose noise is multiplied out at once.
+const CHUNK: usize = 256;
+
+/// A rule on a model.
+#[derive(Clone)]
+pub struct Dynamics {
+    /// The model's saddle problem, whose solution is z*.
+    pub objective: Arc<Objective>,
+    /// An MDP's rule. With none it is descent and ascent.
+    pub rule: Option<Rule>,
+    /// What y's step is multiplied by.
+    pub dual_ratio: f64,
+    /// The balls.
+    pub domain: Domain,
+    /// How the samples depend on each other.
+    pub dependence: Dependence,
+}
+
+/// The mean of a step.
+pub struct MeanStep<'a> {
+    dynamics: &'a Dynamics,
+    b: Matrix,
+}
+
+/// What the noise adds to a step.
+pub struct Fluctuations {
+    /// The mean of Δ ⊗ (Δ + 2V), whose symmetric part is the sum over all lags of that of Δ ⊗ Δ.
+    products: Matrix,
+    /// The mean of VΔ, through x and through y. It is the bias that dependent samples leave.
+    biases: [Matrix; 2],
+}
+
+impl Dynamics {
+    /// z*.
+    pub fn centre(&self) -> &[f64] {
+        &self.objective.solution
+    }
+
+    /// The diagonal of Λ.
+    pub fn steps(&self, sizes: Sizes) -> Vec<f64> {
+        let step = |i| {
+            if i < self.objective.primal() { sizes.alpha } else { sizes.dual * self.dual_ratio }
+        };
+        (0..self.centre().len()).map(step).collect()
+    }
+
+    fn direction(&self, z: &[f64], sample: usize) -> Vec<f64> {
+        let mut direction = vec![0.0; z.len()];
+        if let Some((rule, mdp)) = self.rule.zip(self.objective.mdp()) {
+            rule.direction(mdp, z, sample, &mut direction);
+        } else {
+            self.objective.gradient(z, sample, &mut direction);
+            direction.iter_mut().for_each(|entry| *entry = -*entry);
+        }
+        direction
+    }
+
+    /// A sample's B̂, from its direction at z* and far out along each axis.
+    fn slopes(&self, sample: usize) -> Matrix {
+        let n = self.centre().len();
+        let far = |axis| {
+            self.direction(&Vec::from_iter((0..n).map(|j| FAR * f64::from(j == axis))), sample)
+        };
+        let (at_zero, at_centre) = (far(n), self.direction(self.centre(), sample));
+        let columns = Vec::from_iter((0..n).map(far));
+        Matrix::from_fn(n, n + 1, |i, j| {
+            columns.get(j).map_or(at_centre[i], |far| (far[i] - at_zero[i]) / FAR)
+        })
+    }
+
+    fn weights(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.objective.model.process().weights().enumerate().filter(|sample| sample.1 > 0.0)
+    }
+
+    /// B.
+    pub fn mean_step(&self) -> MeanStep<'_> {
+        let n = self.centre().len();
+        let mut b = Matrix::zeros(n, n + 1);
+        self.weights().for_each(|(sample, weight)| b.add_scaled(weight, &self.slopes(sample)));
+        // What rounding leaves of the direction at a solution would add up over 1e18 steps.
+        (0..n).filter(|_| self.objective.is_solvable).for_each(|i| b[(i, n)] = 0.0);
+        MeanStep { dynamics: self, b }
+    }
+
+    /// Visits each sample's probability, Δ and V, for some numbers `of` a sample. Gives the share of
+    /// them that rounding may have put V off by.
+    fn visit_noise(
+        &self,
+        of: impl Fn(usize) -> Vec<f64>,
+        mut visit: impl FnMut(f64, &[f64], &[f64]),
+    ) -> f64 {
+        let (process, width) = (self.objective.model.process(), of(0).len());
+        let (mut by_state, mut mean) =
+            (Matrix::zeros(process.chain.states.len(), width), vec![0.0; width]);
+        for (i, sample) in process.samples.iter().enumerate() {
+            add_scaled(by_state.row_mut(sample.state), sample.probability, &of(i));
+        }
+        by_state
+            .rows()
+            .zip(&process.chain.stationary)
+            .for_each(|(row, &pi)| add_scaled(&mut mean, pi, row));
+        let solve = || process.chain.poisson(width, |state, j| by_state[(state, j)] - mean[j]);
+        let solution = (self.dependence == Dependence::Chain).then(solve);
+        for (sample, weight) in self.weights() {
+            let (delta, mut later) = (difference(&of(sample), &mean), vec![0.0; width]);
+            if let Dependence::Repeats(stay) = self.dependence {
+                add_scaled(&mut later, stay / (1.0 - stay), &delta);
+            } else if let Some((u, _)) = &solution {
+                let law = &process.laws[process.samples[sample].then];
+                law.iter().for_each(|&(next, p)| add_scaled(&mut later, p, u.row(next)));
+            }
+            visit(weight, &delta, &later);
+        }
+        solution.map_or(0.0, |solution| solution.1)
+    }
+
+    /// The long-run covariance of the direction at z*, up to an antisymmetric part.
+    pub fn covariance(&self) -> Matrix {
+        let mut sum = Matrix::zeros(self.centre().len(), self.centre().len());
+        self.visit_noise(
+            |sample| self.direction(self.centre(), sample),
+            |weight, delta, later| {
+                sum.add_outer(weight, delta, delta);
+                sum.add_outer(2.0 * weight, delta, later);
+            },
+        );
+        sum
+    }
+
+    /// The largest norm of a sample's B̂ and that of its V, added, as maps of z. A step must be small
+    /// against the inverse of this for the iteration to be nearly Gaussian.
+    pub fn roughness(&self) -> f64 {
+        let (all, mut most) = (Vec::from_iter(0..self.centre().len()), [0.0f64; 2]);
+        let mean = self.mean_step().b.pick(&all, &all);
+        self.visit_noise(
+            |sample| self.slopes(sample).pick(&all, &all).entries().into(),
+            |_, delta, later| {
+                let [mut own, later] =
+                    [delta, later].map(|entries| Matrix::new(all.len(), entries.into()));
+                own.add_scaled(1.0, &mean);
+                for (most, matrix) in
+                    most.iter_mut().zip([own, later]).filter(|(most, m)| m.frobenius() > **most)
+                {
+                    *most = most.max(matrix.norm());
+                }
+            },
+        );
+        most[0] + most[1]
+    }
+
+    /// The noise's second moments, unless the chain is so slow that rounding has taken their digits.
+    pub fn fluctuations(&self) -> Option<Fluctuations> {
+        let (n, primal) = (self.centre().len(), self.objective.primal());
+        let (width, mut chunk) = (n * (n + 1), [Vec::new(), Vec::new()]);
+        let (mut products, mut biases) =
+            (Matrix::zeros(width, width), [0, 1].map(|_| Matrix::zeros(n, n + 1)));
+        let mut multiply = |chunk: &mut [Vec<f64>; 2]| {
+            let [left, right] = std::mem::take(chunk).map(|entries| Matrix::new(width, entries));
+            products.add_scaled(1.0, &left.transposed().times(&right));
+        };
+        let rounding = self.visit_noise(
+            |sample| self.slopes(sample).entries().into(),
+            |weight, delta, later| {
+                if chunk[0].len() == CHUNK * width {
+                    multiply(&mut chunk);
+                }
+                chunk[0].extend(delta);
+                chunk[1].extend(
+                    delta.iter().zip(later).map(|(delta, later)| weight * (delta + 2.0 * later)),
+                );
+                for (i, k) in (0..n).flat_map(|i| (0..n).map(move |k| (i, k))) {
+                    let (bias, through) =
+                        (biases[usize::from(k >= primal)].row_mut(i), later[i * (n + 1) + k]);
+                    add_scaled(bias, weight * through, &delta[k * (n + 1)..]);
+                }
+            },
+        );
+        multiply(&mut chunk);
+        (rounding <= 1e-3).then_some(Fluctuations { products, biases })
+    }
+}
+
+impl MeanStep<'_> {
+    /// One step of these sizes: E = ΛB + weight·K.
+    pub fn of(&self, sizes: Sizes) -> Stretch {
+        let (steps, n) = (self.dynamics.steps(sizes), self.b.height());
+        let entry = |i: usize, j| {
+            if i < n { steps[i] * self.b[(i, j)] } else { sizes.weight * f64::from(i - n == j) }
+        };
+        Stretch { change: Matrix::from_fn(2 * n, n + 1, entry), noise: None }
+    }
+
+    /// The same with its bias, and with its noise where the mean of uuᵀ is `q`.
+    pub fn noisy(
+        &self,
+        sizes: Sizes,
+        Fluctuations { products, biases }: &Fluctuations,
+        q: &Matrix,
+    ) -> Stretch {
+        let (steps, n, mut change) =
+            (self.dynamics.steps(sizes), self.b.height(), self.of(sizes).change);
+        let mut noise = Matrix::zeros(2 * n, 2 * n);
+        for i in 0..n {
+            for (bias, through) in biases.iter().zip([steps[0], steps[n - 1]]) {
+                add_scaled(change.row_mut(i), steps[i] * through, bias.row(i));
+            }
+            for j in 0..n {
+                let along =
+                    |k: usize| linalg::dot(&products.row(i * (n + 1) + k)[j * (n + 1)..], q.row(k));
+                let half = 0.5 * steps[i] * steps[j] * (0..=n).map(along).sum::<f64>();
+                noise[(i, j)] += half;
+                noise[(j, i)] += half;
+            }
+        }
+        Stretch { change, noise: Some(noise) }
+    }
+}
