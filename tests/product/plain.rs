@@ -84,7 +84,14 @@ fn td_lambda_gives_what_a_scalar_loop_does() {
         let (learner, horizons) =
             (Learner { method, stepping, start: vec![0.1; D] }, vec![T as u64]);
         let steps = [StepTable::new(stepping, &horizons)];
-        let job = Job { case: 0, learner, horizons, series: Vec::new(), taps: Vec::new() };
+        let job = Job {
+            case: 0,
+            learner,
+            horizons,
+            estimator: montecarlo::Estimator::Plain,
+            series: Vec::new(),
+            taps: Vec::new(),
+        };
         let group = Group { sampler: sampler.clone(), jobs: vec![job] };
         let mut population = Population::new(&group, 1, 0..8);
         population.advance(&group, &steps, BLOCK, &both);

@@ -26,6 +26,8 @@ const ROUND: Duration = Duration::from_millis(250);
 const REPORTING_SHARE: f64 = 0.003;
 /// Set-up may take this long whatever the time limit, so that a short one still gives the bounds.
 const SET_UP: Duration = Duration::from_secs(2);
+/// The most updates that `inspect` makes to learn whether a leap would be refused.
+const INSPECTED_PILOT: f64 = 1e9;
 
 impl Experiment {
     /// The report with nothing measured, and an estimate of what measuring would take.
@@ -34,7 +36,10 @@ impl Experiment {
         pool.install(|| {
             let study = Study::new(self, machine)?;
             let (outline, count) = (study.outline(true)?, study.run.trajectories);
-            let plan = study.plan(&outline, None, options)?;
+            let mut plan = study.plan(&outline, None, options)?;
+            if plan.steps_each() * Plan::PILOT as f64 <= INSPECTED_PILOT {
+                study.prepare(&mut plan)?;
+            }
             let timing = Timing {
                 memory_bytes: Some(plan.estimate_bytes(count)),
                 experiment_folder: self.folder_from(None),
@@ -85,9 +90,13 @@ impl Experiment {
             "the gaps and the iterates come from a whole run in one go: not from a shard, and not from saved progress, which --force discards"
         );
         saved.iter().try_for_each(|saved| outline.keep_to(&saved.state))?;
-        let asked = options.clone();
+        let (asked, Range { start, end }) = (options.clone(), part.trajectories);
         let lay_out = move || {
-            let plan = study.plan(&outline, saved.as_ref().map(|saved| &saved.state), &asked)?;
+            let state = saved.as_ref().map(|saved| &saved.state);
+            let mut plan = study.plan(&outline, state, &asked)?;
+            if !state.is_some_and(|state| state.is_finished(end)) {
+                study.prepare(&mut plan)?;
+            }
             Ok((plan, study, outline, saved))
         };
         let Some((plan, study, outline, saved)) = prepare(&pool, goes_on, lay_out)? else {
@@ -100,7 +109,6 @@ impl Experiment {
         });
         let arrays = arrays.collect::<Result<Vec<_>>>()?;
 
-        let Range { start, end } = part.trajectories;
         let total = plan.steps_each() * (end - start) as f64;
         let resumed =
             saved.as_ref().map(|saved| Event::Resumed(saved.state.steps(&plan) / total.max(1.0)));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mdp::{refuse, require};
-use report::{Real, Report, Shard, Timing};
+use report::{Method, Real, Report, Shard, Timing};
 use serde_json::Value;
 
 use crate::document::Experiment;
@@ -104,6 +104,7 @@ fn combine(
 
     trace_bounds(&mut first, None);
     let mut outline = Outline::stored(&first);
+    let with_trials = 1 + usize::from(first.has(Method::Leapt));
     let mut states = parts.into_iter().map(|(index, (name, text))| {
         let decoded = Progress::decode(&BASE64_STANDARD.decode(text).unwrap_or_default(), &[&outline]);
         let progress = decoded.map_err(|why| Error::input(format!("{name}: {why}")))?;
@@ -114,7 +115,7 @@ fn combine(
         );
         let (cases, asked) = (progress.state.cases(), &outline.origin.experiment["run"]["horizons"]);
         require!(
-            cases.len() == outline.cases.len()
+            cases.len() == outline.cases.len() * with_trials
                 && outline.cases.iter().zip(&cases).all(|(case, tallies)| {
                     tallies.horizons.len() == case.horizons.len()
                         && *asked == Value::from_iter(case.horizons.iter().map(|at| at.0))

@@ -2,6 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 use mdp::{Error, Result, require};
+use montecarlo::Plan;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -110,6 +111,7 @@ impl Study {
         let definitions = self.cases.iter().flat_map(|case| &case.definitions).cloned();
         let later = [
             &self.experiment["run"]["splitting"],
+            &self.experiment["run"]["simulate_to"],
             &judged["measures"],
             &experiment["define"],
             &experiment["claims"],
@@ -129,6 +131,14 @@ impl Study {
         [&self.probe, ""]
             .iter()
             .any(|probe| self.hash(&saved.experiment, probe) == saved.fingerprint)
+    }
+
+    /// Works out a plan's leaps.
+    pub fn prepare(&self, plan: &mut Plan) -> Result<()> {
+        plan.prepare().map_err(|(case, why)| {
+            let error = Error(why).within("run.simulate_to");
+            in_case(&self.cases[case % self.cases.len()].swept, error).within(&self.name)
+        })
     }
 
     /// The cases' warnings, each said once.
@@ -166,7 +176,8 @@ impl Study {
         let needed = report::trajectories_for(delta);
         if (*count as f64) < needed && self.run.splitting.is_none() {
             let advice = format!("; with run.splitting = true, {SPLIT_TRAJECTORIES} reach it");
-            let advice = if needed > 1000.0 { &advice } else { "" };
+            let advice =
+                if needed > 1000.0 && self.run.simulate_to.is_none() { &advice } else { "" };
             warnings.push(format!(
                 "{count} trajectories are too few for delta = {delta:?}, which needs {needed:.0}{advice}"
             ));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lanes::Wide;
 use mdp::{Error, Result, refuse, require};
-use montecarlo::{Estimator, Forecasts, Job, Plan, Score, State, Tallied, Tap};
+use montecarlo::{Estimator, Forecasts, Job, Leaps, Plan, Score, State, Tallied, Tap};
 use report::Series;
 
 use crate::case::Variant;
@@ -38,6 +38,10 @@ impl Study {
             self.run.splitting.is_none() || options.gaps.is_none() && options.iterates.is_none(),
             "split trajectories are copies with unequal masses, so an array of them would mislead; run without splitting for one"
         );
+        require!(
+            self.run.leaps_from().is_none() || options.gaps.is_none() && options.iterates.is_none(),
+            "an array cannot mark what was leapt to, which would pass for a measurement; run without run.simulate_to for one"
+        );
         let (mut jobs, kept) = (Vec::new(), KEPT_TRAJECTORIES.min(KEPT_VALUES / all.len() as u64));
         for (index, case) in self.cases.iter().enumerate() {
             let each = if case.has_own_runs() { 1 } else { all.len() };
@@ -64,18 +68,19 @@ impl Study {
                     .map(tallied)
                     .collect::<Option<_>>()
                     .ok_or(Error(UNFIT.into()))?;
-                let (learner, taps) = (variant.learner(), self.taps(variant, options));
-                jobs.push((
-                    case.sampler.clone(),
-                    Job {
-                        case: index,
-                        learner,
-                        estimator: self.estimator(variant, horizons),
-                        horizons: horizons.into(),
-                        series,
-                        taps,
-                    },
-                ));
+                let job = Job {
+                    case: index,
+                    learner: variant.learner(),
+                    estimator: self.estimator(variant, horizons),
+                    horizons: horizons.into(),
+                    series,
+                    taps: self.taps(variant, options),
+                };
+                jobs.extend(
+                    self.with_leaps(job, variant)
+                        .into_iter()
+                        .map(|job| (case.sampler.clone(), job)),
+                );
             }
         }
         let plan = Plan::new(self.run.seed, jobs);
@@ -97,6 +102,34 @@ impl Study {
             }
             _ => Estimator::Plain,
         }
+    }
+
+    /// The job or, if it goes past the simulation's end, one that leaps from there and a trial that
+    /// leaps to there. The trial is filed as a case after all the real ones.
+    fn with_leaps(&self, mut job: Job, variant: &Variant) -> Vec<Job> {
+        let (last, end) = (job.horizons[job.horizons.len() - 1], self.run.leaps_from());
+        let Some((end, dynamics)) = end.filter(|&end| end < last).zip(variant.dynamics.as_ref())
+        else {
+            return vec![job];
+        };
+        job.learner.stepping = job.learner.stepping.fixed(last);
+        job.horizons.insert(job.horizons.partition_point(|&t| t <= end), end);
+        job.estimator = Estimator::Leap(Leaps::new(dynamics.clone(), end, false));
+        let unjudged = |Tallied { name, score, .. }: &Tallied| Tallied {
+            name: name.clone(),
+            score: score.clone(),
+            limits: Vec::new(),
+            kept: 0,
+        };
+        let trial = Job {
+            case: self.cases.len() + job.case,
+            learner: job.learner.clone(),
+            horizons: vec![end / 10, end],
+            estimator: Estimator::Leap(Leaps::new(dynamics.clone(), end / 10, true)),
+            series: job.series.iter().map(unjudged).collect(),
+            taps: Vec::new(),
+        };
+        vec![job, trial]
     }
 
     /// The entries of the longest iterate.

@@ -2,8 +2,10 @@
 
 use std::borrow::Borrow;
 
-use report::{Case, Claim, Iterate, Report, Series, Statistic};
+use report::{Case, Claim, Horizon, Iterate, Method, Report, Series, Statistic};
 use serde_json::Value;
+
+use crate::number::whole;
 
 /// A figure shortens a swept value to this many characters, since it may be a whole matrix.
 const LONGEST: usize = 40;
@@ -164,5 +166,19 @@ fn joined(parts: &[impl Borrow<str>], conjunction: &str) -> String {
             format!("{} {conjunction} {}", before.join(", "), last.borrow())
         }
         _ => parts.concat(),
+    }
+}
+
+/// A T, marked if it was leapt to.
+pub(crate) fn horizon(horizon: &Horizon) -> String {
+    whole(horizon.t) + if horizon.method == Method::Leapt { " (leapt)" } else { "" }
+}
+
+/// What must be said wherever estimates of this kind are shown.
+pub(crate) fn caveat(method: Method) -> Option<&'static str> {
+    match method {
+        Method::Split => Some("Estimated by splitting, whose intervals are approximate."),
+        Method::Leapt => Some("What was leapt to is a Gaussian approximation, not a measurement."),
+        _ => None,
     }
 }

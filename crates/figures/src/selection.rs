@@ -104,11 +104,11 @@ impl<'a> Selection<'a> {
         self.claim(name).map_or(Series::gap(), Claim::series)
     }
 
-    /// What the chosen claims are about, and then the gap.
+    /// What the chosen claims are about, what was split, and then the gap.
     pub(crate) fn judged(&self) -> Vec<Series> {
         let claimed =
             self.bounds().into_iter().filter_map(|name| self.claim(name)).map(Claim::series);
-        distinct(claimed.chain([Series::gap()]))
+        distinct(claimed.chain(self.report.split_series()).chain([Series::gap()]))
     }
 
     /// The measures besides the gap that some case has.

@@ -20,7 +20,7 @@ mod numbers;
 mod report;
 
 pub use ::experiment::{Constants, Error, ErrorKind, Event, Options, Result, SaddleProblem};
-pub use ::report::{Iterate, Verdict};
+pub use ::report::{Iterate, Method, Verdict};
 
 #[doc(hidden)]
 pub use self::command::command;

@@ -1,6 +1,6 @@
 //! A report's numbers, as views of it.
 
-use report::{Iterate, Reading, Real, Series, Verdict};
+use report::{Iterate, Method, Reading, Real, Series, Verdict};
 
 /// One model, algorithm and sampling.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +56,11 @@ impl<'a> Horizon<'a> {
     /// The number of steps, T.
     pub fn t(self) -> u64 {
         self.0.t
+    }
+
+    /// How its estimates were made. Those that were leapt to are not measurements.
+    pub fn method(self) -> Method {
+        self.0.method
     }
 
     /// How many trajectories reached it.

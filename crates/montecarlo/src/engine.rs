@@ -95,7 +95,13 @@ impl<'a> Engine<'a> {
                     &mut progress.jobs[0].rows[0].0[0].1,
                 );
             } else {
-                plain::advance(wave, (group, steps), (first, to), &mut progress.jobs, sink)?;
+                plain::advance(
+                    wave,
+                    (group, steps),
+                    (self.seed, first, to),
+                    &mut progress.jobs,
+                    sink,
+                )?;
             }
             if to == group.last() {
                 (progress.done, progress.wave) = (end, None);

@@ -6,6 +6,7 @@ use lanes::Wide;
 use rayon::prelude::*;
 use solver::{Snapshot, StepTable};
 
+use crate::leap;
 use crate::plan::{Group, Job};
 use crate::population::Population;
 use crate::state::JobTallies;
@@ -17,12 +18,17 @@ pub type Sink<'a> = dyn Fn(usize, usize, u64, u64, &[f64]) -> io::Result<()> + S
 pub(crate) fn advance(
     population: &mut Population,
     (group, steps): (&Group, &[StepTable]),
-    (first, to): (u64, u64),
+    (seed, first, to): (u64, u64, u64),
     tallies: &mut [JobTallies],
     sink: &Sink,
 ) -> io::Result<()> {
     let (from, count) = (population.t, (population.end - first) as usize);
-    let scored = population.advance(group, steps, to, &score);
+    let mut scored = population.advance(group, steps, to, &score);
+    for (j, job) in group.jobs.iter().enumerate() {
+        if let Some(leaps) = job.leaps().filter(|leaps| from < leaps.from && leaps.from <= to) {
+            leap::score((j, job, leaps), (seed, first), &population.batches, &mut scored);
+        }
+    }
     group.jobs.par_iter().zip(tallies).enumerate().try_for_each(|(j, (job, tallies))| {
         let (passed, width) = (job.passed(from), job.scores().count());
         let rows = &mut tallies.rows[passed..][..scored[0][j].len().div_ceil(width)];

@@ -7,6 +7,7 @@ use sampler::Sampler;
 use solver::{Learner, Snapshot};
 
 use crate::forecast::Forecasts;
+use crate::legs::Leaps;
 
 /// The most jobs that share one stream of samples. More would gain little, and leave fewer tasks.
 const SHARERS: usize = 8;
@@ -40,6 +41,9 @@ pub enum Estimator {
     Plain,
     /// In islands, with masses. The job has one horizon and one series, and shares no samples.
     Split(Forecasts),
+    /// Each is simulated so far, and leaps from there. That step is one more of the job's horizons,
+    /// even if it is among them already, and its row comes last. The steps are not tuned.
+    Leap(Leaps),
 }
 
 /// One learner's pass along every trajectory.
@@ -59,8 +63,13 @@ pub struct Job {
 }
 
 impl Job {
+    /// The last step that is simulated.
     pub(crate) fn last(&self) -> u64 {
-        self.horizons[self.horizons.len() - 1]
+        self.leaps().map_or(self.horizons[self.horizons.len() - 1], |leaps| leaps.from)
+    }
+
+    pub(crate) fn leaps(&self) -> Option<&Leaps> {
+        if let Estimator::Leap(leaps) = &self.estimator { Some(leaps) } else { None }
     }
 
     /// All that is scored at a horizon.
@@ -69,14 +78,14 @@ impl Job {
         self.series.iter().map(|series| &series.score).chain(tapped)
     }
 
-    /// How many horizons are at or before t.
+    /// How many horizons the simulation has passed by step t.
     pub(crate) fn passed(&self, t: u64) -> usize {
-        self.horizons.partition_point(|&horizon| horizon <= t)
+        self.horizons.partition_point(|&horizon| horizon <= t.min(self.last()))
     }
 
     /// Whether there is a curve to find the area under. The area is a row after the horizons'.
     pub(crate) fn has_area(&self) -> bool {
-        self.horizons.len() > 1
+        self.horizons.len() > 1 && self.leaps().is_none()
     }
 }
 

@@ -134,7 +134,7 @@ impl Batch {
                 group.sampler.draw(&mut self.walk, samples);
                 passes.iter_mut().for_each(|pass| pass.learn(stride.start, samples, scorer));
             }
-            passes.retain(|pass| pass.job.last() > block.end);
+            passes.retain(|pass| pass.job.horizons.last() > Some(&block.end.min(pass.job.last())));
             passes.into_iter().for_each(|pass| pass.track.finish());
         }
         scored

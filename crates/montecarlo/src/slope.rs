@@ -57,6 +57,11 @@ impl Tally {
 }
 
 impl Noisy {
+    /// The estimate and its standard error.
+    pub fn parts(&self) -> [f64; 2] {
+        [self.value, self.std_error]
+    }
+
     /// The estimate's logarithm.
     pub fn ln(self) -> Self {
         let Self { value, std_error, blur, .. } = self;

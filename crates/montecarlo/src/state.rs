@@ -29,7 +29,7 @@ pub struct GroupState {
 pub struct JobTallies {
     /// The job's case.
     pub case: usize,
-    /// One for each horizon, and then one for the area if there is one.
+    /// One for each horizon, and then perhaps an extra one.
     pub rows: Vec<Row>,
 }
 
@@ -42,8 +42,9 @@ pub struct Row(pub Vec<(String, Tally)>);
 pub struct CaseTallies<'a> {
     /// At each horizon.
     pub horizons: Vec<&'a Row>,
-    /// Of the areas under the curves, if the horizons lie along one pass.
-    pub area: Option<&'a Row>,
+    /// The row after the horizons', of each job that has one: of the areas under its curves or, if it
+    /// leaps, of the end of its simulation.
+    pub extras: Vec<&'a Row>,
 }
 
 impl Row {
@@ -126,9 +127,9 @@ impl State {
         let mut cases = Vec::new();
         for job in self.groups.iter().flat_map(|group| &group.jobs) {
             cases.resize_with(cases.len().max(job.case + 1), CaseTallies::default);
-            let (horizons, area) = job.rows.split_at((job.rows.len() - 1).max(1));
+            let (horizons, extra) = job.rows.split_at((job.rows.len() - 1).max(1));
             cases[job.case].horizons.extend(horizons);
-            cases[job.case].area = area.first();
+            cases[job.case].extras.extend(extra);
         }
         cases
     }

@@ -54,10 +54,14 @@ json_types! {
     pub enum Verdict {
         /// More trajectories exceed it than chance allows.
         Violated,
+        /// It would be violated, if the leap to this horizon were a simulation.
+        PredictedToFail,
         /// It could not have failed: it is no better than the trivial bound.
         Vacuous,
         /// The whole 95% interval is at or under it.
         Holds,
+        /// It would hold, if the leap to this horizon were a simulation.
+        PredictedToHold,
         /// It takes more trajectories to tell.
         Undecided,
         /// A claim's condition is false here.
@@ -102,6 +106,8 @@ impl Verdict {
             Self::Violated => "violated",
             Self::Vacuous => "vacuous",
             Self::Holds => "holds",
+            Self::PredictedToFail => "predicted_to_fail",
+            Self::PredictedToHold => "predicted_to_hold",
             Self::Undecided => "undecided",
             Self::NotApplicable => "not_applicable",
             Self::NoVerdict => "no_verdict",

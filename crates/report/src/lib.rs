@@ -20,7 +20,7 @@ pub use self::claim::{Claim, ClaimResult, Fit, Statistic};
 pub use self::horizon::{
     Bounds, ByMeasure, Errors, Horizon, Judged, Measured, Moments, Quantile, Spread,
 };
-pub use self::method::{Agreement, Method, RareSample, Split};
+pub use self::method::{Agreement, LeapCheck, LeapComparison, Method, RareSample, Split};
 pub use self::problem::{
     Assumption, Constants, Curves, Decay, FirstInformative, Mixing, PoissonConstants, Problem,
     Reach, ValueConstants,
@@ -131,6 +131,9 @@ json_types! {
         /// Under splitting, the rarest sample that could decide each quantile, if one island may miss it.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub rare_samples: Vec<RareSample>,
+        /// The leaps' check of themselves, or one for each leapt horizon that has a run of its own.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub leap_checks: Vec<LeapCheck>,
         /// The results at each T.
         pub horizons: Vec<Horizon>,
         /// The mean height of each trajectory's learning curves, by trapezoids between horizons.
@@ -234,6 +237,13 @@ impl Report {
         serde_json::from_value(self.experiment["run"]["bounds"].clone()).unwrap_or_default()
     }
 
+    /// What a split run is of.
+    pub fn split_series(&self) -> Option<Series> {
+        let splitting = &self.experiment["run"]["splitting"];
+        let iterate = serde_json::from_value(splitting["iterate"].clone()).ok()?;
+        Some(Series::new(splitting["measure"].as_str()?, iterate))
+    }
+
     /// Whether some horizon's estimates were made in this way.
     pub fn has(&self, method: Method) -> bool {
         self.cases.iter().flat_map(|case| &case.horizons).any(|horizon| horizon.method == method)
@@ -270,6 +280,11 @@ pub fn trajectories_for(delta: f64) -> f64 {
 pub fn label(settings: &Map<String, Value>) -> String {
     Vec::from_iter(settings.iter().map(|(key, value)| format!("{key} = {}", shown(value))))
         .join(", ")
+}
+
+/// What a warning about one case begins with: `with key = value: `, or nothing if there is no sweep.
+pub fn within(settings: &Map<String, Value>) -> String {
+    if settings.is_empty() { String::new() } else { format!("with {}: ", label(settings)) }
 }
 
 /// A setting's value, with no quotes around a string. It is cut short if it is a whole matrix.

@@ -14,6 +14,32 @@ json_types! {
         /// By splitting. There is no mean and no count, and the intervals are approximate: they come
         /// from the spread of the islands, and are blind to a way of failing that none of those found.
         Split,
+        /// By a Gaussian leap from where the simulation ends. It is a prediction, not a measurement.
+        Leapt,
+    }
+
+    /// A leap over the last decade that was simulated, beside that simulation.
+    pub struct LeapCheck {
+        /// Whether every comparison agrees. If not, the leapt verdicts are withheld.
+        pub agrees: bool,
+        /// Each series' mean and quantiles at `simulate_to`.
+        pub comparisons: Vec<LeapComparison>,
+    }
+
+    /// A mean or a quantile, found in both ways.
+    pub struct LeapComparison {
+        /// The measure and the iterate, such as `distance.last`.
+        pub series: String,
+        /// The quantile's delta. It is null for the mean.
+        pub delta: Option<f64>,
+        /// By simulation.
+        pub simulated: Real,
+        /// By a leap from a tenth of the way.
+        pub leapt: Real,
+        /// The standard error of their difference.
+        pub std_error: Real,
+        /// Whether they differ by at most 5% and four standard errors.
+        pub agrees: bool,
     }
 
     /// The islands at one horizon.
@@ -54,6 +80,6 @@ json_types! {
 impl Method {
     /// The word in the report.
     pub fn name(self) -> &'static str {
-        ["simulated", "split"][self as usize]
+        ["simulated", "split", "leapt"][self as usize]
     }
 }

@@ -23,7 +23,7 @@ impl Streams {
     }
 
     /// The next eight streams.
-    pub(crate) fn batch(&mut self) -> Generators {
+    pub fn batch(&mut self) -> Generators {
         let states = each(|_| {
             let state = self.0;
             self.0 = jump(state);

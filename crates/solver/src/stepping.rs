@@ -58,6 +58,12 @@ impl Stepping {
         self.tune(self.schedule, horizon)
     }
 
+    /// Those of a run to `horizon`, for a run to any T.
+    pub fn fixed(&self, horizon: u64) -> Self {
+        let dual = self.dual.map(|dual| self.tune(dual, horizon));
+        Self { schedule: self.to(horizon), dual, tuned: false, ..*self }
+    }
+
     /// The sizes at t in a run to `horizon`.
     pub fn at(&self, t: u64, horizon: u64) -> Sizes {
         let alpha = self.to(horizon).alpha(t);

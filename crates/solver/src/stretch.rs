@@ -46,6 +46,21 @@ impl Stretch {
         })
     }
 
+    /// The mean of uuᵀ after these steps, from that before them.
+    pub fn moments(&self, q: &Matrix) -> Matrix {
+        let (map, n) = (self.map(), q.width() - 1);
+        let f = Matrix::from_fn(
+            n + 1,
+            n + 1,
+            |i, j| if i < n { map[(i, j)] } else { f64::from(j == n) },
+        );
+        let mut after = f.times(q).times(&f.transposed());
+        if let Some(noise) = &self.noise {
+            (0..n).for_each(|i| linalg::add_scaled(after.row_mut(i), 1.0, &noise.row(i)[..n]));
+        }
+        after
+    }
+
     /// The map from u to z − z* at the end, and then to the sum.
     pub fn map(&self) -> Matrix {
         let mut map = self.change.clone();

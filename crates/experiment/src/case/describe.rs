@@ -46,6 +46,8 @@ impl Case {
             |Schedule { scale, power, offset }| report::StepSize { scale, power, offset, tuned };
         if self.has_own_runs() {
             left_out.insert("area_under_curve".into(), "each horizon has a run of its own".into());
+        } else if run.leaps_from().is_some() {
+            left_out.insert("area_under_curve".into(), "a part of the curve is leapt".into());
         }
         let mut description = report::Case {
             settings: self.swept.clone(),

@@ -1,4 +1,4 @@
-//! What splitting needs of a case, and why it cannot take some.
+//! What splitting and leaps need of a case, and why they cannot take some.
 
 use bounds::Setup;
 use mdp::{Error, Result, require};
@@ -9,11 +9,16 @@ use crate::settings::Run;
 
 /// The most entries of x or y. A forecast takes thousands of products of matrices of twice that order.
 const SPLIT_FEATURES: usize = 256;
+/// A leap's noise has a term for each four entries of z, so its cost grows as their fourth power.
+const LEAP_FEATURES: usize = 32;
+/// A step is too rough for a Gaussian where it can change the error by this share of itself.
+const ROUGH: f64 = 0.1;
 
 /// The affine steps of a case, if its run needs them.
 pub(super) fn dynamics(setup: &Setup, rule: Option<Rule>, run: &Run) -> Result<Option<Dynamics>> {
     let (key, most) = match run.splitting {
         Some(_) => ("run.splitting", SPLIT_FEATURES),
+        None if run.leaps_from().is_some() => ("run.simulate_to", LEAP_FEATURES),
         None => return Ok(None),
     };
     let refusal = |why: &str| Error(format!("{key}: {why}"));
@@ -29,6 +34,22 @@ pub(super) fn dynamics(setup: &Setup, rule: Option<Rule>, run: &Run) -> Result<O
     require!(size <= most, "{key}: the model has {size} features, over its limit of {most}");
     let (objective, dual_ratio) = (game.objective.clone(), setup.dual_ratio);
     Ok(Some(Dynamics { objective, rule, dual_ratio, domain: game.domain, dependence }))
+}
+
+/// A warning, if the steps on the way to a horizon are still large where the leaps begin.
+pub(super) fn rough_steps(
+    dynamics: &Dynamics,
+    setup: &Setup,
+    from: u64,
+    horizon: u64,
+) -> Option<String> {
+    let step = linalg::largest(dynamics.steps(setup.stepping.at(from, horizon)));
+    let change = step * dynamics.roughness();
+    (change > ROUGH).then(|| {
+        format!(
+            "at T = {from} one step, with those that depend on it, can change the error by {change:.2} of itself, and a leap needs that to be small (under {ROUGH}); raise run.simulate_to, or take smaller steps"
+        )
+    })
 }
 
 /// For each horizon and δ, the rarest sample that a trajectory has with a chance over δ, if one

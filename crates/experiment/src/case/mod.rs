@@ -62,7 +62,12 @@ impl Case {
         let horizons = if depends_on_horizon { &run.horizons[..] } else { &run.horizons[..1] };
         let variants =
             horizons.iter().map(|&t| Variant::new(&mut settings.algorithm, sampling, t, context));
-        let variants = variants.collect::<Result<_>>()?;
+        let variants: Vec<Variant> = variants.collect::<Result<_>>()?;
+        let rough = run.leaps_from().and_then(|from| {
+            let first = run.horizons.partition_point(|&t| t <= from);
+            let Variant { dynamics, setup, .. } = &variants[first.min(variants.len() - 1)];
+            far::rough_steps(dynamics.as_ref()?, setup, from, run.horizons[first])
+        });
 
         let build = || Sampler::new(loaded.facts.process(), sampling, machine.isa).into();
         let (sampler, sha256) = (loaded.samplers.get(sampling, build), loaded.sha256.clone());
@@ -75,7 +80,7 @@ impl Case {
             variants,
             depends_on_horizon,
             is_split: run.splitting.is_some(),
-            warnings: loaded.warnings.clone(),
+            warnings: loaded.warnings.iter().cloned().chain(rough).collect(),
         })
     }
 

@@ -110,6 +110,10 @@ impl Variant {
                     split.measure
                 );
             }
+            require!(
+                !split.is_gap() || split == Series::gap() || !claimed.is_empty(),
+                "run.splitting: the gap of the last iterate is reported only beside a claim on it"
+            );
             let alone =
                 |other: Series| (other.measure, "splitting takes its own measure alone".into());
             lacking.extend(std::mem::replace(&mut taken, vec![split]).into_iter().map(alone));

@@ -1,6 +1,7 @@
 //! A report, as a pure function of an outline and any tallies. It needs no model.
 
 mod claims;
+mod leap;
 mod slopes;
 mod split;
 mod verdict;
@@ -37,6 +38,7 @@ pub(crate) fn judge(outline: &Outline, state: Option<&State>, shard: Option<Shar
     };
     Splitting::of(&report.experiment)
         .inspect(|splitting| split::mark(&mut report, splitting, &tallies));
+    leap::mark(&mut report, &tallies);
     report
 }
 
@@ -51,7 +53,9 @@ impl Judge<'_> {
         let horizons = case.horizons.par_iter().enumerate().map(|(i, (t, checks))| {
             self.horizon(&case.description, *t, checks, tallies.map(|tallies| tallies.horizons[i]))
         });
-        let area = tallies.and_then(|tallies| tallies.area).map(|row| self.errors(row));
+        let has_area = !case.description.left_out.contains_key("area_under_curve");
+        let area = tallies.and_then(|tallies| tallies.extras.first()).filter(|_| has_area);
+        let area = area.map(|row| self.errors(row));
         let whole = tallies.filter(|_| self.level.is_some());
         let mut claims = case.description.claims.clone();
         for (name, claim) in &mut claims {

@@ -106,7 +106,10 @@ fn point<'a>(
         .iter()
         .filter(|check| check.series == *of && check.delta == delta && check.role != Role::Claim);
     let bounds = own.map(|check| (&check.name, check.bound.value.0)).collect();
-    Some(Point { x, t: *t, measured: row.get(&of.to_string())?.estimate(delta, 1.0), bounds })
+    // Islands give no mean.
+    let tally =
+        row.get(&of.to_string()).filter(|tally| delta.is_some() || tally.islands.is_empty())?;
+    Some(Point { x, t: *t, measured: tally.estimate(delta, 1.0), bounds })
 }
 
 impl Point<'_> {

@@ -13,11 +13,7 @@ pub(super) fn mark(report: &mut Report, splitting: &Splitting, tallies: &[CaseTa
     let (deltas, series, mut warnings) =
         (report.deltas(), splitting.series().to_string(), IndexSet::new());
     for (index, case) in report.cases.iter_mut().enumerate() {
-        let with = if case.settings.is_empty() {
-            String::new()
-        } else {
-            format!("with {}: ", report::label(&case.settings))
-        };
+        let with = report::within(&case.settings);
         for (position, horizon) in case.horizons.iter_mut().enumerate() {
             horizon.method = Method::Split;
             let tally = tallies.get(index).and_then(|case| case.horizons[position].get(&series));

@@ -38,6 +38,9 @@ pub(crate) struct RunSettings {
     #[schemars(with = "Option<SplittingForms>")]
     #[serde(skip_serializing_if = "Value::is_null")]
     splitting: Value,
+    /// The T at which the simulation ends. Later horizons are predicted by Gaussian leaps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    simulate_to: Option<Whole>,
 }
 
 impl Default for RunSettings {
@@ -45,6 +48,7 @@ impl Default for RunSettings {
         Self {
             trajectories: None,
             splitting: Value::Null,
+            simulate_to: None,
             horizons: [100, 1000, 10_000].into(),
             deltas: vec![0.5, 0.1, 0.01],
             seed: Whole(1),
@@ -91,6 +95,15 @@ pub(crate) struct Run {
     pub measures: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub splitting: Option<Splitting>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub simulate_to: Option<u64>,
+}
+
+impl Run {
+    /// Where the simulation ends, if a horizon lies beyond.
+    pub fn leaps_from(&self) -> Option<u64> {
+        self.simulate_to.filter(|end| self.horizons.last() > Some(end))
+    }
 }
 
 impl RunSettings {
@@ -132,7 +145,15 @@ impl RunSettings {
             splitting.is_none() || trajectories <= ISLANDS * unit,
             "run.trajectories: it is {trajectories}, over the limit of {ISLANDS} islands; raise run.splitting.island"
         );
+        require!(
+            splitting.is_none() || self.simulate_to.is_none(),
+            "run.simulate_to: a leap says nothing of the far quantiles that splitting is for; remove one of the two"
+        );
         Ok(Run {
+            simulate_to: self
+                .simulate_to
+                .map(|end| end.within("run.simulate_to", 10, LAST_HORIZON))
+                .transpose()?,
             splitting,
             trajectories: trajectories.next_multiple_of(unit),
             horizons: horizons(&self.horizons).map_err(|error| error.within("run.horizons"))?,

@@ -34,8 +34,14 @@ impl Canvas {
         });
     }
 
-    pub fn marker(&mut self, (x, y): Pixel, Style { color, marker, .. }: Style) {
+    pub fn marker(&mut self, (x, y): Pixel, Style { color, marker, is_hollow, .. }: Style) {
         self.0.extend(marker.map(|marker| match marker {
+            Marker::Circle if is_hollow => html! {
+                circle cx=(short(x)) cy=(short(y)) r="2.2" fill="white" stroke=(color) stroke-width="0.8" {}
+            },
+            Marker::Path(moves, _) if is_hollow => html! {
+                path d={ (path(&[(x, y)])) (moves) } fill="white" stroke=(color) stroke-width="0.8" {}
+            },
             Marker::Circle => html! { circle cx=(short(x)) cy=(short(y)) r="2.4" fill=(color) {} },
             Marker::Path(moves, width) => html! {
                 path d={ (path(&[(x, y)])) (moves) } fill=(color) stroke=(color) stroke-width=(width) {}

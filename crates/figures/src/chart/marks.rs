@@ -56,7 +56,11 @@ impl Frame<'_> {
         panel.series.iter().for_each(|series| self.draw_ranges(canvas, series));
         let lines = Vec::from_iter((0..panel.series.len()).map(|n| self.pixels(panel, n)));
         for (series, pixels) in panel.series.iter().zip(&lines) {
-            self.draw_line(canvas, pixels, series.style);
+            let end = series.simulated();
+            self.draw_line(canvas, &pixels[..end], series.style);
+            if end < pixels.len() {
+                self.draw_line(canvas, &pixels[end.saturating_sub(1)..], series.style.leapt());
+            }
         }
 
         let corners = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height), (0.0, 0.0)];
@@ -127,7 +131,11 @@ impl Frame<'_> {
                 canvas.line(&[(x - 2.0, barb), (x, tip), (x + 2.0, barb)], series.style.thin());
             }
         }
-        self.spaced(pixels, n).into_iter().for_each(|pixel| canvas.marker(pixel, series.style));
+        let leapt = pixels[series.simulated()..].to_vec();
+        for pixel in self.spaced(pixels, n) {
+            let style = if leapt.contains(&pixel) { series.style.leapt() } else { series.style };
+            canvas.marker(pixel, style);
+        }
     }
 
     /// Some of the points of a crowded line. Each line starts at a different one.

@@ -73,6 +73,8 @@ pub(crate) struct Point {
     pub y: f64,
     /// The interval of y. An end that is NaN is unbounded.
     pub range: Option<[f64; 2]>,
+    /// Whether it is a prediction. In a series, those come last.
+    pub is_leapt: bool,
 }
 
 impl Axis {
@@ -92,11 +94,16 @@ impl Series {
         let points = points.into_iter().filter(|point| !point.x.is_nan() && !point.y.is_nan());
         Self { label: label.into(), style, role, points: points.collect() }
     }
+
+    /// How many points come before the first that was leapt to.
+    fn simulated(&self) -> usize {
+        self.points.iter().take_while(|point| !point.is_leapt).count()
+    }
 }
 
 impl Point {
     pub fn at(x: f64, y: f64) -> Self {
-        Self { x, y, range: None }
+        Self { x, y, range: None, is_leapt: false }
     }
 
     /// Whether its range runs off a logarithmic axis, below and above.

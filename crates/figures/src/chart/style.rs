@@ -35,6 +35,7 @@ pub(crate) struct Style {
     /// The lengths of dashes and of the gaps between them, as SVG has them.
     pub(super) dashes: Option<&'static str>,
     pub(super) marker: Option<Marker>,
+    pub(super) is_hollow: bool,
 }
 
 impl Style {
@@ -46,12 +47,17 @@ impl Style {
     pub const TRIVIAL: Self = Self::solid("#8c8c8c", 1.0);
 
     pub(super) const fn solid(color: &'static str, width: f64) -> Self {
-        Self { color, width, dashes: None, marker: None }
+        Self { color, width, dashes: None, marker: None, is_hollow: false }
     }
 
     /// For the strokes that show a line's intervals.
     pub(super) fn thin(self) -> Self {
         Self::solid(self.color, 0.7)
+    }
+
+    /// For what was leapt to.
+    pub fn leapt(self) -> Self {
+        Self { dashes: Some("1.3 1.7"), is_hollow: true, ..self }
     }
 
     /// The style of the nth line of a panel.

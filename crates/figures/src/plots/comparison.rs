@@ -1,6 +1,6 @@
 //! Quantiles beside their bounds, along T or along a swept key.
 
-use report::{Case, Distribution};
+use report::{Case, Distribution, Method};
 
 use super::notes::{self, delta_label};
 use crate::chart::{Panel, Point, Role, Series, Style, Vacuous};
@@ -19,7 +19,8 @@ pub(super) struct Station<'a> {
 pub(super) fn estimates(stations: &[Station], delta: Option<f64>) -> Vec<Point> {
     let point = |station: &Station| {
         let reading = station.distribution.reading(delta)?;
-        Some(Point { x: station.x, y: reading.value, range: Some(reading.interval) })
+        let is_leapt = station.distribution.method == Method::Leapt;
+        Some(Point { x: station.x, y: reading.value, range: Some(reading.interval), is_leapt })
     };
     stations.iter().filter_map(point).collect()
 }

@@ -1,10 +1,9 @@
 //! What a figure must say about its data, since it travels without the report.
 
-use report::{Distribution, Report, Verdict};
+use report::{Distribution, Method, Report, Verdict};
 
 use crate::Selection;
-use crate::names::distinct;
-use crate::names::listed;
+use crate::names::{self, distinct, listed};
 use crate::number::{level, typeset, whole};
 
 pub(super) fn delta_label(delta: f64) -> String {
@@ -67,11 +66,27 @@ pub(super) fn on_data<'a>(
             selection.claim(name).map_or(format!("The {name} bound"), |_| format!("Claim {name}"));
         [
             levels(name, Verdict::Violated).map(|levels| format!("{it} is VIOLATED for {levels}.")),
+            levels(name, Verdict::PredictedToFail)
+                .map(|levels| format!("{it} is predicted to fail for {levels}.")),
             levels(name, Verdict::NotApplicable)
                 .map(|_| format!("{it} is drawn only where its condition is true.")),
             levels(name, Verdict::NoVerdict)
                 .map(|_| format!("{it} is up to a constant, taken as 1.")),
         ]
     });
-    [size].into_iter().chain(diverged).chain(verdicts.flatten()).collect()
+    let caveats = distinct(drawn.iter().map(|at| at.method)).into_iter().filter_map(|method| {
+        let marks = if method == Method::Leapt { " It is dotted, with hollow marks." } else { "" };
+        Some(format!("{}{marks}", names::caveat(method)?))
+    });
+    let mut checks = selection.cases.iter().flat_map(|case| &case.leap_checks);
+    let mismatch = (drawn.iter().any(|at| at.method == Method::Leapt)
+        && checks.any(|at| !at.agrees))
+    .then(|| "A leap FAILED its check against the simulation.".into());
+    [size]
+        .into_iter()
+        .chain(caveats)
+        .chain(mismatch)
+        .chain(diverged)
+        .chain(verdicts.flatten())
+        .collect()
 }

@@ -1,6 +1,6 @@
 //! The tail of a series, such as P(Err > ε) against ε, beside the tail that a bound allows.
 
-use report::{Case, Horizon, Statistic, Verdict};
+use report::{Case, Horizon, Method, Statistic, Verdict};
 
 use super::comparison::style_of;
 use super::grid::Grid;
@@ -57,7 +57,7 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
 }
 
 /// A bound that was violated, or else a claim, or else the least proven one on the first case's mean
-/// at its last horizon.
+/// (under splitting, its last quantile) at its last horizon.
 fn most_telling(selection: &Selection, of: &report::Series) -> Option<String> {
     let all = selection
         .cases
@@ -71,9 +71,18 @@ fn most_telling(selection: &Selection, of: &report::Series) -> Option<String> {
     let tightest = || {
         let case = selection.cases.iter().find(|case| !case.bounds.is_empty())?;
         let is_unproven = |name: &str| case.bounds.get(name).is_none_or(|reach| !reach.proven);
-        let least = case.horizons.last()?.gap.mean_bounds.iter().min_by(|a, b| {
-            is_unproven(a.0).cmp(&is_unproven(b.0)).then(a.1.value.0.total_cmp(&b.1.value.0))
-        });
+        let least = case
+            .horizons
+            .last()?
+            .gap
+            .levels()
+            .filter(|at| !at.1.is_empty())
+            .last()?
+            .1
+            .iter()
+            .min_by(|a, b| {
+                is_unproven(a.0).cmp(&is_unproven(b.0)).then(a.1.value.0.total_cmp(&b.1.value.0))
+            });
         least.map(|(name, _)| name.as_str())
     };
     violated.filter(|name| names.contains(name)).or(claim).or_else(tightest).map(String::from)
@@ -88,8 +97,9 @@ fn panel(
     bound: Option<&str>,
 ) -> Panel {
     let tails = shown.iter().map(|&at| &case.horizons[at]).enumerate().map(|(n, horizon)| {
-        let label = format!("T = {}", typeset(&whole(horizon.t)));
-        Series::new(label, Style::nth(n), Role::Subject, measured(case, horizon, of))
+        let (label, style) = (format!("T = {}", typeset(&whole(horizon.t))), Style::nth(n));
+        let style = if horizon.method == Method::Leapt { style.leapt() } else { style };
+        Series::new(label, style, Role::Subject, measured(case, horizon, of))
     });
     let curves = bound.and_then(|name| Some((name, case.curves(name)?)));
     let allowed = shown.iter().enumerate().filter_map(|(n, &at)| {
@@ -118,6 +128,13 @@ fn measured(case: &Case, horizon: &Horizon, of: &report::Series) -> Vec<Point> {
     let Some(all) = case.distribution(horizon, of).filter(|at| at.trajectories > 0) else {
         return Vec::new();
     };
+    if let Some(split) = &horizon.split {
+        let point = |[value, share, lower, upper]: [f64; 4]| Point {
+            range: Some([lower, upper.min(1.0)]),
+            ..Point::at(value.powf(of.power), share.min(1.0))
+        };
+        return split.tail.iter().map(|row| point(row.map(|number| number.0))).collect();
+    }
     let least = all.moments.and_then(|moments| moments.min.get()).filter(|least| *least > 0.0);
     let (mut points, mut share) = (Vec::from_iter(least.map(|least| Point::at(least, 1.0))), 1.0);
     for (value, above) in horizon.tail(of) {

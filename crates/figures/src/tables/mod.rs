@@ -4,7 +4,7 @@ mod latex;
 mod markdown;
 mod tidy;
 
-use report::{Case, Horizon, Iterate, Reading, Real, Series};
+use report::{Case, Horizon, Iterate, Method, Reading, Real, Series};
 
 pub use self::latex::latex;
 pub use self::markdown::markdown;
@@ -50,13 +50,17 @@ impl Table {
     ) -> Option<Self> {
         let (keys, report) = (selection.varied_keys(), selection.report);
         let is_partial = !report.complete || report.shard.is_some();
+        let has_leaps = report.has(Method::Leapt);
         let lead = |case: &Case, horizon: &Horizon| {
             let values = keys.iter().map(|key| match case.settings.get(*key) {
                 Some(value) if value.is_number() => Cell::Number(value.to_string()),
                 value => Cell::Text(value.map(names::brief).unwrap_or_default()),
             });
             let counts = [horizon.t].into_iter().chain(is_partial.then(|| horizon.trajectories()));
-            Vec::from_iter(values.chain(counts.map(|count| Cell::Number(whole(count)))))
+            let method = has_leaps.then(|| Cell::Text(horizon.method.name().into()));
+            Vec::from_iter(
+                values.chain(counts.map(|count| Cell::Number(whole(count)))).chain(method),
+            )
         };
         let mut all = Vec::new();
         for case in &selection.cases {
@@ -70,7 +74,8 @@ impl Table {
             .copied()
             .map(names::short_key)
             .chain(["T"])
-            .chain(is_partial.then_some("trajectories"));
+            .chain(is_partial.then_some("trajectories"))
+            .chain(has_leaps.then_some("method"));
         let header = lead.map(String::from).chain(header).collect();
         let subject = match selection.cases[..] {
             [case] => names::title(report, case),
@@ -82,7 +87,10 @@ impl Table {
             (None, all) if report.complete => format!("{all} trajectories"),
             (None, all) => format!("an INCOMPLETE run of {all} trajectories"),
         };
-        let caption = format!("{subject}; {size}. {caption}");
+        let caveat =
+            [Method::Split, Method::Leapt].into_iter().filter(|&method| report.has(method));
+        let caveat = String::from_iter(caveat.filter_map(names::caveat).map(|it| format!(" {it}")));
+        let caption = format!("{subject}; {size}. {caption}{caveat}");
         (!all.is_empty()).then_some(Self { caption, claims: Vec::new(), header, rows: all })
     }
 
@@ -167,7 +175,8 @@ pub(crate) fn column(series: &Series) -> &'static str {
     if *series == Series::gap() { "gap" } else { "measured" }
 }
 
-/// Every reading of the gap, and of another series those that one of these bounds is about.
+/// Every reading of the gap or of what was split, and of another series those that one of these
+/// bounds is about.
 pub(crate) fn readings<'a>(
     case: &Case,
     horizon: &'a Horizon,
@@ -175,8 +184,9 @@ pub(crate) fn readings<'a>(
     bounds: &[&str],
 ) -> Vec<Reading<'a>> {
     let all = case.distribution(horizon, series).into_iter().flat_map(|at| at.readings);
-    all.filter(|at| *series == Series::gap() || bounds.iter().any(|name| at.bound(name).is_some()))
-        .collect()
+    let is_chief =
+        *series == Series::gap() || horizon.method == Method::Split && series.power == 1.0;
+    all.filter(|at| is_chief || bounds.iter().any(|name| at.bound(name).is_some())).collect()
 }
 
 /// A quantile or a mean with its interval, and then each bound's value, ratio and verdict.

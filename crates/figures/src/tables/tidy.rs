@@ -1,6 +1,6 @@
 //! Every estimate as tidy CSV, with all its digits.
 
-use report::{Case, Distribution, Horizon, Iterate, Real};
+use report::{Case, Distribution, Horizon, Iterate, Method, Real};
 use serde_json::Value;
 
 use crate::{Selection, names};
@@ -13,7 +13,9 @@ const COLUMNS: &str = "T,trajectories,diverged,measure,iterate,statistic,delta,v
 pub fn csv(selection: &Selection) -> String {
     let mut keys = selection.keys();
     keys.retain(|key| *key != ALGORITHM);
-    let header = ["case", ALGORITHM].into_iter().chain(keys.clone()).chain(COLUMNS.split(','));
+    let has_method = selection.report.has(Method::Split) || selection.report.has(Method::Leapt);
+    let columns = COLUMNS.split(',').chain(has_method.then_some("method"));
+    let header = ["case", ALGORITHM].into_iter().chain(keys.clone()).chain(columns);
     let (mut writer, bounds) = (csv::Writer::from_writer(Vec::new()), selection.bounds());
     const IN_MEMORY: &str = "rows of one length can be written to memory";
     writer.write_record(header.map(inert)).expect(IN_MEMORY);
@@ -24,8 +26,11 @@ pub fn csv(selection: &Selection) -> String {
         });
         let lead = [selection.position(case).to_string(), inert(&case.algorithm)];
         let lead = Vec::from_iter(lead.into_iter().chain(settings));
-        for row in sources(selection, case).flat_map(|source| source.rows(selection, &bounds)) {
-            writer.write_record(lead.iter().chain(&row)).expect(IN_MEMORY);
+        for source in sources(selection, case) {
+            let method = has_method.then(|| source.distribution.method.name().to_string());
+            for row in source.rows(selection, &bounds) {
+                writer.write_record(lead.iter().chain(&row).chain(&method)).expect(IN_MEMORY);
+            }
         }
     }
     String::from_utf8_lossy(&writer.into_inner().expect(IN_MEMORY)).into()
@@ -79,7 +84,10 @@ impl Source<'_> {
             let estimate = [
                 self.t.to_string(),
                 distribution.trajectories.to_string(),
-                distribution.diverged().to_string(),
+                match distribution.method {
+                    Method::Split => String::new(),
+                    _ => distribution.diverged().to_string(),
+                },
                 self.measure.clone(),
                 self.iterate.name().into(),
                 reading.delta.map_or("mean", |_| "quantile").into(),

@@ -1,6 +1,6 @@
 //! What is known of an experiment without running it.
 
-use report::{Case, Real, Report, Verdict};
+use report::{Case, Method, Real, Report, Verdict};
 
 use super::{HORIZONS, grid, joined, statements, thinned, title, wrapped};
 use crate::names::distinct;
@@ -169,19 +169,24 @@ fn cost(report: &Report) -> Vec<String> {
     let (unit, name) =
         units.into_iter().find(|unit| timing.seconds.0 >= 2.0 * unit.0).unwrap_or((1.0, "seconds"));
     let delta = report.deltas().into_iter().fold(1.0, f64::min);
-    vec![
-        format!(
-            "A run makes {} updates. A short sample puts it at {} {name} on {} thread(s) with the {} kernel, and {} MB beyond the model's own.",
-            figures(timing.steps, 2),
-            figures(Real(timing.seconds.0 / unit), 2),
-            timing.threads,
-            timing.kernel,
-            timing.memory_bytes.unwrap_or(0).div_ceil(1 << 20)
-        ),
-        format!(
-            "δ = {delta:?} needs at least {:.0} trajectories, and the experiment has {}.",
-            report::trajectories_for(delta),
-            report.trajectories()
-        ),
-    ]
+    let is_plain = !report.has(Method::Split) && !report.has(Method::Leapt);
+    let last = report.cases.iter().filter_map(|case| case.horizons.last()).map(|at| at.t).max();
+    let advice = (is_plain && timing.seconds.0 > 86_400.0 && last > Some(1_000_000)).then(|| {
+        "With run.simulate_to = 1e6 it would simulate that far, and predict the later horizons by leaps."
+            .into()
+    });
+    let enough = format!(
+        "δ = {delta:?} needs at least {:.0} trajectories, and the experiment has {}.",
+        report::trajectories_for(delta),
+        report.trajectories()
+    );
+    let size = format!(
+        "A run makes {} updates. A short sample puts it at {} {name} on {} thread(s) with the {} kernel, and {} MB beyond the model's own.",
+        figures(timing.steps, 2),
+        figures(Real(timing.seconds.0 / unit), 2),
+        timing.threads,
+        timing.kernel,
+        timing.memory_bytes.unwrap_or(0).div_ceil(1 << 20)
+    );
+    [size].into_iter().chain(advice).chain((!report.has(Method::Split)).then_some(enough)).collect()
 }

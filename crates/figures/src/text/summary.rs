@@ -1,6 +1,6 @@
 //! The summary of a run.
 
-use report::{Axis, Case, Distribution, Horizon, Iterate, Real, Report, Series, Slope};
+use report::{Axis, Case, Distribution, Horizon, Iterate, Method, Real, Report, Series, Slope};
 
 use super::{HORIZONS, grid, joined, statements, thinned, title, wrapped};
 use crate::names::{self, brief};
@@ -48,8 +48,9 @@ fn one_case(report: &Report, case: &Case) -> String {
     });
     let errors = selection.errors();
     let errors = errors.chunks(ERRORS).map(|errors| {
-        let rows =
-            horizons.iter().map(|at| (whole(at.t), means(errors, |of| case.distribution(at, of))));
+        let rows = horizons
+            .iter()
+            .map(|at| (names::horizon(at), means(errors, |of| case.distribution(at, of))));
         let rows = rows.chain([("area".into(), means(errors, |of| case.area(of)))]);
         grid(
             0,
@@ -122,7 +123,7 @@ fn many_cases(report: &Report) -> String {
         joined(judged),
         table([error_header(&errors), area_header].concat(), &|case, at| {
             let means = means(&errors, |series| case.distribution(at, series))?;
-            Some([vec![whole(at.t)], means, vec![mean(&case.area(&area))]].concat())
+            Some([vec![names::horizon(at)], means, vec![mean(&case.area(&area))]].concat())
         }),
     ])
 }
@@ -140,7 +141,7 @@ fn bound_header(series: &Series, names: &[&str]) -> Vec<String> {
 fn bound_rows(case: &Case, horizon: &Horizon, series: &Series, names: &[&str]) -> Vec<Vec<String>> {
     let row = |reading| {
         let cells = tables::row(&reading, names).into_iter().map(|cell| cell.text().into());
-        [whole(horizon.t)].into_iter().chain(cells).collect()
+        [names::horizon(horizon)].into_iter().chain(cells).collect()
     };
     tables::readings(case, horizon, series, names).into_iter().map(row).collect()
 }
@@ -179,7 +180,8 @@ fn means<'a>(
 ) -> Option<Vec<String>> {
     let both = |name: &&str| Iterate::ALL.map(|iterate| of(&Series::new(name, iterate)));
     let all = Vec::from_iter(errors.iter().flat_map(both));
-    let diverged = all.iter().flatten().map(Distribution::diverged).max()?;
+    let with_means = all.iter().flatten().filter(|at| at.method != Method::Split);
+    let diverged = with_means.map(Distribution::diverged).max()?;
     Some(all.iter().map(mean).chain([whole(diverged)]).collect())
 }
 

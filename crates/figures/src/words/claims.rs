@@ -1,13 +1,13 @@
 //! What became of each of the user's own bounds.
 
-use report::{Case, Claim, ClaimResult, Real, Report, Verdict};
+use report::{Case, Claim, ClaimResult, Horizon, Real, Report, Verdict};
 
 use super::verdicts::{range, tally};
-use crate::names::{claimed, distinct, with};
+use crate::names::{self, claimed, distinct, with};
 use crate::number::{figures, interval, short, whole};
 
 /// A claim at one horizon that a run has reached, and one δ.
-type Comparison<'a> = (&'a Case, u64, &'a ClaimResult);
+type Comparison<'a> = (&'a Case, &'a Horizon, &'a ClaimResult);
 
 /// A sentence or three for each claim.
 pub(super) fn claims(report: &Report) -> Vec<String> {
@@ -15,7 +15,7 @@ pub(super) fn claims(report: &Report) -> Vec<String> {
     for case in &report.cases {
         let reached =
             case.horizons.iter().filter(|at| at.measured.is_none() || at.trajectories() > 0);
-        all.extend(reached.flat_map(|at| at.claims.iter().map(move |result| (case, at.t, result))));
+        all.extend(reached.flat_map(|at| at.claims.iter().map(move |result| (case, at, result))));
     }
     let sentences = distinct(all.iter().map(|at| &at.2.name)).into_iter().filter_map(|name| {
         let family = Vec::from_iter(all.iter().copied().filter(|at| at.2.name == *name));
@@ -41,11 +41,12 @@ pub(super) fn claims(report: &Report) -> Vec<String> {
 fn tightest(claim: &Claim, family: &[Comparison]) -> Option<String> {
     let order = |at: &Comparison| {
         let ratio = at.2.bound.ratio.and_then(Real::get);
-        let is_violated = at.2.bound.verdict == Some(Verdict::Violated);
+        let is_violated =
+            matches!(at.2.bound.verdict, Some(Verdict::Violated | Verdict::PredictedToFail));
         Some((!is_violated, ratio.or(is_violated.then_some(0.0))?))
     };
     let ranked = family.iter().filter_map(|at| Some((order(at)?, at)));
-    let ((is_kept, ratio), &(case, t, result)) =
+    let ((is_kept, ratio), &(case, horizon, result)) =
         ranked.min_by(|a, b| a.0.0.cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)))?;
     let delta = result.delta.map(|delta| format!(" and δ = {delta:?}")).unwrap_or_default();
     let term = result.bound.dominant_term().filter(|_| result.bound.terms.len() > 1);
@@ -55,7 +56,7 @@ fn tightest(claim: &Claim, family: &[Comparison]) -> Option<String> {
     Some(format!(
         " It is {} at T = {}{delta}{}, where it is {}, or {} times {}, which is {}.{}",
         if is_kept { "tightest" } else { "worst" },
-        whole(t),
+        names::horizon(horizon),
         with(case),
         short(result.bound.value),
         figures(Real(ratio), 2),

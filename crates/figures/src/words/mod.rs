@@ -2,6 +2,7 @@
 
 mod caveats;
 mod claims;
+mod methods;
 mod verdicts;
 
 use report::Report;
@@ -25,8 +26,10 @@ pub fn conclusions(report: &Report) -> Vec<String> {
     }
     [
         Vec::from_iter(incomplete(report)),
+        Vec::from_iter(methods::leaps(report)),
         claims::claims(report),
         verdicts(report),
+        Vec::from_iter(methods::splitting(report)),
         left_out(report),
         divergence(report),
     ]

@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use report::{Bound, Case, Horizon, Judged, Real, Report, Verdict};
+use report::{Bound, Case, Horizon, Judged, Method, Real, Report, Verdict};
 
-use crate::names::distinct;
-use crate::names::with;
-use crate::names::{either, listed};
+use crate::names::{self, distinct, either, listed, with};
 use crate::number::{figures, whole};
 
 /// One bound beside one quantile or mean.
@@ -33,12 +31,17 @@ pub(super) fn verdicts(report: &Report) -> Vec<String> {
         })
         .collect();
     if report.was_run() && violations.is_empty() && !on_gap.is_empty() {
-        let was_tested =
-            on_gap.iter().any(|comparison| comparison.bound.verdict != Some(Verdict::Vacuous));
+        let mut measured = on_gap.iter().filter(|at| at.horizon.method != Method::Leapt);
+        let was_tested = measured.any(|at| at.bound.verdict != Some(Verdict::Vacuous));
         let has_claims = report.cases.iter().any(|case| !case.claims.is_empty());
         let bound = if has_claims { "built-in bound" } else { "bound" };
-        let but =
-            if was_tested { "" } else { ", but none could have been: this run tests none of them" };
+        let but = match () {
+            () if was_tested => "",
+            () if report.has(Method::Leapt) => {
+                ", but none could have been as far as the run simulates"
+            }
+            () => ", but none could have been: this run tests none of them",
+        };
         sentences.push(format!("No {bound} was violated{but}."));
     }
     sentences.extend(violations);
@@ -107,6 +110,7 @@ fn violation(family: &[Comparison], of: &str) -> Option<String> {
                 whole(measured.trajectories)
             )
         }
+        (Some(delta), ..) => format!("the islands put more than {delta:?} above it"),
         _ => "the mean is above it".into(),
     };
     let is_proven = |comparison: &&Comparison| {
@@ -133,11 +137,12 @@ pub(super) fn tally(verdicts: impl Iterator<Item = Option<Verdict>>) -> String {
     let word = |verdict: Option<Verdict>| match verdict {
         None => "informative",
         Some(Verdict::Holds) => "borne out",
-        Some(Verdict::NotApplicable) => "not applicable",
         Some(verdict) => verdict.name(),
     };
-    let parts: Vec<String> =
-        counts.iter().map(|(verdict, count)| format!("{} in {count}", word(*verdict))).collect();
+    let parts: Vec<String> = counts
+        .iter()
+        .map(|(verdict, count)| format!("{} in {count}", word(*verdict).replace('_', " ")))
+        .collect();
     format!("{} of {} comparisons", listed(&parts), counts.values().sum::<usize>())
 }
 
@@ -164,7 +169,7 @@ fn headline<'a>(family: &[Comparison<'a>]) -> Vec<Comparison<'a>> {
 
 fn looseness(family: &[Comparison]) -> Option<String> {
     let headline = headline(family);
-    let (t, delta) = (headline.first()?.horizon.t, headline[0].delta?);
+    let (t, delta) = (names::horizon(headline.first()?.horizon), headline[0].delta?);
     let terms: Vec<(&str, f64)> =
         headline.iter().filter_map(|comparison| comparison.bound.dominant_term()).collect();
     let names: BTreeSet<&str> = terms.iter().map(|term| term.0).collect();
@@ -176,7 +181,7 @@ fn looseness(family: &[Comparison]) -> Option<String> {
     let ratios = range(headline.iter().filter_map(|comparison| comparison.bound.ratio?.get()));
     let ratio =
         ratios.map(|ratios| format!("it is {ratios} times the quantile, and ")).unwrap_or_default();
-    Some(format!("At T = {} and δ = {delta:?} {ratio}{cause}.", whole(t)))
+    Some(format!("At T = {t} and δ = {delta:?} {ratio}{cause}."))
 }
 
 fn reach(family: &[Comparison]) -> Option<String> {
