@@ -177,6 +177,11 @@ pub fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
 }
 
+/// A quantile's value, and the standard error that its 95% interval implies.
+pub fn quantile(at: &Value) -> [f64; 2] {
+    [number(&at["value"]), (number(&at["upper"]) - number(&at["lower"])) / 3.92]
+}
+
 /// Checks agreement to a share of the largest entry.
 #[track_caller]
 pub fn assert_close(found: &[f64], wanted: &[f64], share: f64) {

@@ -98,6 +98,22 @@ fn killed_within_the_windows_of_a_tail_average() {
 }
 
 #[test]
+fn killed_within_an_island_or_before_a_leap() {
+    for keys in [
+        "splitting.island = 64, trajectories = 192, horizons = [1e6], deltas = [1e-6]",
+        "simulate_to = 4e6, trajectories = 24, horizons = [1000, 1e12], deltas = [0.5]",
+    ] {
+        let folder = Folder::with(&format!("model.name = 'garnet'\nrun = {{ {keys} }}"));
+        for _ in 0..3 {
+            let mut child = start(&folder);
+            child.kill().unwrap();
+            child.wait().unwrap();
+        }
+        assert_resumes_to_the_same_report(&folder);
+    }
+}
+
+#[test]
 fn stopped_by_a_signal_or_a_time_limit() {
     let folder = Folder::with(LONG);
     for (name, status) in [("TERM", 143), ("INT", 130)] {

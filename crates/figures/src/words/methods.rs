@@ -16,8 +16,9 @@ pub(super) fn splitting(report: &Report) -> Option<String> {
     let agreement = errors.map_or("There are too few for an interval".into(), |errors| {
         format!("At δ = {delta:?} they give the probability with a standard error of {errors}%")
     });
+    let noun = if islands == 1 { "island" } else { "islands" };
     Some(format!(
-        "The quantiles come from splitting, with {islands} island(s) at each horizon. {agreement}. \
+        "The quantiles come from splitting, with {islands} {noun} at each horizon. {agreement}. \
          The intervals are approximate, and blind to a way of failing that no island found."
     ))
 }
