@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from random import Random
 from statistics import median
 
 CORES = len(os.sched_getaffinity(0))
@@ -33,6 +34,8 @@ class Cost:
     steps: float
     # Of the simulation alone, without reading and solving the model.
     simulating: float
+    # The seconds on a core, which other processes disturb less.
+    processor: float
 
     @property
     def rate(self) -> float:
@@ -61,9 +64,11 @@ class Bench:
         options = [word if word.startswith("-") else f"--set={word}" for word in words]
         is_saved, is_threaded = "-osaved.json" in words, any("--threads" in word for word in words)
         options += ["--force" if is_saved else "-o-", *([] if is_threaded else ["--threads=1"])]
+        before = sum(os.times()[2:4])
         seconds, megabytes = self.processes(["run", "base.toml", *options], copies)
+        processor = sum(os.times()[2:4]) - before
         timing = json.loads(Path("saved.json" if is_saved else "0.out").read_text())["timing"]
-        return Cost(seconds, megabytes, copies * timing["steps"], timing["seconds"])
+        return Cost(seconds, megabytes, copies * timing["steps"], timing["seconds"], processor)
 
     def costs(self, *runs: list[str], copies: tuple[int, ...] = ()) -> list[Cost]:
         each = list(zip(runs, copies or [1] * len(runs), strict=True))
@@ -78,6 +83,7 @@ class Bench:
                 cost,
                 seconds=typical(run, lambda cost: cost.seconds),
                 simulating=typical(run, lambda cost: cost.simulating),
+                processor=typical(run, lambda cost: cost.processor),
             )
             for run, cost in enumerate(rounds[0])
         ]
@@ -156,6 +162,30 @@ def portable(bench: Bench) -> Lines:
         yield f"portable over scalar, d = {d}: {forced.rate / scalar.rate:.2f} x the rate"
 
 
+def linear(bench: Bench) -> Lines:
+    rng, states = Random(1), 20
+    for n in [2, 4, 8, 16]:
+
+        def row(i: int | None = None, n: int = n) -> list[float]:
+            return [(i == j) + rng.uniform(-1, 1) / n for j in range(n)]
+
+        model = {
+            "transitions": [[1 / states] * states] * states,
+            "A": [[row(i) for i in range(n)] for _ in range(states)],
+            "b": [row() for _ in range(states)],
+        }
+        Path("lsa.json").write_text(json.dumps(model))
+        models = {
+            "lsa": '{file="lsa.json"}',
+            "gda": f'{{name="metropolis",states={states},dimension={n}}}',
+        }
+        for name, keys in models.items():
+            work = [f"model={keys}", "algorithm={radius_x=100}", "run.bounds=[]"]
+            work += [f"run.trajectories={4096 // n}"]
+            scalar, ours = bench.costs([*work, "--kernel=scalar"], work)
+            yield f"{name} over scalar, n = {n}: {scalar.processor / ours.processor:.1f} x the rate"
+
+
 def growth(bench: Bench) -> Lines:
     for key, values in [
         ("features", [4, 8, 16, 32, 64, 128, 256]),
@@ -215,7 +245,7 @@ def merging(bench: Bench) -> Lines:
 
 
 SECTIONS: list[Callable[[Bench], Lines]] = [
-    *[sweep, sparse, cores, horizons, averages, variants, portable],
+    *[sweep, sparse, cores, horizons, averages, variants, portable, linear],
     *[growth, memory, saving, merging],
 ]
 

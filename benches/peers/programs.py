@@ -4,6 +4,7 @@ import ctypes
 import json
 import subprocess
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,21 +37,33 @@ def gtdmc(binary: str, problem: Problem, radii: Radii, count: int) -> Program:
 def c(problem: Problem, radii: Radii, count: int, ways: int = 1, pad: int = 1) -> Program:
     """`ways` trajectories take turns, with their features padded to a multiple of `pad`."""
     features = np.pad(problem.features, [(0, 0), (0, -problem.features.shape[1] % pad)])
-    d, name = features.shape[1], f"./gtd2-{features.shape[1]}-{ways}-{pad}"
+    run = compiled(
+        "gtd2", {"WAYS": ways}, replace(problem, features=features), radii, count, ALPHAS
+    )
+    return lambda: problem.rmspbe(run())
+
+
+def compiled(
+    source: str, macros: dict[str, Any], problem: Problem, radii: Radii, count: int, alphas: Array
+) -> Callable[[], Array]:
+    """A C program, which gives each trajectory's weighted sums of x and y."""
+    d = problem.features.shape[1]
+    flags = [f"-D{key}={value}" for key, value in (macros | {"D": d, "COLUMNS": COLUMNS}).items()]
+    name = f"./{source}{''.join(flags)}"
     if not Path(f"{name}.so").exists():
-        flags = ["-ffast-math", "-fPIC", f"-DD={d}", f"-DWAYS={ways}", f"-DCOLUMNS={COLUMNS}"]
-        subprocess.run([*GCC, *flags, "-c", HERE / "gtd2.c", "-o", f"{name}.o"], check=True)
+        flags += ["-ffast-math", "-fPIC", "-c"]
+        subprocess.run([*GCC, *flags, HERE / f"{source}.c", "-o", f"{name}.o"], check=True)
         # Linking with -ffast-math would change how this whole process treats subnormals.
         subprocess.run(["gcc", "-shared", f"{name}.o", "-lm", "-o", f"{name}.so"], check=True)
     library, sums = ctypes.CDLL(f"{name}.so"), np.empty((count, 2 * d))
     seeds = np.random.default_rng(1).integers(2**64, size=(count, 4), dtype=np.uint64)
-    tables = [problem.cuts, problem.nexts, problem.rhos, problem.rewards, _aligned(features)]
-    arrays = [*tables, ALPHAS, problem.first_states(count), seeds, sums]
+    tables = [problem.cuts, problem.nexts, problem.rhos, problem.rewards]
+    arrays = [*tables, _aligned(problem.features), alphas, problem.first_states(count), seeds, sums]
 
-    def run() -> tuple[float, float]:
+    def run() -> Array:
         numbers = [*map(ctypes.c_long, [count, STEPS]), *map(ctypes.c_double, [GAMMA, *radii])]
         library.run(*numbers, *(array.ctypes for array in arrays))
-        return problem.rmspbe(sums)
+        return sums
 
     return run
 

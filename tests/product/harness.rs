@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use gtdmc::Experiment;
-use mdp::{Array, Model, Tables};
+use lanes::{Isa, LANES};
+use mdp::{Array, Model, Process, Tables};
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use sampler::{Sampler, Samples, Sampling, Streams};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -41,6 +43,11 @@ impl Folder {
     /// A report, without its `timing`.
     pub fn report(&self, name: &str) -> Value {
         untimed(&self.read(name))
+    }
+
+    /// The numbers of a `.npy` file.
+    pub fn array(&self, name: &str) -> Vec<f64> {
+        npyz::NpyFile::new(&self.read(name)[..]).unwrap().into_vec().unwrap()
     }
 
     /// The command, with its arguments as a shell would split them.
@@ -129,6 +136,14 @@ pub fn model(keys: Value) -> Model {
         tables.set(key, serde_json::from_value::<Array>(value.clone()).unwrap().into()).unwrap();
     }
     Model::new(&tables, &mut Vec::new()).unwrap()
+}
+
+/// The samples of the first eight trajectories of seed 1, as a run draws them.
+pub fn first_samples(process: &Process, steps: usize) -> Vec<Samples> {
+    let sampler = Sampler::new(process, Sampling::Markov, Isa::best());
+    let mut samples = vec![[0; LANES]; steps];
+    sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
+    samples
 }
 
 /// A random MDP with two actions: off policy, and episodic half of the time.

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use lanes::{LANES, Wide};
+use lanes::{Isa, LANES, Wide};
 use linalg::Matrix;
-use mdp::{Mdp, Step};
+use mdp::{Cut, Mdp, Step, Trace};
 use serde_json::json;
-use solver::{Domain, Rule, Sizes, Update};
+use solver::{Domain, Rule, Sizes, Traced, TracedRows, Update};
 
 use crate::harness::*;
 use crate::kernels::{mdp, methods};
@@ -83,6 +83,98 @@ fn twelve_transitions_end_at_the_published_weights() {
             let features = Matrix::from_fn(4, d, |s, j| FEATURES[s].get(j).copied().unwrap_or(0.0));
             let mdp = scripted(0.9, features, steps.into());
             assert_ends_at(&mdp, (rule, alpha, dual_ratio), [&start, &end]);
+        }
+    }
+}
+
+/// The weights are those of OffpolicyAlgorithms' learners.
+#[test]
+fn ten_transitions_with_traces_end_at_the_published_weights() {
+    // (state, next state, reward, target, behavior).
+    let path = [
+        (0, Some(1), 1.0, 0.6, 0.4),
+        (1, Some(2), 0.5, 0.25, 0.5),
+        (2, Some(3), -0.5, 0.4, 0.2),
+        (3, Some(0), 2.0, 0.3, 0.8),
+        (0, None, -1.0, 0.75, 0.6),
+        (1, Some(3), 0.25, 0.9, 0.3),
+        (3, Some(2), 1.5, 0.0, 0.2),
+        (2, Some(2), -2.0, 0.5, 0.5),
+        (2, Some(1), 0.75, 0.35, 0.2),
+        (1, Some(0), -0.25, 0.15, 0.2),
+    ];
+    let steps = path.map(|(state, next, reward, target, behavior)| Step {
+        state,
+        next,
+        probability: 1.0,
+        target,
+        behavior,
+        rho: target / behavior,
+        reward,
+    });
+    const RATIO: Trace = Trace { lambda: 0.7, cut: Cut::Ratio, decay: 0.0 };
+    // The path belongs to no policy, so that code was told ABTD's limits, 1/0.8 and 1/0.25.
+    let limits = [0.8, 0.25].map(|behavior| Step { target: 0.0, behavior, ..steps[0] });
+    let abtd = |lambda| Trace { lambda, cut: Cut::abtd(lambda, &limits), decay: 0.0 };
+    #[rustfmt::skip]
+    let cases: [(_, _, &[f64]); 10] = [
+        (Rule::Td, RATIO, &[0.2410264017733584, -0.2662668538521467, -0.04459128163161343]),
+        (Rule::Tdc, RATIO, &[0.17014841916980727, -0.2389469281679974, -0.06617824621213157, -0.5678317907703571, 0.9123624049415495, -0.6260956310699157]),
+        (Rule::Htd, RATIO, &[0.2775160784740824, -0.14191897647666993, -0.13624032941220401, -0.01009072055328819, 0.8068756605286233, -0.36824639157556693]),
+        (Rule::Tdrc { beta: 0.3 }, RATIO, &[0.1786613127749353, -0.22409623480662555, -0.06051009219606366, -0.36092411914763367, 0.6705918759790926, -0.4477626556272231]),
+        (Rule::Td, Trace { decay: 0.9, ..RATIO }, &[0.16844997382432303, -0.25205047672294995, -0.1401511907014141]),
+        (Rule::Td, Trace { decay: 0.4, ..RATIO }, &[0.23151091856392148, -0.25072180102839503, -0.07555492265160482]),
+        (Rule::Td, Trace { cut: Cut::TreeBackup, ..RATIO }, &[0.1404550243963991, -0.33127898796038796, 0.016491379326910405]),
+        (Rule::Td, Trace { cut: Cut::Vtrace, ..RATIO }, &[0.1978220167943559, -0.2849985369137067, -0.030384480278405172]),
+        (Rule::Td, abtd(0.7), &[0.24610267173411263, -0.24579528485596447, -0.05349497406226159]),
+        (Rule::Td, abtd(0.3), &[0.14443609684199585, -0.3277316570285204, 0.013828843967493464]),
+    ];
+    let samples = Vec::from_iter((0..10).map(|sample| [sample; LANES]));
+    let domain = Domain { x: f64::INFINITY, y: f64::INFINITY };
+    for (rule, trace, wanted) in cases {
+        // Columns of zeros take the same problem to each width of the kernel.
+        for (d, isa) in [3, 7, 21]
+            .into_iter()
+            .flat_map(|d| Isa::available().into_iter().map(move |isa| (d, isa)))
+        {
+            let features = Matrix::from_fn(4, d, |s, j| FEATURES[s].get(j).copied().unwrap_or(0.0));
+            let rows = TracedRows::new(&scripted(0.9, features, steps.into()), &trace).into();
+            let update = Update { rule, dual_ratio: 2.5, domain };
+            let method = Traced { rows, update, trace, is_mirror_prox: false }.on(isa);
+            let (mut z, places) =
+                (vec![Wide::ZERO; 2 * d + method.memory()], [0, 1, 2, d, d + 1, d + 2]);
+            for (place, entry) in places.into_iter().zip([0.5, -1.0, 0.25, 0.125, 0.25, -0.5]) {
+                z[place] = Wide::splat(entry);
+            }
+            let mut kernel = method.kernel(&z);
+            kernel.advance(&samples, Sizes::all(&[0.1; 10]));
+            let found = places.map(|place| kernel.read()[0][place].0[5]);
+            assert_close(&found[..wanted.len()], wanted, 1e-12);
+        }
+    }
+}
+
+/// Four joint standard errors on each of 46 means: a false alarm of 0.3% in all.
+#[test]
+fn traces_give_the_published_curves_and_their_fixed_points() {
+    let rows = include_str!("peer-traces.csv").lines().filter(|line| !line.starts_with('#'));
+    for row in rows.skip(1) {
+        let [model, name, keys, step, updates, means, std_errors, fixed_point] =
+            Vec::from_iter(row.split(',')).try_into().unwrap();
+        let (updates, keys) = (updates.replace(' ', ", "), keys.replace(';', "\n"));
+        let case = &run(&format!(
+            "model.name = '{model}'
+            run = {{ trajectories = 2000, horizons = [{updates}], measures = ['rmsve'] }}
+            [algorithm]
+            name = '{name}'
+            step = {{ scale = {step}, power = 0 }}
+            {keys}"
+        ))["cases"][0];
+        let [means, std_errors, fixed_point] = [means, std_errors, fixed_point]
+            .map(|cell| Vec::from_iter(cell.split(' ').map(|entry| entry.parse::<f64>().unwrap())));
+        assert_close(&numbers(&case["problem"]["x_star"]), &fixed_point, 1e-10);
+        for (i, wanted) in means.into_iter().zip(std_errors).enumerate() {
+            assert_mean(&case["horizons"][i]["rmsve"]["last"], wanted, 4.0);
         }
     }
 }

@@ -69,6 +69,21 @@ fn assert_resumes_to_the_same_report(folder: &Folder) {
     assert_eq!(folder.report("r.json"), folder.json("run e.toml -o -"));
 }
 
+/// The traces and the emphasis are saved with the iterates.
+#[test]
+fn killed_in_the_middle_of_a_trace() {
+    let folder = Folder::with(
+        "model = { name = 'garnet', off_policy = 0.2 }
+        algorithm = { lambda = 0.8, step.scale = 0.01 }
+        run = { trajectories = 11, horizons = [1000, 2e6], measures = ['distance'] }
+        sweep.algorithm.name = ['etd', 'htd']",
+    );
+    let mut child = start(&folder);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_resumes_to_the_same_report(&folder);
+}
+
 #[test]
 fn killed_twenty_times() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(7);

@@ -109,8 +109,16 @@ fn theorem_1_as_a_formula_is_the_built_in_bound() {
         let known =
             Known::Game(Game::new(&facts, objective.unwrap(), Domain { x: 3.0, y: 4.0 }, sampling));
         let stepping = steps[0].unwrap();
-        let setup =
-            Setup { facts, known, solves_saddle: true, stepping, dual_ratio: 1.0, sampling, start };
+        let setup = Setup {
+            facts,
+            known,
+            solves_saddle: true,
+            is_mirror_prox: false,
+            stepping,
+            dual_ratio: 1.0,
+            sampling,
+            start,
+        };
         let built_in =
             BUILT_IN.iter().find(|bound| bound.0 == "sample").unwrap().1(&setup).unwrap();
         let quantities = Quantities::new(definitions.clone(), given);

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use formula::Value;
-use mdp::{Model, Process};
+use mdp::{Mdp, Model, Process, Trace};
 use sampler::{Dependence, Sampling};
 use solver::{Domain, Metric, Norms, Objective, ValueErrors};
 
@@ -48,14 +48,15 @@ pub struct Facts {
 }
 
 /// Costly quantities of the vocabulary, or why the model has none.
-type Named = Memo<(&'static str, Sampling), Result<Value, String>>;
+type Named = Memo<(&'static str, Sampling, Option<Trace>), Result<Value, String>>;
 
 #[derive(Default)]
 struct Shared {
     objectives: Memo<Metric, Arc<Objective>>,
+    traced: Memo<(Metric, Trace), mdp::Result<Arc<Objective>>>,
     norms: Memo<(Metric, Sampling), Arc<[Norms]>>,
     fluctuations: Memo<(Metric, Sampling, Domain), Fluctuation>,
-    errors: Memo<(), Arc<ValueErrors>>,
+    errors: Memo<Option<Trace>, Arc<ValueErrors>>,
     mixing: Memo<(), Arc<Eta>>,
     quantities: Named,
 }
@@ -74,15 +75,36 @@ impl Facts {
         }
     }
 
+    /// The model, unless there is only a chain.
+    pub fn model(&self) -> Option<&Model> {
+        if let Source::Model(model) = &self.source { Some(model) } else { None }
+    }
+
     /// The model's saddle problem.
     pub fn objective(&self, model: &Model, metric: Metric) -> Arc<Objective> {
         self.shared.objectives.get(metric, || Objective::new(model.clone(), metric).into())
     }
 
+    /// An MDP's under a trace, unless that has no finite mean.
+    pub fn traced(
+        &self,
+        mdp: &Arc<Mdp>,
+        metric: Metric,
+        trace: Trace,
+    ) -> mdp::Result<Arc<Objective>> {
+        self.shared
+            .traced
+            .get((metric, trace), || Ok(Objective::traced(mdp, metric, trace)?.into()))
+    }
+
     /// An MDP's errors.
     pub(crate) fn errors(&self, objective: &Objective) -> Option<Arc<ValueErrors>> {
         let mdp = objective.mdp()?;
-        Some(self.shared.errors.get((), || ValueErrors::new(mdp, &objective.mean).into()))
+        Some(
+            self.shared
+                .errors
+                .get(objective.trace, || ValueErrors::new(mdp, &objective.mean).into()),
+        )
     }
 
     /// The norms of the samples that can occur.

@@ -17,6 +17,8 @@ pub struct Setup {
     pub known: Known,
     /// Whether the rule is descent and ascent on that problem, which is what has a gap.
     pub solves_saddle: bool,
+    /// Whether each of its steps follows a trial step.
+    pub is_mirror_prox: bool,
     /// The step sizes.
     pub stepping: Stepping,
     /// y's step over x's.
@@ -74,6 +76,11 @@ impl Setup {
         parts.map(|(game, (errors, extremes))| (game, &**errors, extremes)).ok_or(solver::NO_MDP)
     }
 
+    /// The rule's trace or emphasis, if it has one.
+    pub fn trace(&self) -> Option<mdp::Trace> {
+        self.game()?.objective.trace
+    }
+
     /// The domain's diameter D, which is infinite with no projection.
     pub fn diameter(&self) -> f64 {
         match &self.known {
@@ -113,6 +120,12 @@ impl Setup {
     /// How the samples depend on each other, if the iteration is the one that the paper analyses.
     pub(crate) fn as_in_the_paper(&self) -> OrWhyNot<Dependence> {
         self.trivial_bound()?;
+        if self.trace().is_some() {
+            return Err("no built-in bound covers traces".into());
+        }
+        if self.is_mirror_prox {
+            return Err("no built-in bound covers mirror-prox".into());
+        }
         if self.dual_ratio != 1.0 {
             return Err("dual_ratio is not 1".into());
         }

@@ -108,7 +108,9 @@ impl Study {
         let cases = Value::from_iter(self.cases.iter().map(case));
         let inputs = json!([horizons, judged["deltas"], seed, judged["bounds"], cases]);
         // Keys that the first versions lacked add nothing unless they are given.
-        let definitions = self.cases.iter().flat_map(|case| &case.definitions).cloned();
+        let definitions = (self.cases.iter())
+            .flat_map(|case| case.definitions.iter().chain(&case.policies))
+            .cloned();
         let later = [
             &self.experiment["run"]["splitting"],
             &self.experiment["run"]["simulate_to"],

@@ -13,8 +13,9 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// With one more model, sampled in this many ways. The factors were measured.
-    pub fn with(self, tables: &Tables, samplings: usize) -> Self {
+    /// With one more model, sampled in this many ways and solved for this many traces. The factors
+    /// were measured.
+    pub fn with(self, tables: &Tables, samplings: usize, traces: usize) -> Self {
         let array = |key| tables.get(key).map(|table| table.array());
         let length =
             |array: &Array, axis| array.shape.get(axis).map_or(1.0, |&length| length as f64);
@@ -38,15 +39,21 @@ impl Footprint {
         };
         // A count that is past its own limit gets its own refusal.
         let (states, d) = (states.min(STATES as f64), d.min(FEATURES as f64));
-        let kept = match array("A").map(|a| (length(a, 1), length(a, 2))) {
+        let shape = array("A").map(|a| (length(a, 1), length(a, 2)));
+        // The kernel's copy of a saddle problem is made once the set-up has given its memory back.
+        let copy = shape.map_or(0.0, |(m, n)| 8.0 * states * (m + n) * (m + n));
+        let kept = match shape {
             Some((m, n)) => 32.0 * transitions + (8.0 * states + 48.0) * (m * m + m * n + n * n),
-            None => 200.0 * transitions + 16.0 * states * d + 128.0 * d * d,
+            None => {
+                let solved = 16.0 * states * d + 128.0 * d * d;
+                200.0 * transitions + solved + traces as f64 * (64.0 * transitions + solved)
+            }
         };
         let entries: usize =
             KEYS.into_iter().filter_map(array).map(|array| array.values.len()).sum();
         Self {
-            kept: self.kept + kept + 40.0 * transitions * samplings as f64,
-            passing: self.passing.max(8.0 * entries as f64).max(24.0 * states * states),
+            kept: self.kept + kept + copy + 40.0 * transitions * samplings as f64,
+            passing: self.passing.max((8.0 * entries as f64).max(24.0 * states * states) - copy),
         }
     }
 

@@ -22,6 +22,7 @@ pub mod read;
 mod saddle;
 mod stationary;
 mod tables;
+mod trace;
 mod transitions;
 
 pub use array::Array;
@@ -36,3 +37,4 @@ pub use process::{Process, Sample};
 pub use saddle::{Quadratic, SaddleModel};
 pub use stationary::Law;
 pub use tables::{FeatureKind, KEYS, Layout, Table, Tables};
+pub use trace::{Cut, Trace};

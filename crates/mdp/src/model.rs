@@ -13,14 +13,14 @@ use crate::{Mdp, Process, Result, SaddleModel, Tables};
 pub enum Model {
     /// Policy evaluation in an MDP.
     Mdp(Arc<Mdp>),
-    /// A quadratic saddle problem on a chain.
+    /// A quadratic saddle problem on a chain, or a linear equation on one.
     Saddle(Arc<SaddleModel>),
 }
 
 impl Model {
     /// Checks the tables. Whatever is odd but can run is added to `warnings`.
     pub fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
-        Footprint::default().with(tables, 1).check()?;
+        Footprint::default().with(tables, 1, 0).check()?;
         warnings.extend(tables.warnings());
         let model = match tables.get("A") {
             Some(_) => Self::Saddle(SaddleModel::new(tables, warnings)?.into()),

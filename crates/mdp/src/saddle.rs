@@ -70,6 +70,8 @@ pub struct SaddleModel {
     pub process: Process,
     /// What each of the process's samples means.
     pub samples: Vec<Quadratic>,
+    /// Whether it was given an M. If not, it has no y, and is the equation Ax = b with a square A.
+    pub has_y: bool,
 }
 
 impl SaddleModel {
@@ -94,16 +96,20 @@ impl SaddleModel {
         let (m, n) = (a.shape[1], a.shape[2]);
         let b =
             tables.check("b", |table| numbers(table, &[states, m]))?.ok_or_else(|| needed("b"))?;
-        let ms =
-            tables.check("M", |table| symmetric(table, states, m))?.ok_or_else(|| needed("M"))?;
+        let ms = tables.check("M", |table| symmetric(table, states, m))?;
         let ns = tables.check("N", |table| symmetric(table, states, n))?;
+        require!(
+            ms.is_some() || m == n && ns.is_none(),
+            "a saddle problem needs `M`; a model for lsa has none, but a square `A` and no `N`"
+        );
         let sample = |&state: &usize| Quadratic {
             a: Matrix::new(n, a.row(state).to_vec()),
             b: b.row(state).to_vec(),
-            m: ms[state].clone(),
+            m: ms.as_ref().map_or_else(|| Matrix::zeros(m, m), |ms| ms[state].clone()),
             n: ns.as_ref().map_or_else(|| Matrix::zeros(n, n), |ns| ns[state].clone()),
         };
-        let model = Self { samples: process.chain.states.iter().map(sample).collect(), process };
+        let samples = process.chain.states.iter().map(sample).collect();
+        let model = Self { samples, process, has_y: ms.is_some() };
 
         let mean = model.mean();
         for (key, matrix) in [("M", &mean.m), ("N", &mean.n)] {

@@ -22,7 +22,7 @@ const CHUNK: usize = 256;
 pub struct Dynamics {
     /// The model's saddle problem, whose solution is z*.
     pub objective: Arc<Objective>,
-    /// An MDP's rule. With none it is descent and ascent.
+    /// An MDP's rule. With none it is descent and ascent, or `lsa`.
     pub rule: Option<Rule>,
     /// What y's step is multiplied by.
     pub dual_ratio: f64,
@@ -92,7 +92,10 @@ impl Dynamics {
     pub fn mean_step(&self) -> MeanStep<'_> {
         let n = self.centre().len();
         let mut b = Matrix::zeros(n, n + 1);
-        self.weights().for_each(|(sample, weight)| b.add_scaled(weight, &self.slopes(sample)));
+        match self.rule.and_then(|rule| traced_slopes(rule, &self.objective)) {
+            Some(slopes) => b = slopes,
+            None => self.weights().for_each(|(i, weight)| b.add_scaled(weight, &self.slopes(i))),
+        }
         // What rounding leaves of the direction at a solution would add up over 1e18 steps.
         (0..n).filter(|_| self.objective.is_solvable).for_each(|i| b[(i, n)] = 0.0);
         MeanStep { dynamics: self, b }
@@ -130,8 +133,12 @@ impl Dynamics {
         solution.map_or(0.0, |solution| solution.1)
     }
 
-    /// The long-run covariance of the direction at z*, up to an antisymmetric part.
+    /// The long-run covariance of the direction at z*, up to an antisymmetric part. With a trace
+    /// it is not known and may be infinite, and the identity stands for it.
     pub fn covariance(&self) -> Matrix {
+        if self.objective.trace.is_some() {
+            return Matrix::identity(self.centre().len());
+        }
         let mut sum = Matrix::zeros(self.centre().len(), self.centre().len());
         self.visit_noise(
             |sample| self.direction(self.centre(), sample),
@@ -194,6 +201,29 @@ impl Dynamics {
         multiply(&mut chunk);
         (rounding <= 1e-3).then_some(Fluctuations { products, biases })
     }
+}
+
+/// B, if there is a trace. With v = b − Ax, x and y each move along a matrix times y, and perhaps v.
+fn traced_slopes(rule: Rule, objective: &Objective) -> Option<Matrix> {
+    let (mdp, trace) = objective.mdp().zip(objective.trace)?;
+    let (mdp::Quadratic { a, b, m, .. }, d) = (&objective.mean, objective.primal());
+    let v = difference(b, &a.apply(&objective.solution[..d]));
+    // The behavior policy ends its episodes where γ is 1, so its trace has a mean.
+    let on_policy = (rule == Rule::Htd).then(|| mdp.on_policy().traced_means(&trace).ok());
+    let m = on_policy.flatten().map_or_else(|| m.clone(), |means| means.a.transposed());
+    let along = |half: usize, i: usize, j: usize| match (rule, half) {
+        (Rule::Td, 0) => (1.0, 0.0),
+        (Rule::Td, _) => (0.0, 0.0),
+        (Rule::Gtd | Rule::Gtd2, 0) => (0.0, a[(j, i)]),
+        (_, 0) => (1.0, a[(j, i)] - m[(i, j)]),
+        (Rule::Tdrc { beta }, _) => (1.0, -m[(i, j)] - beta * f64::from(i == j)),
+        _ => (1.0, -m[(i, j)]),
+    };
+    Some(Matrix::from_fn(2 * d, 2 * d + 1, |row, column| {
+        let (i, j) = (row % d, column % d);
+        let (of_v, of_y) = along(row / d, i, j);
+        [-of_v * a[(i, j)], of_y, of_v * v[i]][column / d]
+    }))
 }
 
 impl MeanStep<'_> {

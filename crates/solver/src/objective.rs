@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use lanes::{Wide, each};
 use linalg::{Eigen, LeastSquares, Matrix, add_scaled, dot, norm};
-use mdp::{Mdp, Model, Quadratic};
+use mdp::{Mdp, Means, Model, Quadratic, Trace};
 
 use crate::affine::Affine;
 use crate::trust_region::trust_region;
@@ -67,6 +67,8 @@ pub struct Objective {
     pub model: Model,
     /// An MDP's M̂. A saddle model has its own.
     pub metric: Metric,
+    /// The trace that A and b are the means under. No single sample then has an Â or a b̂.
+    pub trace: Option<Trace>,
     /// A, b, M and N.
     pub mean: Quadratic,
     /// The spectrum of M.
@@ -75,11 +77,11 @@ pub struct Objective {
     pub n: Eigen,
     /// ‖A‖.
     pub a_norm: f64,
-    /// The rank of an MDP's A.
+    /// The rank of A, unless the model is a saddle problem.
     pub a_rank: usize,
     /// Whether the mean gradient is 0 at the solution.
     pub is_solvable: bool,
-    /// The shortest z at which the mean gradient is least: (A⁺b, 0) for an MDP.
+    /// The shortest z at which the mean gradient is least: (A⁺b, 0) for an MDP, and A⁺b with no y.
     pub solution: Vec<f64>,
     /// Ax − b and y in M's eigenbasis, and Aᵀy and x in N's.
     rotated: [Affine; 4],
@@ -93,20 +95,29 @@ impl Objective {
     /// Finds the means and their spectra.
     pub fn new(model: Model, metric: Metric) -> Self {
         let (mean, fit) = match &model {
+            Model::Saddle(equation) if !equation.has_y => {
+                let mean = equation.mean();
+                let fit = mean.a.least_squares(&mean.b, &vec![1.0; mean.b.len()]);
+                (mean, fit)
+            }
             Model::Saddle(saddle) => {
                 let mean = saddle.mean();
                 let target = [&vec![0.0; mean.a.width()], &mean.b[..]].concat();
                 let fit = mean.jacobian().least_squares(&target, &vec![1.0; target.len()]);
                 (mean, fit)
             }
-            Model::Mdp(mdp) => {
-                let (mdp::Means { a, b, c }, d) = (mdp.means(), mdp.features.width());
-                let mut fit = a.least_squares(&b, &c.units());
-                fit.solution.resize(2 * d, 0.0);
-                let m = if metric == Metric::Identity { Matrix::identity(d) } else { c };
-                (Quadratic { a, b, m, n: Matrix::zeros(d, d) }, fit)
-            }
+            Model::Mdp(mdp) => fitted(mdp.means(), metric),
         };
+        Self::of(model, metric, (mean, fit))
+    }
+
+    /// The same for an MDP under a trace, unless that has no finite mean.
+    pub fn traced(mdp: &Arc<Mdp>, metric: Metric, trace: Trace) -> mdp::Result<Self> {
+        let fitted = fitted(mdp.traced_means(&trace)?, metric);
+        Ok(Self { trace: Some(trace), ..Self::of(Model::Mdp(mdp.clone()), metric, fitted) })
+    }
+
+    fn of(model: Model, metric: Metric, (mean, fit): (Quadratic, LeastSquares)) -> Self {
         let [m, n] = [&mean.m, &mean.n].map(|matrix| {
             let mut eigen = matrix.eigen();
             eigen.values.iter_mut().for_each(|value| *value = not_negative(*value));
@@ -123,6 +134,7 @@ impl Objective {
             a_norm: mean.a.norm(),
             model,
             metric,
+            trace: None,
             mean,
             m,
             n,
@@ -139,6 +151,11 @@ impl Objective {
     /// The number of entries of x.
     pub fn primal(&self) -> usize {
         self.mean.a.width()
+    }
+
+    /// Whether z has a y at all, as it has unless the model is one for `lsa`.
+    pub fn has_y(&self) -> bool {
+        self.solution.len() > self.primal()
     }
 
     /// The MDP, if the model is one.
@@ -171,9 +188,14 @@ impl Objective {
         Affine::residual(&l, &l.apply(&self.solution[..x.len()]))
     }
 
-    /// G(z, ξ) = (N̂x − Âᵀy, Âx + M̂y − b̂).
+    /// G(z, ξ) = (N̂x − Âᵀy, Âx + M̂y − b̂), or with no y Âx − b̂.
     pub fn gradient(&self, z: &[f64], sample: usize, gradient: &mut [f64]) {
         let mdp = match &self.model {
+            Model::Saddle(equation) if !equation.has_y => {
+                let Quadratic { a, b, .. } = &equation.samples[sample];
+                let rows = gradient.iter_mut().zip(a.rows()).zip(b);
+                return rows.for_each(|((gradient, a), b)| *gradient = dot(a, z) - b);
+            }
             Model::Saddle(saddle) => return saddle.samples[sample].gradient(z, gradient),
             Model::Mdp(mdp) => mdp,
         };
@@ -291,6 +313,14 @@ impl Objective {
             + 0.5 * self.m.max() * ry * ry
             + 0.5 * self.n.max() * rx * rx
     }
+}
+
+/// An MDP's saddle problem, and its solution.
+fn fitted(Means { a, b, c }: Means, metric: Metric) -> (Quadratic, LeastSquares) {
+    let (mut fit, d) = (a.least_squares(&b, &c.units()), b.len());
+    fit.solution.resize(2 * d, 0.0);
+    let m = if metric == Metric::Identity { Matrix::identity(d) } else { c };
+    (Quadratic { a, b, m, n: Matrix::zeros(d, d) }, fit)
 }
 
 /// Takes what rounding left below 0 to 0. NaN stays NaN, and so does −∞, which is an overflow.

@@ -58,7 +58,7 @@ impl ScalarRule for Reference {
     }
 }
 
-/// Projected gradient descent and ascent, on a quadratic saddle problem.
+/// Projected gradient descent and ascent on a quadratic saddle problem, or with no y `lsa`.
 pub struct Descent {
     /// The problem.
     pub objective: Arc<Objective>,

@@ -72,13 +72,25 @@ impl<'a> At<'a> {
         Ok(self.given.objective.as_ref().ok_or(OWN)?)
     }
 
+    /// The same, if each sample has an Â and a b̂ of its own.
+    pub fn untraced(&self) -> OrWhyNot<&Objective> {
+        let objective = Some(self.objective()?).filter(|objective| objective.trace.is_none());
+        Ok(objective.ok_or("with traces a step depends on all the samples before it")?)
+    }
+
+    /// The same, if it has a y.
+    pub fn with_y(&self) -> OrWhyNot<&Objective> {
+        Ok(Some(self.objective()?).filter(|objective| objective.has_y()).ok_or("lsa has no y")?)
+    }
+
     pub fn mdp(&self) -> OrWhyNot<&Mdp> {
         Ok(self.objective()?.mdp().ok_or(NO_MDP)?)
     }
 
     /// The first x for side 0, and the first y for side 1.
     pub fn start(&self, side: usize) -> OrWhyNot<&[f64]> {
-        let halves = self.given.start.split_at_checked(self.objective()?.primal());
+        let objective = if side == 0 { self.objective() } else { self.with_y() }?;
+        let halves = self.given.start.split_at_checked(objective.primal());
         let half = halves.map(|(x, y)| [x, y][side]).filter(|half| !half.is_empty());
         Ok(half.ok_or(CIRCULAR)?)
     }
@@ -99,7 +111,7 @@ impl<'a> At<'a> {
     pub fn l1(&self) -> OrWhyNot<f64> {
         let sample = || match self.domain()? {
             domain if domain.is_bounded() => Ok(self.lipschitz(domain)?.l1),
-            _ => Ok(f64::INFINITY),
+            _ => self.untraced().map(|_| f64::INFINITY),
         };
         self.given.constants.map_or_else(sample, |own| Ok(own.l1))
     }
@@ -112,7 +124,7 @@ impl<'a> At<'a> {
 
     fn lipschitz(&self, domain: Domain) -> OrWhyNot<Lipschitz> {
         Ok(Lipschitz::sample(
-            &self.given.facts.norms(self.objective()?, self.given.sampling),
+            &self.given.facts.norms(self.untraced()?, self.given.sampling),
             domain,
         ))
     }

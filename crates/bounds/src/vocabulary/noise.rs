@@ -1,44 +1,61 @@
-//! An MDP's noise at its solution, ε = b̂ − Âx*.
+//! The noise at the solution, ε = b̂ − Âx*, of an MDP or of a model for `lsa`.
+
+use std::borrow::Cow;
 
 use linalg::{Matrix, add_scaled, difference, largest, norm};
-use mdp::{Mdp, Step};
+use mdp::{Model, Process, Quadratic, Step};
 use sampler::Dependence;
+use solver::NO_MDP;
 
 use crate::bound::OrWhyNot;
 
-/// Each sample's ε is a multiple of its φ.
+/// Each sample's ε is a multiple of one of some rows: in an MDP, of its φ.
 pub(super) struct Noise<'a> {
-    mdp: &'a Mdp,
+    process: &'a Process,
+    rows: Cow<'a, Matrix>,
+    /// Each sample's row.
+    places: Vec<usize>,
     multiples: Vec<f64>,
 }
 
 impl<'a> Noise<'a> {
-    pub fn new(mdp: &'a Mdp, x_star: &[f64]) -> Self {
-        let predicted = |step| mdp.psi(step).zip(x_star).map(|(psi, x)| psi * x).sum::<f64>();
-        let multiple = |step: &'a Step| step.rho * (step.reward - predicted(step));
-        Self { mdp, multiples: mdp.steps.iter().map(multiple).collect() }
+    pub fn new(model: &'a Model, x_star: &[f64]) -> OrWhyNot<Self> {
+        let (rows, (places, multiples)) = match model {
+            Model::Mdp(mdp) => {
+                let predicted = |s| mdp.psi(s).zip(x_star).map(|(psi, x)| psi * x).sum::<f64>();
+                let own = |step: &'a Step| (step.state, step.rho * (step.reward - predicted(step)));
+                (Cow::Borrowed(&mdp.features), mdp.steps.iter().map(own).unzip())
+            }
+            Model::Saddle(equation) if !equation.has_y => {
+                let own = |q: &Quadratic| difference(&q.b, &q.a.apply(x_star));
+                let rows =
+                    Matrix::new(x_star.len(), equation.samples.iter().flat_map(own).collect());
+                (Cow::Owned(rows), (0..equation.samples.len()).map(|i| (i, 1.0)).unzip())
+            }
+            Model::Saddle(_) => return Err(NO_MDP.into()),
+        };
+        Ok(Self { process: model.process(), rows, places, multiples })
     }
 
-    fn phi(&self, sample: usize) -> &[f64] {
-        self.mdp.phi(&self.mdp.steps[sample])
+    fn row(&self, sample: usize) -> &[f64] {
+        self.rows.row(self.places[sample])
     }
 
     /// The largest ‖ε‖ of some samples.
     pub fn largest(&self, samples: impl IntoIterator<Item = usize>) -> f64 {
-        largest(samples.into_iter().map(|i| self.multiples[i].abs() * norm(self.phi(i))))
+        largest(samples.into_iter().map(|i| self.multiples[i].abs() * norm(self.row(i))))
     }
 
     /// The mean of εεᵀ, times a factor.
     pub fn second_moment(&self, factor: f64) -> Matrix {
-        let (process, features) = (&self.mdp.process, &self.mdp.features);
-        let mut weights = vec![0.0; features.height()];
-        for ((weight, step), multiple) in
-            process.weights().zip(&self.mdp.steps).zip(&self.multiples)
+        let mut weights = vec![0.0; self.rows.height()];
+        for ((weight, &row), multiple) in
+            self.process.weights().zip(&self.places).zip(&self.multiples)
         {
-            weights[step.state] += factor * weight * multiple * multiple;
+            weights[row] += factor * weight * multiple * multiple;
         }
-        let mut sum = Matrix::zeros(features.width(), features.width());
-        features.rows().zip(weights).for_each(|(phi, weight)| sum.add_outer(weight, phi, phi));
+        let mut sum = Matrix::zeros(self.rows.width(), self.rows.width());
+        self.rows.rows().zip(weights).for_each(|(row, weight)| sum.add_outer(weight, row, row));
         sum
     }
 
@@ -47,15 +64,15 @@ impl<'a> Noise<'a> {
         if let Dependence::Repeats(stay) = dependence {
             return Ok(self.second_moment((1.0 + stay) / (1.0 - stay)));
         }
-        let (process, d) = (&self.mdp.process, self.mdp.features.width());
+        let (process, d) = (self.process, self.rows.width());
         let (mut means, mut mean) = (Matrix::zeros(process.chain.states.len(), d), vec![0.0; d]);
         for (i, (sample, weight)) in process.samples.iter().zip(process.weights()).enumerate() {
             add_scaled(
                 means.row_mut(sample.state),
                 sample.probability * self.multiples[i],
-                self.phi(i),
+                self.row(i),
             );
-            add_scaled(&mut mean, weight * self.multiples[i], self.phi(i));
+            add_scaled(&mut mean, weight * self.multiples[i], self.row(i));
         }
         // The mean is only what rounding left in x*, but a slow chain would add it up.
         let (u, rounding) = process.chain.poisson(d, |s, j| means[(s, j)] - mean[j]);
@@ -75,7 +92,7 @@ impl<'a> Noise<'a> {
         let mut sum = Matrix::zeros(d, d);
         for (i, (sample, weight)) in process.samples.iter().zip(process.weights()).enumerate() {
             let mut w = difference(ahead.row(sample.then), u.row(sample.state));
-            add_scaled(&mut w, self.multiples[i], self.phi(i));
+            add_scaled(&mut w, self.multiples[i], self.row(i));
             sum.add_outer(weight, &w, &w);
             used[sample.then] += weight;
         }

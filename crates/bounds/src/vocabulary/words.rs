@@ -13,7 +13,7 @@ use crate::constants::Extremes;
 pub(super) enum How {
     /// For each case.
     Case(fn(&At) -> OrWhyNot<Value>),
-    /// Once for a model and a sampling.
+    /// Once for a model, a sampling and a trace.
     Model(fn(&At) -> OrWhyNot<Value>),
     /// From an argument.
     Of(fn(&At, f64) -> OrWhyNot<f64>),
@@ -28,8 +28,8 @@ pub(super) static WORDS: [(Word, How); 34] = [
     row("T", "the horizon", Case(|at| is(at.horizon()? as f64))),
     row("delta", "the level of a claim on quantiles", Case(|at| is(at.delta()?))),
     row("radius_x", "the radius of x's ball", Case(|at| is(at.radius(0)?))),
-    row("radius_y", "the radius of y's ball", Case(|at| is(at.radius(1)?))),
-    row("lambda", "the decay of the trace", Case(|_| is(0.0))),
+    row("radius_y", "the radius of y's ball", Case(|at| is(at.with_y().and(at.radius(1))?))),
+    row("lambda", "the decay of the trace", Case(|at| is(trace(at).unwrap_or_default().lambda))),
     row("inf", "infinity", Case(|_| is(f64::INFINITY))),
     row("x0", "the first x", Case(|at| is(at.start(0)?))),
     row("y0", "the first y", Case(|at| is(at.start(1)?))),
@@ -44,7 +44,7 @@ pub(super) static WORDS: [(Word, How); 34] = [
     row("A", "the mean of the samples' A", Model(|at| is(at.objective()?.mean.a.clone()))),
     row("b", "the mean of the samples' b", Case(|at| is(&at.objective()?.mean.b[..]))),
     row("C", "the mean of phi * phi'", Model(|at| is(at.mdp()?.means().c))),
-    row("M", "the matrix of y's quadratic term", Case(|at| is(at.objective()?.mean.m.clone()))),
+    row("M", "the matrix of y's quadratic term", Case(|at| is(at.with_y()?.mean.m.clone()))),
     row("x_star", "the solution, inv(A) * b in an MDP", Case(|at| is(x_star(at)?))),
     row("D", "the diameter of the domain", Case(|at| is(at.diameter()?))),
     row("L1", "the `sample` bound on a gradient's length", Case(|at| is(at.l1()?))),
@@ -70,9 +70,9 @@ impl World for At<'_> {
         let (shared, sampling) = (self.given.facts.quantities(), self.given.sampling);
         let value = match (WORDS.iter().find(|row| row.0.name == name), argument) {
             (Some((_, Case(find))), None) => find(self),
-            (Some((word, Model(find))), None) => {
-                self.objective().and_then(|_| shared.get((word.name, sampling), || find(self)))
-            }
+            (Some((word, Model(find))), None) => self
+                .objective()
+                .and_then(|of| shared.get((word.name, sampling, of.trace), || find(self))),
             (Some((_, Of(find))), Some(argument)) => find(self, argument).map(Value::Number),
             _ => Err("there is no such name".into()),
         };
@@ -82,6 +82,10 @@ impl World for At<'_> {
 
 fn is(value: impl Into<Value>) -> OrWhyNot<Value> {
     Ok(value.into())
+}
+
+fn trace(at: &At) -> Option<mdp::Trace> {
+    at.given.objective.as_ref()?.trace
 }
 
 fn support(at: &At) -> Vec<usize> {
@@ -108,12 +112,12 @@ fn leverage(at: &At) -> OrWhyNot<Value> {
 }
 
 fn a_max(at: &At) -> OrWhyNot<Value> {
-    let norms = at.given.facts.norms(at.objective()?, at.given.sampling);
+    let norms = at.given.facts.norms(at.untraced()?, at.given.sampling);
     is(largest(norms.iter().map(|norms| norms.a)))
 }
 
 fn noise<'a>(at: &'a At) -> OrWhyNot<Noise<'a>> {
-    Ok(Noise::new(at.mdp()?, x_star(at)?))
+    Noise::new(&at.untraced()?.model, x_star(at)?)
 }
 
 fn sigma_long(at: &At) -> OrWhyNot<Value> {

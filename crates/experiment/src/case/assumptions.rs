@@ -22,7 +22,11 @@ pub(super) fn assumptions(setup: &Setup, case: &report::Case) -> Vec<Assumption>
         false => Ok((false, "there is no projection".into())),
     };
     let no_gradient = || format!("{} follows no saddle problem's gradient", case.algorithm);
-    let gradient = || setup.solves_saddle.then_some(()).ok_or_else(no_gradient);
+    let gradient = || match setup.trace() {
+        _ if !setup.solves_saddle => Err(no_gradient()),
+        Some(_) => Err("with traces no single sample has a gradient".into()),
+        None => Ok(()),
+    };
     let steps = match stepping.tuned {
         true => "each horizon has a constant step".into(),
         false => format!("the first step is {}", short(stepping.schedule.alpha(1))),
@@ -73,8 +77,9 @@ pub(super) fn warnings(setup: &Setup) -> Vec<String> {
         return warnings;
     };
     let (x, y) = objective.solution.split_at(objective.primal());
-    let (a, d) = (objective.a_rank, mdp.as_ref().map_or(y.len(), |(errors, _)| errors.live.len()));
-    if mdp.is_some() && a < d {
+    let (a, d) = (objective.a_rank, objective.mean.b.len());
+    let d = mdp.as_ref().map_or(d, |(errors, _)| errors.live.len());
+    if (mdp.is_some() || !objective.has_y()) && a < d {
         warnings.push(format!("A is singular, with rank {a} of {d}; x* is the shortest best fit"));
         if !objective.is_solvable {
             warnings.push("Ax = b has no solution: Ax* differs from b".into());
@@ -84,7 +89,7 @@ pub(super) fn warnings(setup: &Setup) -> Vec<String> {
         Some((errors, _)) if objective.metric == Metric::Covariance => errors.c_roots.rank,
         _ => objective.m.rank(),
     };
-    if m < d {
+    if m < d && objective.has_y() {
         warnings.push(format!("M is singular, with rank {m} of {d}"));
     }
     for (half, solution, radius) in [("x", x, domain.x), ("y", y, domain.y)] {

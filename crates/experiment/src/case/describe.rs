@@ -115,15 +115,15 @@ fn problem(setup: &Setup, with_matrices: bool) -> report::Problem {
         on_policy: objective.mdp().map(mdp::Mdp::is_on_policy),
         a: shown(&objective.mean.a),
         b: Some(reals(&objective.mean.b)),
-        m: shown(&objective.mean.m),
-        n: if errors.is_none() { shown(&objective.mean.n) } else { None },
+        m: shown(&objective.mean.m).filter(|_| objective.has_y()),
+        n: if errors.is_none() && objective.has_y() { shown(&objective.mean.n) } else { None },
         c: errors.and_then(|errors| shown(&errors.c)),
         x_star: Some(reals(x)),
-        y_star: Some(reals(y)),
+        y_star: objective.has_y().then(|| reals(y)),
         value: errors.map(|errors| reals(&errors.value)),
         initial_rmspbe: errors.map(|errors| errors.rmspbe(&setup.start[..x.len()])).into(),
         radius_x: Real(domain.x),
-        radius_y: Real(domain.y),
+        radius_y: objective.has_y().then_some(domain.y).into(),
         ..problem
     }
 }

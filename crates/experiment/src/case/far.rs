@@ -25,6 +25,13 @@ pub(super) fn dynamics(setup: &Setup, rule: Option<Rule>, run: &Run) -> Result<O
     let game = setup
         .game()
         .ok_or_else(|| refusal("a problem of your own has no mean step to forecast with"))?;
+    if run.splitting.is_none() {
+        has_known_noise(setup).map_err(|why| {
+            refusal(&format!(
+                "{why}; simulate every horizon, or reach far quantiles by run.splitting"
+            ))
+        })?;
+    }
     let dependence = setup.sampling.dependence().map_err(|kind| {
         refusal(&format!(
             "{kind} has no mean step to forecast with, since a step depends on many before it"
@@ -34,6 +41,22 @@ pub(super) fn dynamics(setup: &Setup, rule: Option<Rule>, run: &Run) -> Result<O
     require!(size <= most, "{key}: the model has {size} features, over its limit of {most}");
     let (objective, dual_ratio) = (game.objective.clone(), setup.dual_ratio);
     Ok(Some(Dynamics { objective, rule, dual_ratio, domain: game.domain, dependence }))
+}
+
+/// A leap needs the noise of a step, as an affine map of the iterate that one sample decides.
+fn has_known_noise(setup: &Setup) -> std::result::Result<(), &'static str> {
+    match setup.trace() {
+        Some(trace) if trace.is_emphatic() => Err(
+            "a leap needs the noise of a step, and with emphasis that depends on every earlier sample and may be infinite",
+        ),
+        Some(_) => Err(
+            "a leap needs the noise of a step, and with traces that depends on every earlier sample and may be infinite",
+        ),
+        None if setup.is_mirror_prox => {
+            Err("a leap needs a step that is linear in its size, and mirror-prox's is not")
+        }
+        None => Ok(()),
+    }
 }
 
 /// A warning, if the steps on the way to a horizon are still large where the leaps begin.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use bounds::{Facts, Memo, Source};
 use indexmap::{IndexMap, IndexSet};
 use mdp::builtin::Builtin;
-use mdp::{Footprint, Model, Process, Result};
+use mdp::{Footprint, Model, Process, Result, Trace};
 use sampler::{Sampler, Sampling};
 use serde_json::json;
-use solver::Packed;
+use solver::{Columns, Packed, TracedRows};
 
 use crate::document::Experiment;
 use crate::settings::{ModelSettings, Settings};
@@ -21,7 +21,17 @@ pub(crate) struct Loaded {
     pub builtin: Option<&'static Builtin>,
     pub warnings: Vec<String>,
     pub samplers: Memo<Sampling, Arc<Sampler>>,
+    pub layouts: Layouts,
+    /// What each trace's user should know.
+    pub trace_warnings: Memo<Trace, Option<String>>,
+}
+
+/// The model as each kind of kernel reads it.
+#[derive(Default)]
+pub(crate) struct Layouts {
     pub packed: Memo<(), Arc<Packed>>,
+    pub traced: Memo<Trace, Arc<TracedRows>>,
+    pub columns: Memo<(), Arc<Columns>>,
 }
 
 impl Loaded {
@@ -39,8 +49,9 @@ impl Loaded {
             let model = Model::new(&tables, &mut warnings)?;
             (model.sha256(), Source::Model(model))
         };
-        let (facts, (samplers, packed)) = (Facts::new(source).into(), Default::default());
-        Ok(Self { facts, sha256, settings, builtin, warnings, samplers, packed })
+        let (facts, (samplers, layouts, trace_warnings)) =
+            (Facts::new(source).into(), Default::default());
+        Ok(Self { facts, sha256, settings, builtin, warnings, samplers, layouts, trace_warnings })
     }
 }
 
@@ -49,18 +60,19 @@ pub(crate) fn check_memory<'a>(
     experiment: &Experiment,
     cases: impl Iterator<Item = &'a Settings>,
 ) -> Result<()> {
-    let mut models = IndexMap::<_, (&ModelSettings, IndexSet<_>)>::new();
-    for Settings { model, sampling, .. } in cases {
-        let entry = models.entry(json!(model).to_string()).or_insert((model, IndexSet::new()));
-        entry.1.insert(json!(sampling).to_string());
+    let mut models = IndexMap::<_, (&ModelSettings, [IndexSet<_>; 2])>::new();
+    for Settings { model, sampling, algorithm, .. } in cases {
+        let entry = models.entry(json!(model).to_string()).or_insert((model, Default::default()));
+        entry.1[0].insert(json!(sampling).to_string());
+        entry.1[1].extend(algorithm.trace_keys());
     }
     // One model with one sampler checks itself, and need not be read twice.
-    if models.len() + models[0].1.len() > 2 {
+    if models.len() + models[0].1[0].len() > 2 || models[0].1[1].len() > 1 {
         let mut footprint = Footprint::default();
-        for (model, samplings) in models.into_values() {
+        for (model, [samplings, traces]) in models.into_values() {
             // A model that cannot be read is refused later, with its case's label.
             let Ok((tables, _)) = model.clone().tables(experiment) else { break };
-            footprint = footprint.with(&tables, samplings.len()).check()?;
+            footprint = footprint.with(&tables, samplings.len(), traces.len()).check()?;
         }
     }
     Ok(())

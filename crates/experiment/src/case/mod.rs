@@ -4,15 +4,16 @@ mod assumptions;
 mod describe;
 mod far;
 mod loaded;
+mod method;
 mod scores;
 mod sizes;
+mod traces;
 mod variant;
 
 use std::sync::Arc;
 
-use bounds::Source;
 use indexmap::IndexSet;
-use mdp::{Error, Model, Result};
+use mdp::{Error, Result};
 use sampler::Sampler;
 use serde_json::{Map, Value};
 
@@ -29,6 +30,8 @@ pub(crate) struct Case {
     pub sampler: Arc<Sampler>,
     /// The definitions that its steps and radii rest on, which decide its trajectories too.
     pub definitions: Vec<String>,
+    /// A hash of the policies, if its trace reads more of them than the model's hash covers.
+    pub policies: Option<String>,
     /// One for all horizons or, if a step or a radius depends on T, one for each.
     pub variants: Vec<Variant>,
     pub depends_on_horizon: bool,
@@ -45,7 +48,9 @@ impl Case {
         let (Context { loaded, run, machine, .. }, known) = (context, &context.claims.definitions);
         settings.model = loaded.settings.clone();
         let sampling = settings.sampling.check(swept.contains_key("sampling.kind"))?;
-        settings.algorithm.name(matches!(loaded.facts.source, Source::Model(Model::Mdp(_))))?;
+        let name = settings.algorithm.name(loaded.facts.model())?;
+        let name_is_swept = swept.contains_key("algorithm.name");
+        settings.algorithm.check_trace(name, name_is_swept)?;
 
         let mut formulas = Vec::new();
         for (key, number) in settings.algorithm.numbers() {
@@ -68,6 +73,14 @@ impl Case {
             let Variant { dynamics, setup, .. } = &variants[first.min(variants.len() - 1)];
             far::rough_steps(dynamics.as_ref()?, setup, from, run.horizons[first])
         });
+        let traced = variants[0]
+            .setup
+            .game()
+            .and_then(|game| game.objective.mdp().zip(game.objective.trace));
+        let policies = traced.and_then(|(mdp, trace)| traces::policies(mdp, trace));
+        let heavy = traced.and_then(|(mdp, trace)| {
+            loaded.trace_warnings.get(trace, || traces::warning(mdp, trace))
+        });
 
         let build = || Sampler::new(loaded.facts.process(), sampling, machine.isa).into();
         let (sampler, sha256) = (loaded.samplers.get(sampling, build), loaded.sha256.clone());
@@ -77,10 +90,11 @@ impl Case {
             sha256,
             sampler,
             definitions,
+            policies,
             variants,
             depends_on_horizon,
             is_split: run.splitting.is_some(),
-            warnings: loaded.warnings.iter().cloned().chain(rough).collect(),
+            warnings: loaded.warnings.iter().cloned().chain(rough).chain(heavy).collect(),
         })
     }
 

@@ -5,18 +5,16 @@ use std::sync::Arc;
 use bounds::{Claimed, Game, Given, Known, Quantities, Setup, Source, Theory};
 use indexmap::IndexMap;
 use linalg::{difference, norm};
-use mdp::{Model, Result, refuse, require};
+use mdp::{Result, refuse, require};
 use report::{Series, Statistic};
 use sampler::Sampling;
-use solver::{
-    Custom, Descent, Domain, Dynamics, Gda, Learner, MEASURES, Method, Metric, Packed, Reference,
-    SaddleProblem, Update, Vectorised,
-};
+use solver::{Custom, Domain, Dynamics, Learner, MEASURES, Method, Metric, SaddleProblem};
 
-use super::far;
 use super::loaded::Loaded;
+use super::method::method;
 use super::scores::{Gauge, Scores};
 use super::sizes::work_out;
+use super::{far, traces};
 use crate::options::Machine;
 use crate::settings::{AlgorithmName, AlgorithmSettings, Claims, Run, Splitting, Start};
 
@@ -55,7 +53,7 @@ impl Variant {
         let metric = if name == AlgorithmName::Gtd { Metric::Identity } else { Metric::Covariance };
         let (objective, start) = match (&facts.source, context.problem) {
             (Source::Model(model), _) => {
-                let objective = facts.objective(model, metric);
+                let objective = traces::objective(&facts, model, metric, algorithm, sampling)?;
                 (Some(objective.clone()), algorithm.start(&objective, loaded.builtin)?)
             }
             (_, problem) => (
@@ -77,7 +75,17 @@ impl Variant {
             work_out(algorithm, &mut given, (&claims.definitions, loaded.builtin), horizon)?;
         let (known, method, gap) = parts(algorithm, &given, context)?;
         let (solves_saddle, dual_ratio) = (name.solves_saddle(), algorithm.dual_ratio()?);
-        let setup = Setup { facts, known, solves_saddle, stepping, dual_ratio, sampling, start };
+        let is_mirror_prox = name == AlgorithmName::Gtd2Mp;
+        let setup = Setup {
+            facts,
+            known,
+            solves_saddle,
+            is_mirror_prox,
+            stepping,
+            dual_ratio,
+            sampling,
+            start,
+        };
 
         let dynamics = far::dynamics(&setup, algorithm.rule(name)?, run)?;
         let (scores, mut taken, mut lacking) =
@@ -161,8 +169,7 @@ fn parts(
     given: &Given,
     context: Context,
 ) -> Result<(Known, Arc<dyn Method>, Gauge)> {
-    let (Context { loaded, machine, .. }, dual_ratio) = (context, algorithm.dual_ratio()?);
-    let rule = algorithm.rule(algorithm.name.unwrap_or(AlgorithmName::Gda))?;
+    let Context { loaded, machine, .. } = context;
     let (Some(objective), [Some(x), Some(y)]) = (given.objective.clone(), given.radii) else {
         let problem = context.problem.expect("a model has an objective and its radii").clone();
         let known = Known::Constants(problem.constants());
@@ -171,20 +178,7 @@ fn parts(
         return Ok((known, custom.clone(), Arc::new(move |z| custom.gap(z))));
     };
     let domain = Domain { x, y };
-    let method: Arc<dyn Method> =
-        match (&objective.model, rule.map(|rule| Update { rule, dual_ratio, domain })) {
-            (Model::Mdp(mdp), Some(update)) if machine.scalar => {
-                Arc::new(Reference { mdp: mdp.clone(), update })
-            }
-            (Model::Mdp(mdp), Some(update)) => {
-                let packed = loaded.packed.get((), || Packed::new(mdp).into());
-                Arc::new(Vectorised { packed, update, isa: machine.isa })
-            }
-            (Model::Saddle(model), _) if !machine.scalar => {
-                Gda { model: model.clone(), dual_ratio, domain }.on(machine.isa)
-            }
-            _ => Arc::new(Descent { objective: objective.clone(), dual_ratio, domain }),
-        };
+    let method = method(algorithm, &objective, domain, &loaded.layouts, machine)?;
     let game = Game::new(&loaded.facts, objective.clone(), domain, given.sampling);
     Ok((Known::Game(game), method, Arc::new(move |z| objective.gap(z, domain))))
 }

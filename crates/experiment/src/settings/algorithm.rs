@@ -2,7 +2,7 @@
 
 use linalg::norm;
 use mdp::builtin::Builtin;
-use mdp::{Result, limits, refuse, require};
+use mdp::{Cut, Mdp, Model, Result, Trace, limits, refuse, require};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use solver::{Objective, Rule, Schedule, Stepping};
@@ -12,7 +12,7 @@ use super::values::{Average, Number, Start, positive};
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table, [algorithm]")]
 pub(crate) struct AlgorithmSettings {
-    /// The default is gtd2, or gda for a saddle problem.
+    /// The default is gtd2, or gda for a saddle problem, or lsa for a model with A and no M.
     pub name: Option<AlgorithmName>,
     /// The step at t is scale / (t + offset)^power.
     #[serde(default)]
@@ -39,6 +39,15 @@ pub(crate) struct AlgorithmSettings {
     dual_ratio: Option<f64>,
     /// The weight of tdrc's regulariser. The default is 1.
     beta: Option<f64>,
+    /// The decay of the eligibility trace, from 0 to 1. The default is 0, which is no trace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lambda: Option<f64>,
+    /// What abtd takes in lambda's place, from 0 to 1. The default is 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    zeta: Option<f64>,
+    /// The decay of etd's emphasis, from 0 to 1. The default is gamma.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decay: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -51,6 +60,13 @@ pub(crate) enum AlgorithmName {
     Tdc,
     Tdrc,
     Htd,
+    #[serde(rename = "gtd2-mp")]
+    Gtd2Mp,
+    Etd,
+    Tb,
+    Vtrace,
+    Abtd,
+    Lsa,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -101,29 +117,104 @@ fn checked(key: &str, schedule: Schedule, tuned: bool) -> Result<Schedule> {
 impl AlgorithmName {
     /// Whether it is descent and ascent on a saddle problem, which is what has a gap.
     pub fn solves_saddle(self) -> bool {
-        matches!(self, Self::Gtd | Self::Gtd2 | Self::Gda)
+        matches!(self, Self::Gtd | Self::Gtd2 | Self::Gtd2Mp | Self::Gda)
     }
 
     pub fn as_string(self) -> String {
-        format!("{self:?}").to_lowercase()
+        serde_json::json!(self).as_str().unwrap_or_default().into()
+    }
+
+    /// The TD rule that it is with no trace, no emphasis and no trial step, if it is one.
+    fn rule(self, beta: f64) -> Option<Rule> {
+        match self {
+            Self::Gtd => Some(Rule::Gtd),
+            Self::Gtd2 | Self::Gtd2Mp => Some(Rule::Gtd2),
+            Self::Td | Self::Etd | Self::Tb | Self::Vtrace | Self::Abtd => Some(Rule::Td),
+            Self::Tdc => Some(Rule::Tdc),
+            Self::Tdrc => Some(Rule::Tdrc { beta }),
+            Self::Htd => Some(Rule::Htd),
+            Self::Gda | Self::Lsa => None,
+        }
+    }
+
+    fn is_for_mdps(self) -> bool {
+        self.rule(0.0).is_some()
+    }
+
+    fn moves_y(self) -> bool {
+        self != Self::Lsa && self.rule(0.0) != Some(Rule::Td)
     }
 }
 
 impl AlgorithmSettings {
-    pub fn name(&mut self, is_mdp: bool) -> Result<AlgorithmName> {
-        let name =
-            *self.name.get_or_insert(if is_mdp { AlgorithmName::Gtd2 } else { AlgorithmName::Gda });
-        let (kind, choices) = if is_mdp {
-            ("an MDP", "gtd, gtd2, td, tdc, tdrc or htd")
-        } else {
-            ("a saddle problem", "gda")
+    /// The name, which must suit the model, or with none a problem of the user's own.
+    pub fn name(&mut self, model: Option<&Model>) -> Result<AlgorithmName> {
+        let (usual, kind, choices) = match model {
+            Some(Model::Mdp(_)) => (
+                AlgorithmName::Gtd2,
+                "an MDP",
+                "gtd, gtd2, gtd2-mp, td, tdc, tdrc, htd, etd, tb, vtrace or abtd",
+            ),
+            Some(Model::Saddle(model)) if !model.has_y => {
+                (AlgorithmName::Lsa, "a linear equation (a saddle problem needs `M`)", "lsa")
+            }
+            _ => (AlgorithmName::Gda, "a saddle problem", "gda"),
         };
+        let name = *self.name.get_or_insert(usual);
+        let advice =
+            if name == AlgorithmName::Lsa { ", since lsa needs `A`, `b` and no `M`" } else { "" };
         require!(
-            is_mdp != (name == AlgorithmName::Gda),
-            "algorithm.name: it is {}, but the model is {kind}; it must be {choices}",
+            name == usual || name.is_for_mdps() && usual.is_for_mdps(),
+            "algorithm.name: it is {}, but the model is {kind}; it must be {choices}{advice}",
             name.as_string()
         );
         Ok(name)
+    }
+
+    /// Checks `lambda`, `zeta` and `decay`. Where the name is swept, they may be for other rules.
+    pub fn check_trace(&mut self, name: AlgorithmName, name_is_swept: bool) -> Result<()> {
+        // The default is left unsaid, so that it has the fingerprint of a run with no such key.
+        self.lambda.take_if(|lambda| *lambda == 0.0);
+        let is_abtd = name == AlgorithmName::Abtd;
+        let no_lambda = if is_abtd { "takes zeta in its place" } else { "has no trace" };
+        let keys = [
+            ("lambda", self.lambda, name.is_for_mdps() && !is_abtd, no_lambda),
+            ("zeta", self.zeta, is_abtd, "has none; only abtd has"),
+            ("decay", self.decay, name == AlgorithmName::Etd, "has no emphasis; only etd has"),
+        ];
+        for (key, value, is_read, why) in keys {
+            let Some(value) = value else { continue };
+            require!(
+                (0.0..=1.0).contains(&value),
+                "algorithm.{key}: it is {value:?}; it must be from 0 to 1"
+            );
+            require!(is_read || name_is_swept, "algorithm.{key}: {} {why}", name.as_string());
+        }
+        Ok(())
+    }
+
+    /// What the rule keeps of its past samples, if anything. In a sweep of names, abtd's ζ is the
+    /// others' λ unless it is given.
+    pub fn trace(&self, mdp: &Mdp) -> Option<Trace> {
+        let mut trace = Trace { lambda: self.lambda.unwrap_or(0.0), ..Trace::default() };
+        match self.name? {
+            AlgorithmName::Etd => trace.decay = self.decay.unwrap_or(mdp.gamma),
+            AlgorithmName::Tb => trace.cut = Cut::TreeBackup,
+            AlgorithmName::Vtrace => trace.cut = Cut::Vtrace,
+            AlgorithmName::Abtd => {
+                trace.lambda = self.zeta.unwrap_or(trace.lambda);
+                trace.cut = Cut::abtd(trace.lambda, &mdp.steps);
+            }
+            _ => {}
+        }
+        (trace.lambda > 0.0 || trace.decay > 0.0).then_some(trace)
+    }
+
+    /// All that decides the trace and the A and b that go with it, unless there is surely none.
+    pub fn trace_keys(&self) -> Option<String> {
+        let Self { name, lambda, zeta, decay, .. } = self;
+        let has_one = lambda.or(*zeta).is_some() || *name == Some(AlgorithmName::Etd);
+        has_one.then(|| format!("{name:?} {lambda:?} {zeta:?} {decay:?}"))
     }
 
     /// The TD rule, if the algorithm is one.
@@ -133,24 +224,23 @@ impl AlgorithmSettings {
             (0.0..=limits::MAGNITUDE).contains(&beta),
             "algorithm.beta: it is {beta:?}; it must be from 0 to 1e30"
         );
-        Ok(match name {
-            AlgorithmName::Gtd => Some(Rule::Gtd),
-            AlgorithmName::Gtd2 => Some(Rule::Gtd2),
-            AlgorithmName::Td => Some(Rule::Td),
-            AlgorithmName::Tdc => Some(Rule::Tdc),
-            AlgorithmName::Tdrc => Some(Rule::Tdrc { beta }),
-            AlgorithmName::Htd => Some(Rule::Htd),
-            AlgorithmName::Gda => None,
-        })
+        Ok(name.rule(beta))
     }
 
     /// The keys that only some rules read, each with whether it is changed and whether this one does.
-    pub fn optional_keys(&self) -> [(&'static str, bool, bool); 3] {
+    pub fn optional_keys(&self) -> [(&'static str, bool, bool); 6] {
         let is_changed = |value: Option<f64>| value.is_some_and(|value| value != 1.0);
+        let (is, moves_y) =
+            (|name| self.name == Some(name), self.name.is_some_and(AlgorithmName::moves_y));
+        let reads_lambda = self.name.is_some_and(AlgorithmName::is_for_mdps)
+            && !(is(AlgorithmName::Abtd) && self.zeta.is_some());
         [
-            ("beta", is_changed(self.beta), self.name == Some(AlgorithmName::Tdrc)),
-            ("dual_ratio", is_changed(self.dual_ratio), self.name != Some(AlgorithmName::Td)),
-            ("dual_step", self.dual_step.is_some(), self.name != Some(AlgorithmName::Td)),
+            ("beta", is_changed(self.beta), is(AlgorithmName::Tdrc)),
+            ("dual_ratio", is_changed(self.dual_ratio), moves_y),
+            ("dual_step", self.dual_step.is_some(), moves_y),
+            ("lambda", self.lambda.is_some(), reads_lambda),
+            ("zeta", self.zeta.is_some(), is(AlgorithmName::Abtd)),
+            ("decay", self.decay.is_some(), is(AlgorithmName::Etd)),
         ]
     }
 
@@ -250,6 +340,10 @@ impl AlgorithmSettings {
         start: &[f64],
         value: Evaluate,
     ) -> Result<f64> {
+        if half == 1 && !objective.has_y() {
+            require!(self.radius_y.is_none(), "algorithm.radius_y: lsa has no y");
+            return Ok(0.0);
+        }
         let (x0, y0) = start.split_at(objective.primal());
         let reach = [1.0, norm(&objective.solution[..x0.len()]), norm(x0), norm(y0)]
             .into_iter()

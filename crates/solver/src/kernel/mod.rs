@@ -6,13 +6,14 @@
 //! | more, mostly non-zero | [`lazy`] on [`dense`] rows | eight coordinates of one trajectory |
 //! | more, mostly zero | [`lazy`] on [`sparse`] rows | only the rule's coefficients |
 //!
-//! Any other rule runs on [`plain`].
+//! Any other rule runs on [`plain`]. Those with traces are written in the words of [`points`].
 
 mod common;
 mod dense;
 mod lazy;
 mod narrow;
-pub mod plain;
+pub(crate) mod plain;
+pub(crate) mod points;
 mod sparse;
 
 use lanes::Wide;
@@ -24,6 +25,7 @@ use self::common::{Kernels, Outcome, table};
 use self::dense::Dense;
 use self::lazy::Lazy;
 use self::narrow::Narrow;
+pub use self::points::TracedRows;
 use self::sparse::Sparse;
 use crate::Rule;
 use crate::rule::{self, Coefficients};

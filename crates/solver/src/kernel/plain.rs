@@ -1,7 +1,7 @@
-//! The kernel for any rule that is one function over lanes, and the words to write one in. They use
+//! The kernel for any rule that is one function over lanes, and two words to write one in. They use
 //! no fused instructions, so every CPU gives the digits of the same loop over scalars.
 
-use lanes::{Isa, LANES, Simd, Task, Vector, Wide, each};
+use lanes::{Isa, Simd, Task, Vector, Wide};
 use sampler::Samples;
 
 use super::common::{Advance, Kernel, Method, shrink};
@@ -14,15 +14,14 @@ pub trait LaneRule: Send + Sync {
         0
     }
 
-    /// Takes z[t] and the memory to z[t+1] and the next. `spare` is scratch space, twice as long.
+    /// Takes a step for each of `samples`. `state` is z with the memory, and the weighted sum of z.
     /// Mark this `#[inline(always)]`, and all that it calls with vectors.
-    fn step<S: Simd>(
+    fn steps<S: Simd>(
         &self,
         simd: S,
-        z: &mut [Wide],
-        samples: &Samples,
-        sizes: Sizes,
-        spare: &mut [Wide],
+        state: [&mut [Wide]; 2],
+        samples: &[Samples],
+        sizes: Sizes<&[f64]>,
     );
 }
 
@@ -32,8 +31,8 @@ pub struct Plain<R>(pub R, pub Isa);
 
 impl<R: LaneRule> Method for Plain<R> {
     fn kernel(&self, z: &[Wide]) -> Box<dyn Kernel + '_> {
-        let [sum, spare] = [z.len() - self.memory(), 2 * z.len()].map(|n| vec![Wide::ZERO; n]);
-        Box::new(Running { method: self, z: z.into(), sum, spare })
+        let sum = vec![Wide::ZERO; z.len() - self.memory()];
+        Box::new(Running { method: self, z: z.into(), sum })
     }
 
     fn memory(&self) -> usize {
@@ -45,7 +44,6 @@ struct Running<'a, R> {
     method: &'a Plain<R>,
     z: Vec<Wide>,
     sum: Vec<Wide>,
-    spare: Vec<Wide>,
 }
 
 impl<R: LaneRule> Kernel for Running<'_, R> {
@@ -65,36 +63,9 @@ impl<R: LaneRule> Kernel for Running<'_, R> {
 impl<R: LaneRule> Task for Advance<'_, Running<'_, R>> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let Running { method, z, sum, spare } = self.kernel;
-        for (samples, sizes) in self.samples.iter().zip(self.sizes.iter()) {
-            add_scaled(simd, sum, simd.splat(sizes.weight), z);
-            method.0.step(simd, z, samples, sizes, spare);
-        }
+        let Running { method, z, sum } = self.kernel;
+        method.0.steps(simd, [z, sum], self.samples, self.sizes);
     }
-}
-
-/// A row for each lane, as vectors at the start of `to`.
-#[inline(always)]
-pub fn gather<'a, S: Simd>(simd: S, rows: [&[f64]; LANES], to: &'a mut [Wide]) -> &'a [Wide] {
-    let (to, rows) = (&mut to[..rows[0].len()], each(|lane| &rows[lane][..rows[0].len()]));
-    for (k, to) in to.as_chunks_mut().0.iter_mut().enumerate() {
-        let [a, b] = simd.pairs(each(|lane| &rows[lane].as_chunks().0[k]));
-        *to = [a.store(), b.store()];
-    }
-    if to.len() % 2 == 1 {
-        to[to.len() - 1] = Wide(each(|lane| rows[lane][to.len() - 1]));
-    }
-    to
-}
-
-/// uᵀv.
-#[inline(always)]
-pub fn dot<S: Simd>(simd: S, u: &[Wide], v: &[Wide]) -> S::V {
-    let mut sum = simd.splat(0.0);
-    for (u, v) in u.iter().zip(v) {
-        sum = sum + simd.load(u) * simd.load(v);
-    }
-    sum
 }
 
 /// `to += weight · v`.
@@ -105,10 +76,17 @@ pub fn add_scaled<S: Simd>(simd: S, to: &mut [Wide], weight: S::V, v: &[Wide]) {
     }
 }
 
-/// Scales a point back onto its ball.
+/// Scales a point back onto its ball, if it has one.
 #[inline(always)]
 pub fn project<S: Simd>(simd: S, z: &mut [Wide], radius: f64) {
-    if let Some(factor) = shrink(simd, dot(simd, z, z), radius) {
+    if radius == f64::INFINITY {
+        return;
+    }
+    let mut squared_norm = simd.splat(0.0);
+    for z in &*z {
+        squared_norm = squared_norm + simd.load(z) * simd.load(z);
+    }
+    if let Some(factor) = shrink(simd, squared_norm, radius) {
         for z in z {
             *z = (factor * simd.load(z)).store();
         }
