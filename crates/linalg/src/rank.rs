@@ -71,10 +71,8 @@ impl Matrix {
             let (solution, null_space) = (vec![values[0]; n], Self::identity(n));
             return LeastSquares { solution, rank, is_exact: norm(b) == 0.0, null_space };
         }
-        // Complete pivoting puts first an invertible block of that rank. Elimination, unlike a
-        // rotation, leaves the weight of a rare state's feature its digits.
-        let lu = a.view().full_piv_lu();
-        let (rows, columns) = (lu.P().arrays().0, lu.Q().arrays().0);
+        // Elimination, unlike a rotation, leaves the weight of a rare state's feature its digits.
+        let [rows, columns] = &a.pivots(rank);
         let solve = |b: &[f64]| {
             let b = Self::from_fn(rank, 1, |i, _| b[rows[i]] / units[rows[i]]);
             let (basic, mut x) = (a.pick(&rows[..rank], &columns[..rank]).solve(&b), vec![0.0; n]);
@@ -144,11 +142,37 @@ impl Matrix {
             return level(self).solve(&level(&Self::identity(n)));
         }
         // It is FG, where F is some of its columns, and so its pseudo-inverse is G⁺F⁺.
-        let (lu, level) = (balanced.view().full_piv_lu(), level(self));
-        let (rows, columns) = (&lu.P().arrays().0[..rank], &lu.Q().arrays().0[..rank]);
+        let ([rows, columns], level) = (balanced.pivots(rank), level(self));
+        let (rows, columns) = (&rows[..rank], &columns[..rank]);
         let g = level.pick(rows, columns).solve(&level.pick(rows, &Vec::from_iter(0..n)));
         let f = self.pick(&Vec::from_iter(0..m), columns);
         g.transposed().left_inverse().transposed().times(&f.left_inverse())
+    }
+
+    /// An order of the rows and of the columns that puts first an invertible block of its `rank`, by
+    /// complete pivoting. That of faer 0.24 picks the wrong row under AVX-512.
+    fn pivots(&self, rank: usize) -> [Vec<usize>; 2] {
+        let [mut rows, mut columns] = [self.height(), self.width()].map(|n| Vec::from_iter(0..n));
+        if rank == rows.len().max(columns.len()) {
+            return [rows, columns];
+        }
+        let mut a = Vec::from_iter(self.rows().map(Vec::from));
+        // Magnitudes are in the order of their bits.
+        let size = |entry: &f64| entry.abs().to_bits();
+        for k in 0..rank {
+            let i = (k..rows.len()).max_by_key(|&i| a[i][k..].iter().map(size).max()).unwrap_or(k);
+            let j = (k..columns.len()).max_by_key(|&j| size(&a[i][j])).unwrap_or(k);
+            rows.swap(k, i);
+            columns.swap(k, j);
+            a.swap(k, i);
+            a[k..].iter_mut().for_each(|row| row.swap(k, j));
+            let (above, below) = a.split_at_mut(k + 1);
+            for row in below {
+                let weight = -row[k] / above[k][k];
+                add_scaled(&mut row[k..], weight, &above[k][k..]);
+            }
+        }
+        [rows, columns]
     }
 
     /// The pseudo-inverse of a matrix with independent columns.
@@ -191,5 +215,27 @@ impl Matrix {
             (0..k).for_each(|j| add_scaled(&mut v, -weights[(j, 0)], self.row(j)));
         }
         v
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The pseudo-inverse of uvᵀ is vuᵀ / (‖u‖² ‖v‖²).
+    #[test]
+    fn the_only_pivot_may_be_anywhere() {
+        for n in [2, 3, 9] {
+            for (i, j) in (0..n * n).map(|k| (k / n, k % n)) {
+                let a =
+                    Matrix::from_fn(n, n, |row, column| 2.0 * f64::from((row, column) == (i, j)));
+                let fit = a.least_squares(&vec![1.0; n], &vec![1.0; n]);
+                let wanted = Vec::from_iter((0..n).map(|k| 0.5 * f64::from(k == j)));
+                assert!(norm(&difference(&fit.solution, &wanted)) < 1e-15, "{n}: ({i}, {j})");
+                let mut miss = a.pseudo_inverse();
+                miss.add_scaled(-0.25, &a.transposed());
+                assert!(miss.frobenius() < 1e-15, "{n}: ({i}, {j})");
+            }
+        }
     }
 }
