@@ -8,8 +8,19 @@ report.to_pandas()
 from . import _native
 from ._experiment import from_gymnasium
 from ._native import InputError, RunError
+from ._refute import Finding, refute
 from ._report import Report, load
 from ._run import inspect, run
 
-__all__ = ["InputError", "Report", "RunError", "from_gymnasium", "inspect", "load", "run"]
+__all__ = [
+    "Finding",
+    "InputError",
+    "Report",
+    "RunError",
+    "from_gymnasium",
+    "inspect",
+    "load",
+    "refute",
+    "run",
+]
 __version__: str = _native.VERSION

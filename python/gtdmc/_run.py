@@ -80,12 +80,12 @@ def run(
             text = _native.run(source, Settings(threads, output, force, limit), show)
         else:
             text = _spread(source, executor, shards or USUAL_SHARDS, threads or 1, show)
-    return _with_warnings(Report(text))
+    return with_warnings(Report(text))
 
 
 def inspect(experiment: Experiment) -> Report:
     """The exact quantities, the assumptions and the bounds, with nothing simulated."""
-    return _with_warnings(Report(_native.inspect(source_of(experiment))))
+    return with_warnings(Report(_native.inspect(source_of(experiment))))
 
 
 def _spread(
@@ -109,7 +109,7 @@ def _shard(source: Source, threads: int, index: int, count: int) -> str:
     return _native.run(source, Settings(threads, shard=(index, count)), lambda done, total: None)
 
 
-def _with_warnings(report: Report) -> Report:
+def with_warnings(report: Report) -> Report:
     for warning in report.to_dict()["warnings"]:
         warnings.warn(warning, stacklevel=3)
     return report

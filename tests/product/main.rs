@@ -24,6 +24,7 @@ mod population;
 mod properties;
 mod reference;
 mod refusals;
+mod refute;
 mod resume;
 mod sampling;
 mod shards;

@@ -6,6 +6,8 @@ use report::{FirstInformative, Series};
 pub const LAST_HORIZON: u64 = 10u64.pow(18);
 /// A value that is within this share of a claim does not break it.
 pub const ROUNDING: f64 = 1e-9;
+/// Nor does a measure under this share of its size at the start.
+pub const FLOOR: f64 = 1e-10;
 
 /// A value, or the reason that a case has none.
 pub(crate) type OrWhyNot<T> = Result<T, String>;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use formula::Formula;
 use report::{Real, Series, Statistic, Verdict};
 
-use crate::bound::{Bound, OrWhyNot, Role};
+use crate::bound::{Bound, FLOOR, OrWhyNot, Role};
 use crate::vocabulary::Quantities;
 
 /// A claim as it was made, whatever the case.
@@ -78,7 +78,7 @@ impl Bound for Claimed {
     fn describe(&self, name: &str, case: &mut report::Case) {
         let Statement { description, bound, when, .. } = &*self.statement;
         let quantities = self.quantities.used(&Vec::from_iter([bound].into_iter().chain(when)));
-        let claim = report::Claim { floor: 1e-10 * self.size, quantities, ..description.clone() };
+        let claim = report::Claim { floor: FLOOR * self.size, quantities, ..description.clone() };
         case.claims.insert(name.into(), claim);
     }
 }

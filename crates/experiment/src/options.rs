@@ -78,6 +78,24 @@ pub enum Event<'a> {
         /// The updates in the whole run.
         total: f64,
     },
+    /// Sent many times a second while a search tries its candidates.
+    #[non_exhaustive]
+    Searching {
+        /// The candidates tried.
+        done: u64,
+        /// Those in the whole search.
+        total: u64,
+        /// The largest quotient of measured over claimed so far, on a few trajectories.
+        worst: f64,
+    },
+    /// The same while it simplifies the worst problem.
+    #[non_exhaustive]
+    Shrinking {
+        /// The largest quotient of the search.
+        worst: f64,
+    },
+    /// The same during the run that gives its verdict, which goes on to its end.
+    Confirming,
 }
 
 /// The kernels that this CPU can run, the fastest first.

@@ -11,6 +11,7 @@ use crate::document::flatten;
 /// The keys that change no trajectory's score. A run may be taken up with other values of them.
 const FREE: [&str; 5] = ["run.deltas", "run.bounds", "run.trajectories", "run.measures", "claims"];
 
+#[derive(Default)]
 pub(crate) struct Outline {
     pub origin: Origin,
     pub warnings: Vec<String>,

@@ -31,7 +31,8 @@ impl Study {
         Self::check(experiment, machine).map_err(|error| error.within(&experiment.name))
     }
 
-    fn check(experiment: &Experiment, machine: Machine) -> Result<Self> {
+    /// The same, with refusals that do not name the experiment.
+    pub fn check(experiment: &Experiment, machine: Machine) -> Result<Self> {
         // Every case's keys are read before any model, so that a typing mistake is found at once.
         let all = experiment.combinations()?.map(|combination| {
             let (swept, document) = combination?;

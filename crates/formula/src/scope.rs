@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::functions::{FUNCTIONS, Word, function};
 use crate::mistake::Mistake;
-use crate::tree::{Formula, Kind, Node};
+use crate::tree::{Formula, Kind, Node, Operator};
 
 /// The most levels in a formula with its definitions written out.
 const DEPTH: usize = 400;
@@ -62,6 +62,23 @@ impl Scope {
     /// call of a given word.
     pub fn reached(&self, formula: &Formula) -> IndexSet<String> {
         self.check(formula).unwrap_or_default().names
+    }
+
+    /// What `and` joins at the top of a formula of this scope, and of the definitions there. Each
+    /// part is given once.
+    pub fn conditions(&self, formula: &Formula) -> Vec<Formula> {
+        let (mut parts, mut seen, mut open) = (Vec::new(), IndexSet::new(), vec![&*formula.root]);
+        while let Some(node) = open.pop() {
+            match node.name().and_then(|name| self.definition(name)) {
+                _ if node.kind == Kind::Operator(Operator::And) => {
+                    open.extend(node.parts.iter().rev())
+                }
+                _ if !seen.insert(node.to_string()) => {}
+                Some(definition) => open.push(&definition.root),
+                None => parts.extend(Formula::parse(&node.to_string())),
+            }
+        }
+        parts
     }
 
     pub(crate) fn definition(&self, name: &str) -> Option<&Formula> {

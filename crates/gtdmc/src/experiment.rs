@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Event, Options, Report, Result, SaddleProblem};
+use crate::{Event, Finding, Options, RefuteOptions, Report, Result, SaddleProblem};
 
 /// What a message calls an experiment that has no file.
 const NAME: &str = "the experiment";
@@ -65,5 +65,20 @@ impl Experiment {
         watch: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Report> {
         self.0.run(options, watch).map(Report)
+    }
+
+    /// Searches small MDPs, in the place of its model, for one that breaks its only claim.
+    pub fn refute(&self) -> Result<Finding> {
+        self.refute_with(&RefuteOptions::default(), |_| ControlFlow::Continue(()))
+    }
+
+    /// Searches, and tells `watch` how it goes, on the calling thread. If `watch` breaks, the search
+    /// ends within a moment, and the worst problem so far is confirmed and written.
+    pub fn refute_with(
+        &self,
+        options: &RefuteOptions,
+        watch: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Finding> {
+        self.0.refute(options, watch).map(Finding)
     }
 }

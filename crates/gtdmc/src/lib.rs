@@ -16,14 +16,18 @@
 
 mod command;
 mod experiment;
+mod finding;
 mod numbers;
 mod report;
 
-pub use ::experiment::{Constants, Error, ErrorKind, Event, Options, Result, SaddleProblem};
+pub use ::experiment::{
+    Constants, Error, ErrorKind, Event, Options, RefuteOptions, Result, SaddleProblem,
+};
 pub use ::report::{Iterate, Method, Verdict};
 
 #[doc(hidden)]
 pub use self::command::command;
 pub use self::experiment::Experiment;
+pub use self::finding::Finding;
 pub use self::numbers::{Bound, Case, Estimate, Horizon};
 pub use self::report::Report;

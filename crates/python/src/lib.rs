@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use gtdmc::{Event, Experiment, Options, Report};
+use gtdmc::{Event, Experiment, Options, RefuteOptions, Report};
 use pyo3::create_exception;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -55,6 +55,30 @@ struct Settings {
     shard: Option<(u64, u64)>,
 }
 
+/// Passes events on to `progress`, until that or Ctrl-C has `raised` an exception.
+fn watcher(
+    progress: &Py<PyAny>,
+    raised: &mut PyResult<()>,
+) -> impl FnMut(Event) -> ControlFlow<()> {
+    move |event| {
+        if raised.is_ok() {
+            *raised = Python::attach(|py| {
+                py.check_signals()?;
+                match event {
+                    Event::Progress { done, total, .. } => {
+                        progress.call1(py, (done, total)).map(drop)
+                    }
+                    Event::Searching { done, total, worst, .. } => {
+                        progress.call1(py, (done, total, worst)).map(drop)
+                    }
+                    _ => Ok(()),
+                }
+            });
+        }
+        if raised.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+}
+
 /// Runs until the end, or until Ctrl-C or `progress` raises. Progress is saved either way.
 #[pyfunction]
 fn run(py: Python, source: Source, settings: Settings, progress: Py<PyAny>) -> PyResult<String> {
@@ -66,18 +90,35 @@ fn run(py: Python, source: Source, settings: Settings, progress: Py<PyAny>) -> P
         time_limit: options.time_limit,
         shard: options.shard,
     } = settings;
-    let watch = |event: Event| {
-        if raised.is_ok() {
-            raised = Python::attach(|py| {
-                py.check_signals()?;
-                let Event::Progress { done, total, .. } = event else { return Ok(()) };
-                progress.call1(py, (done, total)).map(drop)
-            });
-        }
-        if raised.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    };
+    let watch = watcher(&progress, &mut raised);
     let report = detached(py, || Ok(source.read()?.run_with(&options, watch)?.to_json()))?;
     raised.map(|()| report)
+}
+
+#[derive(FromPyObject)]
+struct Search {
+    claim: Option<String>,
+    candidates: Option<u64>,
+    output: Option<PathBuf>,
+    force: bool,
+    threads: Option<usize>,
+}
+
+/// Whether it is refuted, the quotient, the experiment, the report and the summary.
+type Found = (bool, f64, String, String, String);
+
+/// Searches until the end, or until Ctrl-C or `progress` raises. The output is written either way.
+#[pyfunction]
+fn refute(py: Python, source: Source, search: Search, progress: Py<PyAny>) -> PyResult<Found> {
+    let (mut options, mut raised) = (RefuteOptions::default(), Ok(()));
+    options.candidates = search.candidates.unwrap_or(options.candidates);
+    (options.claim, options.threads) = (search.claim, search.threads);
+    (options.output, options.force) = (search.output, search.force);
+    let watch = watcher(&progress, &mut raised);
+    let found = detached(py, || source.read()?.refute_with(&options, watch));
+    let found = raised.and(found)?;
+    let (toml, report) = (found.to_toml(), found.report().to_json());
+    Ok((found.is_refuted(), found.quotient(), toml, report, found.to_string()))
 }
 
 #[pyfunction]
@@ -119,7 +160,9 @@ fn command(py: Python, program: PathBuf, arguments: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{InputError, RunError, command, csv, html, inspect, load, merge, run, summary};
+    use super::{
+        InputError, RunError, command, csv, html, inspect, load, merge, refute, run, summary,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -4,6 +4,7 @@
 mod audit;
 mod bound;
 mod claim;
+mod finding;
 mod horizon;
 mod method;
 mod problem;
@@ -17,6 +18,7 @@ use serde_json::{Map, Value};
 pub use self::audit::{Audit, AuditCase, Check, Form};
 pub use self::bound::{Bound, Estimate, Verdict};
 pub use self::claim::{Claim, ClaimResult, Fit, Statistic};
+pub use self::finding::{Comparison, Finding, Search, Space, quotient};
 pub use self::horizon::{
     Bounds, ByMeasure, Errors, Horizon, Judged, Measured, Moments, Quantile, Spread,
 };

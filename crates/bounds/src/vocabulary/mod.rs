@@ -51,6 +51,11 @@ impl Definitions {
         self.0.reached(formula).contains(name)
     }
 
+    /// The parts of a condition, all of which must hold.
+    pub fn conditions(&self, formula: &Formula) -> Vec<Formula> {
+        self.0.conditions(formula)
+    }
+
     /// Whether it reaches T or a sum up to T.
     pub fn depends_on_horizon(&self, formula: &Formula) -> bool {
         let reached = self.0.reached(formula);

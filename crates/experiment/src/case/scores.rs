@@ -47,7 +47,7 @@ impl Scores {
     }
 
     /// The most that a measure can be on the domain, and its size at the start or, if larger, at 0.
-    pub(super) fn scale(&self, measure: &str, setup: &Setup) -> Result<[f64; 2], &'static str> {
+    pub fn scale(&self, measure: &str, setup: &Setup) -> Result<[f64; 2], &'static str> {
         let (gauge, residual) = self.0[measure].clone()?;
         let at = |share: f64| {
             gauge(&Vec::from_iter(setup.start.iter().map(|z| Wide::splat(share * z)))).0[0]

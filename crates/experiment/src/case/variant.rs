@@ -32,6 +32,8 @@ pub(crate) struct Variant {
     pub setup: Setup,
     pub theory: Theory,
     pub scores: Scores,
+    /// What formulas mean here.
+    pub quantities: Arc<Quantities>,
     /// The series that a new run takes.
     pub taken: Vec<Series>,
     /// The measures and claims that it lacks, and why.
@@ -154,7 +156,7 @@ impl Variant {
                 ),
             }
         }
-        Ok(Self { setup, theory, scores, taken, lacking, dynamics, method })
+        Ok(Self { setup, theory, scores, quantities, taken, lacking, dynamics, method })
     }
 
     pub fn learner(&self) -> Learner {

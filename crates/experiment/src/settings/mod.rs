@@ -6,6 +6,7 @@ mod model;
 mod parse;
 mod run;
 mod sampling;
+mod search;
 mod splitting;
 mod values;
 
@@ -18,7 +19,7 @@ pub(crate) use self::algorithm::{AlgorithmName, AlgorithmSettings};
 pub(crate) use self::claims::Claims;
 pub(crate) use self::model::ModelSettings;
 pub(crate) use self::parse::parse;
-pub(crate) use self::run::{Run, RunSettings};
+pub(crate) use self::run::{Run, RunSettings, SEED};
 pub(crate) use self::sampling::SamplingSettings;
 pub(crate) use self::splitting::{SPLIT_TRAJECTORIES, Splitting};
 pub(crate) use self::values::{Number, Start};
@@ -46,6 +47,9 @@ pub(crate) struct Settings {
     /// How much to simulate, and what to set it beside.
     #[serde(default)]
     pub run: RunSettings,
+    /// The MDPs that `gtdmc refute` tries. A run does not read it.
+    #[serde(default, skip_serializing)]
+    pub search: search::SearchSettings,
     /// Dotted keys of the model, the algorithm or the sampling, each with a list of values.
     #[serde(default, skip_serializing)]
     #[expect(dead_code, reason = "the document takes it out; it is here for the schema")]

@@ -14,7 +14,7 @@ const TRAJECTORIES: u64 = 10u64.pow(12);
 const HORIZONS: usize = 1000;
 const DELTAS: usize = 32;
 /// A larger seed would not survive a JSON reader that holds numbers as doubles.
-const SEED: u64 = (1 << 53) - 1;
+pub(crate) const SEED: u64 = (1 << 53) - 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table, [run]")]

@@ -7,8 +7,8 @@ mod progress;
 mod reports;
 
 pub(crate) use self::array::ArrayFile;
-pub(crate) use self::file::folder_of;
 pub use self::file::write_file;
+pub(crate) use self::file::{Target, folder_of};
 pub(crate) use self::output::{Output, Part};
 pub(crate) use self::progress::Progress;
 pub(crate) use self::reports::as_stored;

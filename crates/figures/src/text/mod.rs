@@ -1,12 +1,14 @@
 //! Reports as plain text, for a terminal.
 
 mod audit;
+mod finding;
 mod inspection;
 mod summary;
 
 use textwrap::{Options, WordSplitter};
 
 pub use self::audit::audit;
+pub use self::finding::finding;
 pub use self::inspection::inspection;
 pub use self::summary::summary;
 use crate::Selection;

@@ -7,8 +7,8 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::audit::Audit;
-use super::draw;
 use super::source::{Machine, Parsed, Source};
+use super::{draw, refute};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -83,6 +83,9 @@ pub(super) enum Command {
     Submit(Submit),
     /// Check the proof of Theorem 1 term by term, and the paper's lemmas, on real trajectories
     Audit(Audit),
+    /// Search small MDPs for the one that breaks a claim or a bound
+    #[command(after_help = refute::ABOUT)]
+    Refute(refute::Refute),
     /// List the built-in models
     Models,
     /// Write a commented experiment to edit

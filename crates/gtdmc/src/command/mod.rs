@@ -5,6 +5,7 @@ mod audit;
 mod draw;
 mod init;
 mod progress;
+mod refute;
 mod run;
 mod signals;
 mod source;
@@ -59,6 +60,7 @@ fn dispatch(program: &Path, command: Command) -> Result<u8> {
         Command::Table(arguments) => draw::table(arguments),
         Command::Submit(arguments) => submit::submit(program, &arguments),
         Command::Audit(arguments) => audit::audit(&arguments),
+        Command::Refute(arguments) => refute::refute(&arguments),
         Command::Models => show(&init::models()),
         Command::Init { model, output, force } => init::init(&model, output, force),
         Command::Schema { of } => {

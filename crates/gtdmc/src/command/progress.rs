@@ -37,8 +37,13 @@ impl Meter {
             rate / 1e6,
             HumanDuration(left)
         );
+        self.say(done / total, line);
+    }
+
+    /// Shows a share of the work as done, with a line about it.
+    pub fn say(&mut self, share: f64, line: String) {
         if !self.bar.is_hidden() {
-            self.bar.set_position((TICKS * done / total) as u64);
+            self.bar.set_position((TICKS * share) as u64);
             self.bar.set_message(line);
         } else if self.logged.elapsed() >= LOG_EVERY {
             super::terminal::tell(&line);

@@ -1,0 +1,138 @@
+//! From the best candidates to one small problem in round numbers. Each step is decided by a
+//! rehearsal: an ordinary run, on more trajectories than the search had.
+
+use super::explore::Archive;
+use super::problem::{Axis, Problem, rounded};
+use super::subject::Subject;
+use super::watch::Watcher;
+use crate::error::{Error, Result};
+
+/// How many of the best candidates are rehearsed.
+const FINALISTS: usize = 8;
+/// The share of a search's candidates that goes to each search among smaller problems.
+const SMALLER_SEARCH: u64 = 8;
+/// A counterexample keeps half of its excess over the claim, or else at least this quotient.
+const PLAIN_FAILURE: f64 = 2.0;
+/// Any other problem keeps this share of its quotient.
+const KEPT: f64 = 0.995;
+
+/// A problem, and what its rehearsal showed.
+pub(super) struct Rehearsed {
+    problem: Problem,
+    pub quotient: f64,
+    standing: Standing,
+}
+
+/// A problem that stands higher is worse for the claim.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Standing {
+    is_violated: bool,
+    /// The quotient, with the width of its interval taken off its logarithm.
+    sure: f64,
+}
+
+fn rehearse(subject: &Subject, problem: Problem) -> Result<Rehearsed> {
+    let report = subject.run(&subject.on(&problem, subject.stages.rehearsal))?;
+    let worst = report.worst(&subject.name).ok_or(Error::input("the claim does not apply"))?;
+    let doubt = (1.0 - worst.reading.interval[0] / worst.reading.value).max(0.0);
+    let standing =
+        Standing { is_violated: worst.is_violated(), sure: worst.quotient * libm::exp(-doubt) };
+    Ok(Rehearsed { problem, quotient: worst.quotient, standing })
+}
+
+/// The finalist that stands highest, of an archive that has one.
+pub(super) fn worst_of(subject: &Subject, archive: &Archive) -> Result<Rehearsed> {
+    let finalists = archive.ranked().into_iter().take(FINALISTS);
+    let rehearsed = finalists.map(|problem| rehearse(subject, problem));
+    let worst = rehearsed.reduce(|worst, next| match (&worst, &next) {
+        (Ok(one), Ok(other)) if other.standing > one.standing => next,
+        _ => worst.or(next),
+    });
+    worst.unwrap_or(Err(Error::input("no candidate could be tested")))
+}
+
+/// The simplest problem found that is still about as bad.
+pub(super) fn shrunk(
+    subject: &Subject,
+    Rehearsed { problem, standing, .. }: Rehearsed,
+    archive: &Archive,
+    watcher: &Watcher,
+) -> Problem {
+    let sure = match standing.is_violated {
+        true => standing.sure.midpoint(1.0).min(standing.sure).min(PLAIN_FAILURE),
+        false => standing.sure * KEPT,
+    };
+    let shrinker = Shrinker { subject, least: Standing { sure, ..standing }, archive, watcher };
+    let mut problem = problem;
+    while let Some(smaller) =
+        shrinker.with_one_fewer(&problem).or_else(|| shrinker.search(&problem))
+    {
+        problem = smaller;
+    }
+    // One number may block another until it has been rounded itself.
+    shrinker.rounder(shrinker.rounder(problem))
+}
+
+struct Shrinker<'a> {
+    subject: &'a Subject,
+    least: Standing,
+    archive: &'a Archive<'a>,
+    watcher: &'a Watcher<'a>,
+}
+
+impl Shrinker<'_> {
+    /// The first of some problems that is bad enough.
+    fn first(&self, problems: impl IntoIterator<Item = Problem>) -> Option<Problem> {
+        let wanted = problems.into_iter().take_while(|_| !self.watcher.has_stopped());
+        let mut rehearsed = wanted.filter_map(|problem| rehearse(self.subject, problem).ok());
+        let is_enough = |Standing { is_violated, sure }| {
+            is_violated >= self.least.is_violated && sure >= self.least.sure
+        };
+        rehearsed.find(|one| is_enough(one.standing)).map(|one| one.problem)
+    }
+
+    fn with_one_fewer(&self, problem: &Problem) -> Option<Problem> {
+        self.first(
+            Axis::ALL.iter().flat_map(|&axis| problem.without_one(axis, &self.subject.space)),
+        )
+    }
+
+    /// Taking a state away seldom leaves the other numbers right, so smaller problems get a search of
+    /// their own. It starts from what is left of this one.
+    fn search(&self, problem: &Problem) -> Option<Problem> {
+        let mut space = self.subject.space;
+        Axis::ALL.into_iter().for_each(|axis| *axis.limit(&mut space) = problem.size(axis));
+        let budget = self.archive.tried() / SMALLER_SEARCH;
+        Axis::ALL.into_iter().filter(|&axis| problem.size(axis) > 1).find_map(|axis| {
+            let mut space = space;
+            *axis.limit(&mut space) -= 1;
+            let mut archive = Archive::new(self.subject, space, problem.without_one(axis, &space));
+            while archive.tried() < budget && !self.watcher.has_stopped() {
+                archive.breed(budget - archive.tried(), self.watcher);
+            }
+            self.first(archive.ranked().into_iter().take(FINALISTS / 2))
+        })
+    }
+
+    fn rounder(&self, mut problem: Problem) -> Problem {
+        for place in 0..problem.numbers().count() {
+            let number = problem.numbers().nth(place).map_or(0.0, |number| *number);
+            let with = |rounder: f64| {
+                let mut changed = problem.clone();
+                *changed.numbers().nth(place)? = rounder;
+                Some(changed.settled(&self.subject.space)).filter(|changed| *changed != problem)
+            };
+            problem = self.first(rounder(number).filter_map(with)).unwrap_or(problem);
+        }
+        problem
+    }
+}
+
+/// The numbers near one that are easier to read, the easiest first.
+fn rounder(number: f64) -> impl Iterator<Item = f64> {
+    let decade = rounded(libm::exp10(libm::log10(number.abs()).round()).copysign(number), 1);
+    let mut all = vec![0.0, number.signum(), decade];
+    all.extend((1..=3).map(|figures| rounded(number, figures)));
+    all.dedup();
+    all.into_iter().take_while(move |rounder| *rounder != number)
+}

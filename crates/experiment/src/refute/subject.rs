@@ -1,0 +1,141 @@
+//! What a search is about: an experiment with one claim or bound, and no model.
+
+use std::ops::ControlFlow;
+
+use bounds::{BUILT_IN, Formula};
+use mdp::{refuse, require, unknown};
+use rayon::ThreadPool;
+use report::{Report, Space, Statistic};
+use serde_json::json;
+
+use super::problem::Problem;
+use crate::document::Experiment;
+use crate::error::Result;
+use crate::options::{Machine, Options};
+use crate::settings::{Claims, SEED, Settings, parse};
+
+/// A rehearsal has this many times the trajectories of a candidate, unless the last run has fewer.
+const REHEARSAL: u64 = 16;
+/// Between the seeds of the stages, so that searches with neighbouring seeds share none.
+const SEEDS_APART: u64 = 1_000_000;
+
+pub(super) struct Subject {
+    /// The claim or the bound.
+    pub name: String,
+    pub experiment: Experiment,
+    /// The parts of the claim's condition.
+    pub conditions: Vec<Formula>,
+    pub space: Space,
+    pub stages: Stages,
+    pub pool: ThreadPool,
+    pub machine: Machine,
+    options: Options,
+}
+
+pub(super) struct Stages {
+    pub search: Stage,
+    pub rehearsal: Stage,
+    pub confirmation: Stage,
+}
+
+/// The random numbers that every problem of a stage is run on.
+#[derive(Clone, Copy)]
+pub(super) struct Stage {
+    pub seed: u64,
+    pub trajectories: u64,
+}
+
+impl Subject {
+    pub fn new(whole: &Experiment, name: Option<&str>, options: Options) -> Result<Self> {
+        let (pool, machine) = (options.pool()?, options.machine()?);
+        let check = || -> mdp::Result<Self> {
+            let (mut experiment, mut settings) = without_model(whole)?;
+            let (run, claims) =
+                (settings.run.check()?, Claims::new(&settings.define, &mut settings.claims)?);
+            require!(
+                run.splitting.is_none(),
+                "run.splitting: a search needs thousands of short, plain runs; remove this key, and add it to the experiment that is written"
+            );
+            require!(
+                run.leaps_from().is_none(),
+                "run.simulate_to: a leap is a prediction, so it cannot confirm a counterexample; remove this key, and keep the horizons that can be simulated"
+            );
+            let name = chosen(name, &claims)?;
+            let statement = claims.statements.iter().find(|statement| statement.name == name);
+            let claim = statement.map(|statement| &statement.description);
+            narrow(&mut experiment, &name, claim.map(|claim| &*claim.measure))?;
+
+            let is_on_mean = claim.is_some_and(|claim| claim.statistic == Statistic::Mean);
+            let delta = run.deltas.iter().copied().reduce(f64::min).filter(|_| !is_on_mean);
+            let few = settings.search.trajectories(delta)?;
+            let stage = |k: u64, trajectories| Stage {
+                seed: (run.seed + k * SEEDS_APART) % (SEED + 1),
+                trajectories,
+            };
+            let stages = Stages {
+                search: stage(0, few),
+                rehearsal: stage(1, run.trajectories.min(REHEARSAL * few)),
+                confirmation: stage(2, run.trajectories),
+            };
+            let when = statement.and_then(|statement| statement.when.as_ref());
+            let conditions = when.map_or(Vec::new(), |when| claims.definitions.conditions(when));
+            let space = settings.search.space()?;
+            Ok(Self { name, experiment, conditions, space, stages, pool, machine, options })
+        };
+        Ok(check().map_err(|error| error.within(&whole.name))?)
+    }
+
+    /// The whole experiment on one problem.
+    pub fn on(&self, problem: &Problem, Stage { seed, trajectories }: Stage) -> Experiment {
+        let mut experiment = self.experiment.clone();
+        experiment.base.shift_insert(0, "model".into(), problem.model());
+        let run = &mut experiment.base["run"];
+        (run["trajectories"], run["seed"]) = (trajectories.into(), seed.into());
+        experiment
+    }
+
+    /// An ordinary run.
+    pub fn run(&self, experiment: &Experiment) -> Result<Report> {
+        experiment.run(&self.options, |_| ControlFlow::Continue(()))
+    }
+}
+
+/// The experiment with no model and no `[search]`, and the settings of its first case.
+fn without_model(whole: &Experiment) -> mdp::Result<(Experiment, Settings)> {
+    require!(whole.problem.is_none(), "a search makes MDPs, and cannot vary a problem of your own");
+    let mut experiment = whole.clone();
+    // This takes the model's keys out of the sweep too.
+    experiment.set("model", "{}")?;
+    experiment.attached.clear();
+    let (_, first) = experiment.combinations()?.next().expect("a sweep has a case")?;
+    experiment.base.shift_remove("search");
+    Ok((experiment, parse(&first)?))
+}
+
+fn chosen(name: Option<&str>, claims: &Claims) -> mdp::Result<String> {
+    let own = Vec::from_iter(claims.statements.iter().map(|statement| &*statement.name));
+    let known = [&own[..], &BUILT_IN.map(|bound| bound.0)].concat();
+    match (name, &own[..]) {
+        (Some(name), _) if known.contains(&name) => Ok(name.into()),
+        (Some(name), _) => Err(unknown("claim or bound", name, &known)),
+        (None, [only]) => Ok((*only).into()),
+        (None, _) => refuse!(
+            "it has {} claims; say with --claim which of these to refute: {}",
+            own.len(),
+            known.join(", ")
+        ),
+    }
+}
+
+/// Leaves only the claim of this name, which is about a `measure`, or else only the built-in bound.
+/// Nothing else can then be violated.
+fn narrow(experiment: &mut Experiment, name: &str, measure: Option<&str>) -> mdp::Result<()> {
+    if measure.is_some() {
+        experiment.base["claims"] = json!({ name: experiment.base["claims"][name] });
+    } else {
+        experiment.base.shift_remove("claims");
+    }
+    let bounds = if measure.is_some() { json!([]) } else { json!([name]) };
+    experiment.set("run.bounds", &bounds.to_string())?;
+    experiment.set("run.measures", &json!([measure.unwrap_or("gap")]).to_string())
+}

@@ -1,0 +1,116 @@
+//! One candidate on a few trajectories, with none of the work that only a report needs.
+
+use bounds::{Check, FLOOR, Role};
+use mdp::{Error, Result};
+use montecarlo::{Engine, State, Tally};
+
+use super::problem::Problem;
+use super::subject::Subject;
+use super::watch::Watcher;
+use crate::case::Variant;
+use crate::options::Options;
+use crate::outline::Outline;
+use crate::study::Study;
+
+/// The seconds of a round, and so about the longest wait for a trial to stop.
+const ROUND: f64 = 0.1;
+
+pub(super) enum Trial {
+    /// With a mark for each case, T and δ where the claim applies.
+    Tested(Vec<Mark>),
+    /// It applies nowhere. For each part of its condition, whether that was true somewhere.
+    Unmet(Vec<bool>),
+    Stopped,
+}
+
+/// How near one comparison comes to breaking the claim.
+pub(super) struct Mark {
+    /// The bound over the error at the start. Where it is about 1, little is claimed to happen.
+    pub room: f64,
+    /// Measured over claimed, less what may be luck.
+    pub quotient: f64,
+}
+
+pub(super) fn trial(subject: &Subject, problem: &Problem, watcher: &Watcher) -> Result<Trial> {
+    if watcher.has_stopped() {
+        return Ok(Trial::Stopped);
+    }
+    let study = Study::check(&subject.on(problem, subject.stages.search), subject.machine)?;
+    let mut claimed = Vec::new();
+    for (index, case) in study.cases.iter().enumerate() {
+        for (at, &t) in study.run.horizons.iter().enumerate() {
+            let checks = case.variant(at).theory.checks(t, &study.run.deltas, &case.last().theory);
+            let applies = |check: &Check| check.role != Role::Rate && !check.bound.value.0.is_nan();
+            let checks = checks.map_err(Error)?.into_iter().filter(applies);
+            claimed.extend(checks.map(|check| (index, at, check)));
+        }
+    }
+    if claimed.is_empty() {
+        return unmet(subject, &study);
+    }
+
+    let plan = study.plan(&Outline::default(), None, &Options::default())?;
+    let (end, mut state) = (study.run.trajectories, State::new(&plan, 0));
+    let mut engine = Engine::new(&plan, end);
+    while !state.is_finished(end) {
+        if watcher.has_stopped() {
+            return Ok(Trial::Stopped);
+        }
+        engine.round(&mut state, ROUND, &|_, _, _, _, _| Ok(())).expect("there is no file to fail");
+    }
+    let tallies = state.cases();
+    let marks = claimed.iter().filter_map(|(case, at, check)| {
+        let tally = tallies[*case].horizons[*at].get(&check.series.to_string())?;
+        mark(study.cases[*case].variant(*at), check, tally)
+    });
+    Ok(Trial::Tested(marks.collect()))
+}
+
+/// Why there is nothing to test.
+fn unmet(subject: &Subject, study: &Study) -> Result<Trial> {
+    if subject.conditions.is_empty() {
+        let why = study.cases[0].last().theory.left_out.get(&subject.name);
+        let why = why.map_or("it says nothing at these horizons", String::as_str);
+        return Err(Error(format!("`{}` does not apply: {why}", subject.name)));
+    }
+    let is_met = |part| {
+        let horizons = || study.run.horizons.iter().enumerate();
+        let mut places = study
+            .cases
+            .iter()
+            .flat_map(|case| horizons().map(|(at, &t)| (&case.variant(at).quantities, t)));
+        places.any(|(quantities, t)| {
+            study.run.deltas.iter().any(|&delta| quantities.truth(part, t, Some(delta)) == Ok(true))
+        })
+    };
+    Ok(Trial::Unmet(subject.conditions.iter().map(is_met).collect()))
+}
+
+fn mark(variant: &Variant, check: &Check, tally: &Tally) -> Option<Mark> {
+    let [_, size] = variant.scores.scale(&check.series.measure, &variant.setup).ok()?;
+    let (claimed, power) = (check.bound.value.0, check.series.power);
+    let measured = match check.delta {
+        Some(delta) => {
+            let quantile = tally.quantile(delta);
+            (if quantile.lower.0.is_nan() { quantile.value } else { quantile.lower }).0.powf(power)
+        }
+        None => cautious_mean(tally, power),
+    };
+    let quotient = report::quotient(measured, claimed, (FLOOR * size).powf(power));
+    Some(Mark { room: claimed / size.powf(power), quotient })
+}
+
+/// A search finds the problems that suit its few trajectories. So the largest value is left out, and
+/// two standard errors are taken off the logarithm of the rest.
+fn cautious_mean(tally: &Tally, power: f64) -> f64 {
+    let (found, n) = (tally.histogram.power_mean(power), tally.count() as f64);
+    let mean = found.between[0];
+    match mean {
+        0.0 => 0.0,
+        _ if !mean.is_finite() => f64::INFINITY,
+        _ => {
+            let rest = mean * (1.0 - found.largest_share).max(0.0) * n / (n - 1.0);
+            rest * libm::exp(-2.0 * found.std_error / mean)
+        }
+    }
+}

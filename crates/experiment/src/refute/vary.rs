@@ -1,0 +1,155 @@
+//! Random problems, and random changes to one.
+//!
+//! False claims fail in corners: a slow chain, a rare state, tiny features, no noise. So sizes are
+//! drawn by their logarithms, and the ends of every range have weight of their own.
+
+use linalg::norm;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use report::Space;
+
+use super::problem::{Axis, Problem, State};
+
+/// The least weight of a transition or an action that is drawn, but for 0.
+const RAREST: f64 = 1e-5;
+/// The same of a feature's length.
+const SHORTEST: f64 = 1e-3;
+
+pub(super) struct Variation {
+    space: Space,
+    rng: Xoshiro256PlusPlus,
+}
+
+impl Variation {
+    pub fn new(space: Space, seed: u64) -> Self {
+        // The seed itself would give the bits of the first trajectory.
+        Self { space, rng: Xoshiro256PlusPlus::seed_from_u64(!seed) }
+    }
+
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.rng.random_bool(probability)
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        self.rng.random_range(0..count)
+    }
+
+    /// A problem of any size.
+    pub fn problem(&mut self) -> Problem {
+        let Space { states, features, actions, .. } = self.space;
+        let [states, features, actions] = [states, features, actions].map(|n| 1 + self.below(n));
+        let (is_on_policy, gamma) = (self.chance(0.3), self.gamma());
+        let state = |own| {
+            let behavior = self.weights(actions, None);
+            State {
+                features: self.features(features),
+                target: if is_on_policy { behavior.clone() } else { self.weights(actions, None) },
+                behavior,
+                rewards: (0..actions).map(|_| self.reward()).collect(),
+                next: (0..actions).map(|_| self.weights(states, Some(own))).collect(),
+            }
+        };
+        Problem { gamma, states: (0..states).map(state).collect() }.tidied(&self.space)
+    }
+
+    /// A problem that is a few changes away.
+    pub fn child(&mut self, parent: &Problem) -> Problem {
+        let mut child = parent.clone();
+        while child == *parent || self.chance(0.4) {
+            self.change(&mut child);
+            child = child.tidied(&self.space);
+        }
+        child
+    }
+
+    fn change(&mut self, problem: &mut Problem) {
+        let [states, features, actions] = Axis::ALL.map(|axis| problem.size(axis));
+        let [s, other, k, a] = [states, states, features, actions].map(|count| self.below(count));
+        let (factor, copied) = (self.factor(), problem.states[other].features.clone());
+        let (state, scale) = (&mut problem.states[s], |number: &mut f64| *number *= factor);
+        match self.below(if actions > 1 { 17 } else { 13 }) {
+            0 => problem.gamma = self.gamma(),
+            1 => problem.gamma = 1.0 - factor * (1.0 - problem.gamma),
+            2 => state.features = self.features(features),
+            3 => state.features = copied,
+            4 => scale(&mut state.features[k]),
+            5 => problem.states.iter_mut().flat_map(|state| &mut state.features).for_each(scale),
+            6 => state.rewards[a] = self.reward(),
+            7 => scale(&mut state.rewards[a]),
+            8 => problem.states.iter_mut().flat_map(|state| &mut state.rewards).for_each(scale),
+            9 => state.next[a] = self.weights(states, Some(s)),
+            10 => scale(&mut state.next[a][other]),
+            // A lazier or a brisker chain.
+            11 => (0..states).for_each(|s| {
+                problem.states[s].next.iter_mut().for_each(|law| scale(&mut law[s]));
+            }),
+            12 => *problem = self.resized(problem),
+            13 => state.target = self.weights(actions, None),
+            14 => scale(&mut state.target[a]),
+            15 => scale(&mut state.behavior[a]),
+            _ => {
+                state.behavior = self.weights(actions, None);
+                state.target.clone_from(&state.behavior);
+            }
+        }
+    }
+
+    /// With a state, a feature or an action copied or taken away, if the space allows that.
+    fn resized(&mut self, problem: &Problem) -> Problem {
+        let axis = Axis::ALL[self.below(Axis::ALL.len())];
+        let (mut kept, one) =
+            (Vec::from_iter(0..problem.size(axis)), self.below(problem.size(axis)));
+        if kept.len() < *axis.limit(&mut self.space) && self.chance(0.5) {
+            kept.push(one);
+        } else if kept.len() > 1 {
+            kept.remove(one);
+        }
+        problem.select(axis, &kept, &self.space)
+    }
+
+    /// From 0 to 1, with a fifth of the weight on each end.
+    fn share(&mut self) -> f64 {
+        ((self.rng.random::<f64>() - 0.2) / 0.6).clamp(0.0, 1.0)
+    }
+
+    /// From `least` to 1 by its logarithm, with more weight towards 1.
+    fn size(&mut self, least: f64) -> f64 {
+        if self.chance(0.3) { 1.0 } else { libm::pow(least, self.rng.random::<f64>().powi(2)) }
+    }
+
+    /// Up or down by anything from 1% to a factor of 30.
+    fn factor(&mut self) -> f64 {
+        let step = 3.4 * libm::pow(0.003, self.rng.random::<f64>().powi(2));
+        libm::exp(if self.chance(0.5) { step } else { -step })
+    }
+
+    /// By the logarithm of 1 − γ.
+    fn gamma(&mut self) -> f64 {
+        let [least, most] = self.space.gamma;
+        1.0 - (1.0 - least) * libm::pow((1.0 - most) / (1.0 - least), self.share())
+    }
+
+    fn reward(&mut self) -> f64 {
+        let [least, most] = self.space.rewards;
+        if self.chance(0.15) { 0.0 } else { least + (most - least) * self.share() }
+    }
+
+    fn features(&mut self, count: usize) -> Vec<f64> {
+        let mut entry = |_| if self.chance(0.15) { 0.0 } else { self.rng.random_range(-1.0..1.0) };
+        let direction = Vec::from_iter((0..count).map(&mut entry));
+        let scale = self.size(SHORTEST) / norm(&direction).max(f64::MIN_POSITIVE.sqrt());
+        direction.iter().map(|entry| entry * scale).collect()
+    }
+
+    /// Those of a law. That of the next state often favours the state's `own`, which makes a slow chain.
+    fn weights(&mut self, count: usize, own: Option<usize>) -> Vec<f64> {
+        let own = own.filter(|_| self.chance(0.4));
+        let leaving = own.map_or(1.0, |_| self.size(1e-3));
+        let weight = |k| match own {
+            Some(own) if own == k => 1.0,
+            _ if self.chance(0.05) => 0.0,
+            _ => RAREST.max(leaving * self.size(RAREST)),
+        };
+        (0..count).map(weight).collect()
+    }
+}
