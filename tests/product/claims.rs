@@ -399,7 +399,7 @@ fn an_inspection_shows_each_value_and_what_it_used() {
 /// The words of a figure.
 #[track_caller]
 fn drawn(folder: &Folder, options: &str) -> String {
-    folder.exits(0, &format!("plot r.json -o f.svg --force {options}"));
+    folder.exits(0, &format!("plot r.json -o f.svg {options}"));
     let svg = String::from_utf8(folder.read("f.svg")).unwrap();
     let document = roxmltree::Document::parse(&svg).unwrap();
     let texts = document.descendants().filter(|node| node.is_text()).filter_map(|node| node.text());

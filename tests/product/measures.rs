@@ -7,7 +7,7 @@ use crate::harness::*;
 
 /// The case of one step, where the average is `x0`.
 fn at(model: Value, x0: &[f64]) -> Value {
-    let run = json!({ "trajectories": 1, "horizons": [1] });
+    let run = json!({ "trajectories": 1, "horizons": [1], "measures": ["gap", "distance", "value_distance", "residual"] });
     simulate(&json!({ "model": model, "algorithm": { "x0": x0 }, "run": run }))["cases"][0].clone()
 }
 

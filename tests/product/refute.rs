@@ -134,7 +134,7 @@ fn a_built_in_bound_is_searched_by_name() {
     assert_says(&summary, &["No counterexample to `poisson`", "of the gap", "radius_x"]);
     assert_eq!(report["experiment"]["run"]["bounds"], json!(["poisson"]));
     assert_eq!(report["experiment"]["claims"], Value::Null);
-    folder.refuses(&format!("{QUICK} --claim poisson"), &["all 150", "`poisson` does not apply"]);
+    folder.refuses(&format!("{QUICK} --claim poisson"), &["all 150", "no gap, since"]);
 }
 
 /// The average of one iterate is the start, so the constant is 7 on every problem.

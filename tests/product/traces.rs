@@ -19,7 +19,7 @@ const NAMES: [&str; 11] =
 const LAMBDA: f64 = 0.6;
 const BETA: f64 = 0.7;
 
-/// A rule as `docs/method.md` states it, with what it remembers of the episode.
+/// A rule as `docs/rules.md` states it, with what it remembers of the episode.
 #[derive(Clone)]
 struct OnPaper<'a> {
     mdp: &'a Mdp,
@@ -301,7 +301,7 @@ fn splitting_agrees_with_plain_trajectories() {
             "model = {{ name = 'garnet', states = 8, features = 3, off_policy = 0.3, gamma = 0.5 }}
             algorithm = {{ name = '{name}', lambda = 0.8 }}
             claims.mine = {{ measure = 'distance', iterate = 'last', bound = '9 / delta' }}
-            run = {{ horizons = [200], deltas = [0.001], measures = ['distance'], {keys} }}"
+            run = {{ horizons = [200], deltas = [0.001], {keys} }}"
         ));
         let claim = &report["cases"][0]["horizons"][0]["claims"][0];
         let [value, lower, upper] = ["measured", "lower", "upper"].map(|key| number(&claim[key]));
@@ -309,7 +309,7 @@ fn splitting_agrees_with_plain_trajectories() {
         [2.0 * lower - value, 2.0 * upper - value]
     };
     for name in ["etd", "htd"] {
-        let plain = quantile(name, "trajectories = 100_000");
+        let plain = quantile(name, "trajectories = 100_000, measures = ['distance']");
         let split = quantile(
             name,
             "trajectories = 32_768, splitting = { measure = 'distance', iterate = 'last' }",

@@ -12,10 +12,11 @@ use solver::{Affine, MEASURES, NO_MDP};
 /// A measure of eight points.
 pub(super) type Gauge = Arc<dyn Fn(&[Wide]) -> Wide + Send + Sync>;
 
-/// Each measure that a case has, with its Lx − c unless it is the gap, or why the case lacks it.
-pub(crate) struct Scores(
-    IndexMap<&'static str, Result<(Gauge, Option<Arc<Affine>>), &'static str>>,
-);
+/// A measure, with its Lx − c unless it is the gap.
+type Taken = (Gauge, Option<Arc<Affine>>);
+
+/// Each measure that a case has, or why the case lacks it.
+pub(crate) struct Scores(IndexMap<&'static str, Result<Taken, &'static str>>);
 
 impl Scores {
     pub(super) fn new(setup: &Setup, gap: Gauge) -> Self {

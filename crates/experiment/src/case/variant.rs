@@ -18,6 +18,8 @@ use super::{far, traces};
 use crate::options::Machine;
 use crate::settings::{AlgorithmName, AlgorithmSettings, Claims, Run, Splitting, Start};
 
+const UNASKED: &str = "it is not among run.measures";
+
 /// What the cases on one model share.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -107,10 +109,9 @@ impl Variant {
             match scores.of(&series) {
                 Ok(_) if is_wanted => taken.push(series),
                 _ if is_apart || !is_wanted && !is_usual => {}
-                found => drop(lacking.insert(
-                    series.measure,
-                    found.err().unwrap_or("it is not among run.measures").into(),
-                )),
+                found => {
+                    drop(lacking.insert(series.measure, found.err().unwrap_or(UNASKED).into()))
+                }
             }
         }
         if let Some(split) = run.splitting.as_ref().map(Splitting::series) {
@@ -129,9 +130,10 @@ impl Variant {
             lacking.extend(std::mem::replace(&mut taken, vec![split]).into_iter().map(alone));
             lacking.shift_remove(&taken[0].measure);
         }
-        let why =
-            Vec::from_iter(lacking.iter().map(|(name, why)| format!("no {name}, since {why}")));
-        require!(!taken.is_empty(), "algorithm: there is nothing to measure: {}", why.join("; "));
+        let wanted = lacking.iter().filter(|(_, why)| *why != UNASKED);
+        let why = Vec::from_iter(wanted.map(|(name, why)| format!("no {name}, since {why}")));
+        let why = if why.is_empty() { "run.measures is empty".into() } else { why.join("; ") };
+        require!(!taken.is_empty(), "algorithm: there is nothing to measure: {why}");
 
         let mut theory = Theory::new(&setup, &run.bounds, |series| taken.contains(series));
         let quantities = Arc::new(Quantities::new(claims.definitions.clone(), given));

@@ -11,8 +11,9 @@ use crate::error::{Error, Result};
 const FINALISTS: usize = 8;
 /// The share of a search's candidates that goes to each search among smaller problems.
 const SMALLER_SEARCH: u64 = 8;
-/// A counterexample keeps half of its excess over the claim, or else at least this quotient.
-const PLAIN_FAILURE: f64 = 2.0;
+/// A counterexample keeps half of its excess over the claim, or else at least these quotients: the
+/// first while it is made smaller, which matters more, and the second while it is rounded.
+const PLAIN_FAILURE: [f64; 2] = [1.2, 2.0];
 /// Any other problem keeps this share of its quotient.
 const KEPT: f64 = 0.995;
 
@@ -54,23 +55,33 @@ pub(super) fn worst_of(subject: &Subject, archive: &Archive) -> Result<Rehearsed
 /// The simplest problem found that is still about as bad.
 pub(super) fn shrunk(
     subject: &Subject,
-    Rehearsed { problem, standing, .. }: Rehearsed,
+    mut worst: Rehearsed,
     archive: &Archive,
     watcher: &Watcher,
 ) -> Problem {
-    let sure = match standing.is_violated {
-        true => standing.sure.midpoint(1.0).min(standing.sure).min(PLAIN_FAILURE),
-        false => standing.sure * KEPT,
-    };
-    let shrinker = Shrinker { subject, least: Standing { sure, ..standing }, archive, watcher };
-    let mut problem = problem;
-    while let Some(smaller) =
-        shrinker.with_one_fewer(&problem).or_else(|| shrinker.search(&problem))
+    let [smaller, rounder] = PLAIN_FAILURE;
+    let least = worst.standing.lowered(smaller);
+    let shrinker = Shrinker { subject, least, archive, watcher };
+    while let Some(next) =
+        shrinker.with_one_fewer(&worst.problem).or_else(|| shrinker.search(&worst.problem))
     {
-        problem = smaller;
+        worst = next;
     }
+    let least = if least.is_violated { worst.standing.lowered(rounder) } else { least };
+    let shrinker = Shrinker { least, ..shrinker };
     // One number may block another until it has been rounded itself.
-    shrinker.rounder(shrinker.rounder(problem))
+    shrinker.rounder(shrinker.rounder(worst.problem))
+}
+
+impl Standing {
+    /// The least that a simpler problem must keep.
+    fn lowered(self, plain_failure: f64) -> Self {
+        let sure = match self.is_violated {
+            true => self.sure.midpoint(1.0).min(self.sure).min(plain_failure),
+            false => self.sure * KEPT,
+        };
+        Self { sure, ..self }
+    }
 }
 
 struct Shrinker<'a> {
@@ -82,16 +93,16 @@ struct Shrinker<'a> {
 
 impl Shrinker<'_> {
     /// The first of some problems that is bad enough.
-    fn first(&self, problems: impl IntoIterator<Item = Problem>) -> Option<Problem> {
+    fn first(&self, problems: impl IntoIterator<Item = Problem>) -> Option<Rehearsed> {
         let wanted = problems.into_iter().take_while(|_| !self.watcher.has_stopped());
         let mut rehearsed = wanted.filter_map(|problem| rehearse(self.subject, problem).ok());
         let is_enough = |Standing { is_violated, sure }| {
             is_violated >= self.least.is_violated && sure >= self.least.sure
         };
-        rehearsed.find(|one| is_enough(one.standing)).map(|one| one.problem)
+        rehearsed.find(|one| is_enough(one.standing))
     }
 
-    fn with_one_fewer(&self, problem: &Problem) -> Option<Problem> {
+    fn with_one_fewer(&self, problem: &Problem) -> Option<Rehearsed> {
         self.first(
             Axis::ALL.iter().flat_map(|&axis| problem.without_one(axis, &self.subject.space)),
         )
@@ -99,7 +110,7 @@ impl Shrinker<'_> {
 
     /// Taking a state away seldom leaves the other numbers right, so smaller problems get a search of
     /// their own. It starts from what is left of this one.
-    fn search(&self, problem: &Problem) -> Option<Problem> {
+    fn search(&self, problem: &Problem) -> Option<Rehearsed> {
         let mut space = self.subject.space;
         Axis::ALL.into_iter().for_each(|axis| *axis.limit(&mut space) = problem.size(axis));
         let budget = self.archive.tried() / SMALLER_SEARCH;
@@ -122,7 +133,8 @@ impl Shrinker<'_> {
                 *changed.numbers().nth(place)? = rounder;
                 Some(changed.settled(&self.subject.space)).filter(|changed| *changed != problem)
             };
-            problem = self.first(rounder(number).filter_map(with)).unwrap_or(problem);
+            problem =
+                self.first(rounder(number).filter_map(with)).map_or(problem, |one| one.problem);
         }
         problem
     }

@@ -192,9 +192,9 @@ pub(crate) fn add<V: Vector, const N: usize>(to: &mut [V], step: V, mut terms: [
     for term in &mut terms {
         *term = Term { point: &term.point[..to.len()], ..*term * step };
     }
-    for j in 0..to.len() {
+    for (j, to) in to.iter_mut().enumerate() {
         for term in &terms {
-            to[j] = term.weight.mul_add(term.point[j], to[j]);
+            *to = term.weight.mul_add(term.point[j], *to);
         }
     }
 }
