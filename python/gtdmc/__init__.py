@@ -7,12 +7,14 @@ report.to_pandas()
 
 from . import _native
 from ._experiment import from_gymnasium
+from ._figure import Figure
 from ._native import InputError, RunError
 from ._refute import Finding, refute
 from ._report import Report, load
 from ._run import inspect, run
 
 __all__ = [
+    "Figure",
     "Finding",
     "InputError",
     "Report",

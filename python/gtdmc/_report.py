@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from . import _native
+from ._figure import Figure
 
 if TYPE_CHECKING:
     import pandas
@@ -41,6 +42,17 @@ class Report:
     def to_html(self) -> str:
         """One self-contained page, with the verdict, the figures and the tables."""
         return _native.html(self._json)
+
+    def plot(self, path: str | os.PathLike[str] | None = None, **options: object) -> Figure:
+        """One figure, which is also saved if a .svg, .png or .pdf is named.
+
+        Each option of `gtdmc plot` is a keyword, as in `figure="tail"`, `delta=[0.1, 0.01]`,
+        `bare=True`, `size=(3.25, 2.5)` or `label={"paper bound": "Theorem 1"}`.
+        """
+        figure = Figure(self._json, options)
+        if path is not None:
+            figure.save(path)
+        return figure
 
     def _repr_html_(self) -> str:
         return self.to_html()

@@ -165,7 +165,24 @@ impl Study {
         let changed: IndexSet<&str> = keys().filter(|key| key.1).map(|key| key.0).collect();
         let idle = changed.into_iter().filter(|name| !keys().any(|key| key.0 == *name && key.2));
         said.chain(idle.map(|name| format!("algorithm.{name} has no effect on this algorithm")))
+            .chain(self.unequal_projection())
             .collect()
+    }
+
+    /// A warning, if one rule is always projected and another never is.
+    fn unequal_projection(&self) -> Option<String> {
+        let names = |is_projected: bool| {
+            let cases = self.cases.iter().filter(|case| case.is_projected() == is_projected);
+            let names = cases.filter_map(|case| Some(case.settings.algorithm.name?.as_string()));
+            IndexSet::<String>::from_iter(names)
+        };
+        let (kept, free) = (names(true), names(false));
+        (!kept.is_empty() && !free.is_empty() && kept.is_disjoint(&free)).then(|| {
+            let [kept, free] = [kept, free].map(|names| Vec::from_iter(names).join(", "));
+            format!(
+                "the sweep projects {kept} but not {free}, which can reverse their ranking; set algorithm.radius_x and radius_y, to inf or a number, to treat all alike"
+            )
+        })
     }
 
     pub fn outline(&self, all_matrices: bool) -> Result<Outline> {

@@ -14,11 +14,10 @@ pub mod tables;
 pub mod text;
 mod words;
 
-pub use chart::Chart;
+pub use chart::{Chart, Look};
 pub use page::page;
 pub use plots::{Figure, Request};
 pub use selection::{Filter, Selection};
-pub use words::conclusions;
 
 /// A value, or a sentence that says what stands in its way.
 type Result<T> = std::result::Result<T, String>;

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use report::{Case, Claim, Horizon, Iterate, Method, Report, Series, Statistic};
 use serde_json::Value;
 
-use crate::number::whole;
+use crate::number::{level, typeset, whole};
 
 /// A figure shortens a swept value to this many characters, since it may be a whole matrix.
 const LONGEST: usize = 40;
@@ -28,7 +28,7 @@ pub(crate) fn subject<'a>(report: &'a Report, cases: &[&'a Case]) -> String {
         swept.unwrap_or(&report.experiment[table][key]).as_str()
     };
     let all = || cases.iter().copied();
-    let algorithms = distinct(all().map(|case| case.algorithm.clone()));
+    let algorithms = distinct(all().map(|case| proper(&case.algorithm)));
     let model =
         shared(all().map(|case| setting(case, "model", "name").or(setting(case, "model", "file"))));
     let sampling = shared(all().map(|case| setting(case, "sampling", "kind").unwrap_or("markov")));
@@ -36,7 +36,7 @@ pub(crate) fn subject<'a>(report: &'a Report, cases: &[&'a Case]) -> String {
         "{}{}{}",
         listed(&algorithms),
         model.flatten().map(|model| format!(" on {model}")).unwrap_or_default(),
-        sampling.map(|sampling| format!(", {sampling} sampling")).unwrap_or_default()
+        sampling.map(|sampling| format!(", {} sampling", proper(sampling))).unwrap_or_default()
     )
 }
 
@@ -51,9 +51,70 @@ pub(crate) fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
-/// The same, with its middle left out if it is long.
-pub(crate) fn brief(value: &Value) -> String {
-    let letters: Vec<char> = plain(value).chars().collect();
+/// A rule or a way of sampling, as a paper writes it.
+fn proper(name: &str) -> String {
+    match name {
+        "markov" => "Markov".into(),
+        "iid" => "i.i.d.".into(),
+        "sticky" | "replay" => name.into(),
+        "vtrace" => "V-trace".into(),
+        rule => rule.to_uppercase(),
+    }
+}
+
+/// A swept key in words or symbols.
+pub(crate) fn key(key: &str) -> String {
+    let own = match key.split_once('.') {
+        Some((table, "name" | "kind" | "file")) => table,
+        Some(("model" | "algorithm" | "sampling", rest)) => rest,
+        _ => key,
+    };
+    let word = match own {
+        "step.scale" => "step size",
+        "dual_step.scale" => "dual step size",
+        "lambda" => "λ",
+        "zeta" => "ζ",
+        "beta" => "β",
+        "gamma" => "γ",
+        "stay" => "stay probability",
+        "buffer" => "buffer size",
+        "radius_x" => "radius of x",
+        "radius_y" => "radius of y",
+        other => other,
+    };
+    word.replace(['.', '_'], " ")
+}
+
+/// The value of a swept key, in words.
+pub(crate) fn value(of: &str, value: &Value) -> String {
+    fn spelt(of: &str, value: &Value) -> String {
+        match value {
+            Value::Object(members) => {
+                let member = |(name, value)| setting(&format!("{of}.{name}"), value, spelt);
+                Vec::from_iter(members.iter().map(member)).join(", ")
+            }
+            Value::String(name) if matches!(of, "algorithm.name" | "sampling.kind") => proper(name),
+            _ if value == "inf" => "∞".into(),
+            _ => plain(value),
+        }
+    }
+    brief(&spelt(of, value))
+}
+
+/// A key with its value, or the value alone if that is a name.
+fn setting(of: &str, value: &Value, spelt: fn(&str, &Value) -> String) -> String {
+    match (key(of), spelt(of, value)) {
+        (key, text) if value.is_object() || matches!(&*key, "model" | "algorithm" | "sampling") => {
+            text
+        }
+        // The spaces do not break, so that a line never ends between a key and its value.
+        (key, text) => format!("{key}\u{a0}=\u{a0}{text}"),
+    }
+}
+
+/// A text, with its middle left out if it is long.
+fn brief(text: &str) -> String {
+    let letters: Vec<char> = text.chars().collect();
     match letters.len() {
         ..=LONGEST => String::from_iter(letters),
         count => String::from_iter(
@@ -62,26 +123,10 @@ pub(crate) fn brief(value: &Value) -> String {
     }
 }
 
-/// A swept key without its table, or the table alone if the key says which one it is.
-pub(crate) fn short_key(key: &str) -> &str {
-    match key.split_once('.') {
-        Some((table, "name" | "kind" | "file")) => table,
-        Some((_, rest)) => rest,
-        None => key,
-    }
-}
-
-/// Some of a case's swept settings, in few letters: `gtd2, step.scale = 0.1`.
+/// Some of a case's swept settings, in few letters: `GTD2, step size = 0.1`.
 pub(crate) fn settings(case: &Case, keys: &[&str]) -> String {
-    let setting = |key: &&str| {
-        let value = brief(case.settings.get(*key)?);
-        Some(match short_key(key) {
-            "model" | "algorithm" | "sampling" => value,
-            // The spaces do not break, so that a line never ends between a key and its value.
-            key => format!("{key}\u{a0}=\u{a0}{value}"),
-        })
-    };
-    Vec::from_iter(keys.iter().filter_map(setting)).join(", ")
+    let one = |key: &&str| Some(setting(key, case.settings.get(*key)?, value));
+    Vec::from_iter(keys.iter().filter_map(one)).join(", ")
 }
 
 /// A bound's name, with a warning if its constants are too small for the proof.
@@ -110,9 +155,42 @@ pub(crate) fn measure(name: &str) -> String {
 /// What an axis calls a series.
 pub(crate) fn label(series: &Series) -> String {
     match series.iterate {
-        _ if *series == Series::gap() => "duality gap Err".into(),
+        _ if *series == Series::gap() => "duality gap".into(),
         Iterate::Last => format!("{}, last iterate", powered(series)),
         _ => format!("{}, averaged iterate", powered(series)),
+    }
+}
+
+/// `δ = 10⁻⁹`.
+pub(crate) fn delta(delta: f64) -> String {
+    format!("δ\u{a0}=\u{a0}{}", typeset(&level(Some(delta))))
+}
+
+/// What an axis calls the quantiles of a series for some δ, and with none its mean.
+pub(crate) fn axis(series: &Series, levels: &[Option<f64>]) -> String {
+    let (label, quantile) = (label(series), "(1\u{a0}−\u{a0}δ)-quantile");
+    match *levels {
+        [None] => format!("mean {label}"),
+        [Some(only)] => format!("{quantile} of the {label}, {}", delta(only)),
+        _ if levels.contains(&None) => format!("mean and {quantile} of the {label}"),
+        _ => format!("{quantile} of the {label}"),
+    }
+}
+
+/// What a sentence calls a series.
+pub(crate) fn noun(series: &Series) -> String {
+    match series.iterate {
+        _ if *series == Series::gap() => "gap".into(),
+        Iterate::Last => format!("{} of the last iterate", powered(series)),
+        _ => format!("{} of the averaged iterate", powered(series)),
+    }
+}
+
+/// What a sentence calls its quantile for a δ, or its mean.
+pub(crate) fn statistic(series: &Series, delta: Option<f64>) -> String {
+    match delta {
+        Some(delta) => format!("quantile (δ\u{a0}=\u{a0}{delta:?}) of the {}", noun(series)),
+        None => format!("mean {}", noun(series)),
     }
 }
 

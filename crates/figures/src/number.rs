@@ -27,6 +27,17 @@ pub(crate) fn short(number: Real) -> String {
     figures(number, 3)
 }
 
+/// The same, or ∞ for what has diverged.
+pub(crate) fn size(number: f64) -> String {
+    if number == f64::INFINITY { "∞".into() } else { short(Real(number)) }
+}
+
+/// A setting, to six figures, with no zeros at its end.
+pub(crate) fn trimmed(number: f64) -> String {
+    let rounded = format!("{number:.5e}").parse().unwrap_or(number);
+    format!("{rounded:?}").trim_end_matches(".0").into()
+}
+
 /// A whole number, exactly: with commas, or like 3e8 if it is round and large.
 pub(crate) fn whole(number: u64) -> String {
     let (digits, scientific) = (number.to_string(), format!("{number:e}"));

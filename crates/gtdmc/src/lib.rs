@@ -26,7 +26,7 @@ pub use ::experiment::{
 pub use ::report::{Iterate, Method, Verdict};
 
 #[doc(hidden)]
-pub use self::command::command;
+pub use self::command::{command, figure};
 pub use self::experiment::Experiment;
 pub use self::finding::Finding;
 pub use self::numbers::{Bound, Case, Estimate, Horizon};

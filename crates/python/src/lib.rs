@@ -152,6 +152,17 @@ fn csv(py: Python, report: &str) -> PyResult<String> {
     detached(py, || Ok(Report::from_json(report)?.to_csv()))
 }
 
+/// The SVG and the caption.
+#[pyfunction]
+fn figure(
+    py: Python,
+    report: &str,
+    options: Vec<String>,
+    output: Option<PathBuf>,
+) -> PyResult<[String; 2]> {
+    detached(py, || gtdmc::figure(Report::from_json(report)?, &options, output.as_deref()))
+}
+
 #[pyfunction]
 fn command(py: Python, program: PathBuf, arguments: Vec<OsString>) -> u8 {
     py.detach(|| gtdmc::command(&program, arguments))
@@ -161,7 +172,8 @@ fn command(py: Python, program: PathBuf, arguments: Vec<OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        InputError, RunError, command, csv, html, inspect, load, merge, refute, run, summary,
+        InputError, RunError, command, csv, figure, html, inspect, load, merge, refute, run,
+        summary,
     };
 
     #[pymodule_export]

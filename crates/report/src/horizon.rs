@@ -46,7 +46,8 @@ json_types! {
         pub gap: Option<Moments>,
         /// Points of the gap's tail, ascending: a value, and exactly how many gaps are above it.
         pub tail: Vec<(f64, u64)>,
-        /// The same of each other series that a claim is about, under a name such as `distance.last`.
+        /// The same of each other series that a claim is about, and with no gap of the first error,
+        /// under a name such as `distance.last`.
         #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
         pub tails: IndexMap<String, Vec<(f64, u64)>>,
     }

@@ -33,6 +33,8 @@ pub use self::series::{Iterate, Series};
 
 /// The format of the reports that this version writes.
 pub const FORMAT: u32 = 1;
+/// The bounds that are judged if an experiment names none.
+pub const USUAL_BOUNDS: [&str; 3] = ["paper", "sample", "poisson"];
 
 /// Gives each type its JSON and its schema.
 macro_rules! json_types {
@@ -167,8 +169,11 @@ json_types! {
 
     /// A least-squares slope through several estimates.
     pub struct Slope {
-        /// The measure, of the averaged iterate.
+        /// The measure.
         pub of: String,
+        /// Its iterate, unless that is the average.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub iterate: Option<Iterate>,
         /// What it is set against.
         pub against: Axis,
         /// The quantile's delta. It is null for the mean, and against delta.

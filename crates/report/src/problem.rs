@@ -38,6 +38,9 @@ json_types! {
         pub value: Option<Vec<Real>>,
         /// The RMSPBE before the first step.
         pub initial_rmspbe: Real,
+        /// The RMSVE of x*: what is left of it once the rule has converged.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub solution_rmsve: Option<Real>,
         /// The radius of x's ball.
         pub radius_x: Real,
         /// The radius of y's ball.

@@ -2,7 +2,7 @@
 
 use crate::{
     Bound, ByMeasure, Case, Claim, Curves, Estimate, Horizon, Iterate, Judged, Method, Moments,
-    Quantile, Real, Series, Verdict,
+    Quantile, Real, Series, Slope, Verdict,
 };
 
 /// One series over the trajectories that reached a horizon.
@@ -60,6 +60,11 @@ impl Horizon {
         [Series::gap()].into_iter().chain(errors)
     }
 
+    /// Whether the report keeps a series' tail.
+    pub fn has_tail(&self, series: &Series) -> bool {
+        series.is_gap() || self.measured.iter().any(|at| at.tails.contains_key(&series.to_string()))
+    }
+
     /// Points of a series' tail, ascending: a value, and how many are above it.
     pub fn tail(&self, series: &Series) -> Vec<(f64, u64)> {
         let tail = self.measured.as_ref().and_then(|at| {
@@ -81,7 +86,22 @@ impl Claim {
     }
 }
 
+impl Slope {
+    /// What it is of.
+    pub fn series(&self) -> Series {
+        Series::new(&self.of, self.iterate.unwrap_or(Iterate::Average))
+    }
+}
+
 impl Case {
+    /// What stands for its result: the gap, or else its first error, at the last iterate if it has that.
+    pub fn chief(&self) -> Option<Series> {
+        let horizon = self.horizons.first()?;
+        let mut all = horizon.series().filter(|of| self.distribution(horizon, of).is_some());
+        let first = all.next()?;
+        Some(all.next().filter(|last| last.measure == first.measure).unwrap_or(first))
+    }
+
     /// A series' distribution at one of its horizons, if it has that series.
     pub fn distribution<'a>(
         &self,

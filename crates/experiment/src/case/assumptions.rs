@@ -72,7 +72,7 @@ pub(super) fn assumptions(setup: &Setup, case: &report::Case) -> Vec<Assumption>
 pub(super) fn warnings(setup: &Setup) -> Vec<String> {
     let periodic =
         |period| format!("the chain is periodic, with period {period}, so Theorem 1 is left out");
-    let mut warnings = Vec::from_iter(setup.period().map(periodic));
+    let mut warnings = Vec::from_iter(setup.period().filter(|_| setup.solves_saddle).map(periodic));
     let Some(Game { objective, domain, mdp, .. }) = setup.game() else {
         return warnings;
     };
@@ -89,7 +89,7 @@ pub(super) fn warnings(setup: &Setup) -> Vec<String> {
         Some((errors, _)) if objective.metric == Metric::Covariance => errors.c_roots.rank,
         _ => objective.m.rank(),
     };
-    if m < d && objective.has_y() {
+    if m < d && setup.solves_saddle {
         warnings.push(format!("M is singular, with rank {m} of {d}"));
     }
     for (half, solution, radius) in [("x", x, domain.x), ("y", y, domain.y)] {

@@ -122,6 +122,7 @@ fn problem(setup: &Setup, with_matrices: bool) -> report::Problem {
         y_star: objective.has_y().then(|| reals(y)),
         value: errors.map(|errors| reals(&errors.value)),
         initial_rmspbe: errors.map(|errors| errors.rmspbe(&setup.start[..x.len()])).into(),
+        solution_rmsve: errors.and_then(|errors| errors.rmsve(x)).map(Real),
         radius_x: Real(domain.x),
         radius_y: objective.has_y().then_some(domain.y).into(),
         ..problem

@@ -51,6 +51,7 @@ impl Case {
         let name = settings.algorithm.name(loaded.facts.model())?;
         let name_is_swept = swept.contains_key("algorithm.name");
         settings.algorithm.check_trace(name, name_is_swept)?;
+        let lacks_power = settings.algorithm.lacks_power();
 
         let mut formulas = Vec::new();
         for (key, number) in settings.algorithm.numbers() {
@@ -73,6 +74,7 @@ impl Case {
             let Variant { dynamics, setup, .. } = &variants[first.min(variants.len() - 1)];
             far::rough_steps(dynamics.as_ref()?, setup, from, run.horizons[first])
         });
+        let power = lacks_power.then(|| unsaid_power(variants[0].setup.stepping.schedule.power));
         let traced = variants[0]
             .setup
             .game()
@@ -94,7 +96,14 @@ impl Case {
             variants,
             depends_on_horizon,
             is_split: run.splitting.is_some(),
-            warnings: loaded.warnings.iter().cloned().chain(rough).chain(heavy).collect(),
+            warnings: loaded
+                .warnings
+                .iter()
+                .cloned()
+                .chain(power)
+                .chain(rough)
+                .chain(heavy)
+                .collect(),
         })
     }
 
@@ -113,6 +122,11 @@ impl Case {
         self.is_split || self.depends_on_horizon || self.last().setup.stepping.tuned
     }
 
+    /// Whether x is kept in a ball.
+    pub fn is_projected(&self) -> bool {
+        self.last().setup.game().is_none_or(|game| game.domain.x.is_finite())
+    }
+
     pub fn warnings(&self) -> IndexSet<String> {
         let theories = self.variants.iter().flat_map(|variant| variant.theory.warnings());
         self.warnings
@@ -122,4 +136,14 @@ impl Case {
             .chain(theories)
             .collect()
     }
+}
+
+fn unsaid_power(power: f64) -> String {
+    let (here, elsewhere) = match power {
+        0.0 => ("is constant on this benchmark", "on other models it falls as 1/√t"),
+        _ => ("falls as 1/√t on this model", "on a benchmark it is constant"),
+    };
+    format!(
+        "the step has a scale and no power, so it {here}, while {elsewhere}; give algorithm.step.power = {power} to keep it so"
+    )
 }

@@ -42,6 +42,15 @@ pub(crate) fn judge(outline: &Outline, state: Option<&State>, shard: Option<Shar
     report
 }
 
+/// The series that get a tail and slopes: the gap, or with none the first error at both iterates.
+fn leading(row: &Row) -> Vec<Series> {
+    if row.get(&Series::gap().to_string()).is_some() {
+        return vec![Series::gap()];
+    }
+    let first = row.0.iter().filter_map(|tally| tally.0.split('.').next()).take(1);
+    first.flat_map(|measure| Iterate::ALL.map(|at| Series::new(measure, at))).collect()
+}
+
 struct Judge<'a> {
     deltas: &'a [f64],
     /// The chance at which one true bound is called violated, if verdicts are given.
@@ -102,9 +111,9 @@ impl Judge<'_> {
         };
         let claimed =
             checks.iter().filter_map(|check| Some((case.claims.get(&check.name)?, check)));
-        let tails = claimed
-            .clone()
-            .filter_map(|(_, Check { series, .. })| Some((series.to_string(), tally(series)?)));
+        let tails = claimed.clone().map(|(_, check)| check.series.clone());
+        let tails = tails.chain(row.into_iter().flat_map(leading));
+        let tails = tails.filter_map(|series| Some((series.to_string(), tally(&series)?)));
         let mut tails = IndexMap::<_, _>::from_iter(tails);
         tails.shift_remove(&Series::gap().to_string());
         let gap = tally(&Series::gap()).map(|gap| &gap.histogram);

@@ -3,8 +3,9 @@
 use bounds::{Check, Role};
 use indexmap::IndexMap;
 use montecarlo::{CaseTallies, Noisy, Row, fitted_slope, slope};
-use report::{Axis, Real, Series, Slope, SweepSlope};
+use report::{Axis, Iterate, Real, Series, Slope, SweepSlope};
 
+use super::leading;
 use crate::outline::{CaseOutline, Outline};
 
 /// A horizon with its checks, and what was tallied there.
@@ -24,7 +25,8 @@ pub(super) fn of_case(case: &CaseOutline, tallies: &CaseTallies, deltas: &[f64])
     let stops = Vec::from_iter(stops(case, tallies).filter(|stop| stop.1.count() > 0));
     let (mut slopes, in_value) =
         (Vec::new(), case.description.problem.theorem2.map(|_| Series::value_error()));
-    for of in [Series::gap()].iter().chain(&in_value) {
+    let leading = stops.first().map_or(Vec::new(), |stop| leading(stop.1));
+    for of in leading.iter().chain(in_value.iter().filter(|of| !leading.contains(of))) {
         for delta in levels(deltas) {
             let at = |&stop: &_| point(stop, of, delta, (stop.0.0 as f64).ln()).map(Point::ln);
             let points = Vec::from_iter(stops.iter().filter_map(at));
@@ -33,14 +35,10 @@ pub(super) fn of_case(case: &CaseOutline, tallies: &CaseTallies, deltas: &[f64])
             slopes.extend(spans.filter_map(|points| fit(points, of, Axis::Horizon, delta)));
         }
     }
-    let at =
-        |&delta: &f64| point(*stops.last()?, &Series::gap(), Some(delta), (-delta.ln()).sqrt());
-    slopes.extend(fit(
-        &Vec::from_iter(deltas.iter().filter_map(at)),
-        &Series::gap(),
-        Axis::Delta,
-        None,
-    ));
+    for of in &leading {
+        let at = |&delta: &f64| point(*stops.last()?, of, Some(delta), (-delta.ln()).sqrt());
+        slopes.extend(fit(&Vec::from_iter(deltas.iter().filter_map(at)), of, Axis::Delta, None));
+    }
     slopes
 }
 
@@ -130,6 +128,7 @@ fn fit(points: &[Point], of: &Series, against: Axis, delta: Option<f64>) -> Opti
     };
     xs.iter().any(|x| *x != first.x).then(|| Slope {
         of: of.measure.clone(),
+        iterate: Some(of.iterate).filter(|iterate| *iterate != Iterate::Average),
         against,
         delta,
         horizons: [first.t, last.t],

@@ -52,7 +52,7 @@ impl Default for RunSettings {
             horizons: [100, 1000, 10_000].into(),
             deltas: vec![0.5, 0.1, 0.01],
             seed: Whole(1),
-            bounds: ["paper", "sample", "poisson"].map(String::from).into(),
+            bounds: report::USUAL_BOUNDS.map(String::from).into(),
             measures: None,
         }
     }

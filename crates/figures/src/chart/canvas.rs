@@ -81,6 +81,17 @@ impl Canvas {
         y(lines.len() as f64)
     }
 
+    /// Adds what of another canvas lies in a rectangle. An inner SVG needs no id, which figures on one
+    /// page would share.
+    pub fn clipped(&mut self, inner: Self, (left, top): Pixel, [width, height]: [f64; 2]) {
+        let [x, y, width, height] = [left, top, width, height].map(short);
+        self.0.push(html! {
+            svg x=(x) y=(y) width=(width) height=(height) viewBox={ (x) " " (y) " " (width) " " (height) } {
+                @for element in inner.0 { (element) }
+            }
+        });
+    }
+
     pub fn into_svg(self, width: f64, height: f64) -> String {
         // Without a viewBox, a browser crops a picture instead of scaling it.
         String::from(html! {

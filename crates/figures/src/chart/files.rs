@@ -4,11 +4,10 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree};
 use svg2pdf::{ConversionOptions, PageOptions};
 
+use super::look::DPI;
 use super::{Chart, font};
 use crate::Result;
 
-/// SVG's pixels to the inch.
-const DPI: f32 = 96.0;
 /// A PNG has 384 dots to the inch, over the 300 that journals ask for.
 const PNG_ZOOM: u32 = 4;
 
@@ -25,8 +24,12 @@ impl Chart {
 
     /// The figure as PDF, with its font embedded.
     pub fn to_pdf(&self) -> Result<Vec<u8>> {
-        svg2pdf::to_pdf(&self.tree()?, ConversionOptions::default(), PageOptions { dpi: DPI })
-            .map_err(|error| error.to_string())
+        svg2pdf::to_pdf(
+            &self.tree()?,
+            ConversionOptions::default(),
+            PageOptions { dpi: DPI as f32 },
+        )
+        .map_err(|error| error.to_string())
     }
 
     fn tree(&self) -> Result<Tree> {

@@ -16,15 +16,62 @@ const LABEL: Lettering = Lettering { size: 11, color: INK, anchor: "middle", is_
 const PANEL_TITLE: Lettering = Lettering { size: 10, ..LABEL };
 const NOTE: Lettering = Lettering { size: 9, color: FAINT_INK, anchor: "start", ..LABEL };
 
+/// A panel with a shorter side than this shows nothing.
+const LEAST_SIDE: f64 = 36.0;
+
+/// The measures of a figure.
+struct Plan {
+    columns: usize,
+    width: f64,
+    /// Where the first panel begins.
+    left: f64,
+    x: Scale,
+    y: Scale,
+    y_label: Vec<String>,
+}
+
 impl Chart {
     /// The figure as SVG.
     pub fn to_svg(&self) -> String {
+        let plan = self.plan();
+        let (canvas, height) = self.draw(&plan);
+        canvas.into_svg(plan.width, self.size.map_or(height.ceil(), |size| size[1]))
+    }
+
+    /// The title and the notes, as sentences.
+    pub fn caption(&self) -> String {
+        let Plan { x, y, .. } = self.plan();
+        let title = Some(self.title.trim_end_matches('.')).filter(|title| !title.is_empty());
+        let title = title.map(|title| format!("{title}. ")).unwrap_or_default();
+        (title + &self.all_notes([&x, &y])).replace('\u{a0}', " ")
+    }
+
+    /// Whether the size that was asked for leaves the panels no room.
+    pub(super) fn is_cramped(&self) -> bool {
+        self.size.is_some_and(|[_, height]| {
+            let plan = self.plan();
+            plan.x.length.min(plan.y.length) <= LEAST_SIDE || self.draw(&plan).1 > height + MARGIN
+        })
+    }
+
+    fn plan(&self) -> Plan {
         let (columns, width, panel_height) = match self.panels.len() {
             ..=1 => (1, COLUMN, 190.0),
             2 | 4 => (2, 2.0 * COLUMN, 170.0),
             3 | 5 | 6 | 9 => (3, 2.0 * COLUMN, 150.0),
             _ => (4, 2.0 * COLUMN, 98.0),
         };
+        let Some([width, height]) = self.size else {
+            return self.plan_with(columns, width, panel_height);
+        };
+        // The panels take the height that the words leave, and the words wrap to suit the panels.
+        (0..3).fold(self.plan_with(columns, width, panel_height), |plan, _| {
+            let spare = (height - self.draw(&plan).1) / self.panels.len().div_ceil(columns) as f64;
+            self.plan_with(columns, width, (plan.y.length + spare).max(LEAST_SIDE))
+        })
+    }
+
+    fn plan_with(&self, columns: usize, width: f64, panel_height: f64) -> Plan {
         let [across, up] = self.values();
         let y = Scale::new(&self.y, &up, panel_height, Direction::Up);
         let rows = self.panels.len().div_ceil(columns);
@@ -35,12 +82,21 @@ impl Chart {
             + tick_widths.fold(0.0, f64::max)
             + 8.0;
         let pitch = (width - OVERHANG - left + BETWEEN_PANELS) / columns as f64;
-        let x = Scale::new(&self.x, &across, pitch - BETWEEN_PANELS, Direction::Across);
+        let panel_width = (pitch - BETWEEN_PANELS).max(LEAST_SIDE);
+        let x = Scale::new(&self.x, &across, panel_width, Direction::Across);
+        Plan { columns, width, left, x, y, y_label }
+    }
 
+    /// The figure, and its height.
+    fn draw(&self, plan: &Plan) -> (Canvas, f64) {
+        let (&Plan { columns, width, left, .. }, Plan { x, y, y_label, .. }) = (plan, plan);
         let mut canvas = Canvas::default();
-        let wrapped = |text: &str, size| font::wrap(text, size, width - 2.0 * MARGIN);
-        let top = canvas.lines((width / 2.0, MARGIN), &wrapped(&self.title, LABEL.size), LABEL);
-        let [floor, below] = self.draw_panels(&mut canvas, columns, (left, top), [&x, &y]);
+        let words = |text: &str, size| match self.is_bare {
+            true => Vec::new(),
+            false => font::wrap(text, size, width - 2.0 * MARGIN),
+        };
+        let top = canvas.lines((width / 2.0, MARGIN), &words(&self.title, LABEL.size), LABEL);
+        let [floor, below] = self.draw_panels(&mut canvas, columns, (left, top), [x, y]);
         for (n, line) in y_label.iter().enumerate() {
             let at = (MARGIN + (n as f64 + 0.5) * LABEL.line_height(), top.midpoint(floor) + 3.0);
             canvas.text(at, line, Lettering { is_turned: true, ..LABEL });
@@ -48,9 +104,9 @@ impl Chart {
         let x_label = font::wrap(&self.x.label, LABEL.size, width - left);
         let below = canvas.lines((left.midpoint(width - OVERHANG), below), &x_label, LABEL);
         let below = legend::draw(&mut canvas, self, [MARGIN, width - MARGIN], below + 4.0);
-        let notes = wrapped(&self.all_notes([&x, &y]), NOTE.size);
+        let notes = words(&self.all_notes([x, y]), NOTE.size);
         let below = canvas.lines((MARGIN, below + 3.0), &notes, NOTE);
-        canvas.into_svg(width, (below + MARGIN).ceil())
+        (canvas, below + MARGIN)
     }
 
     /// Gives the y at which the last frame ends, and that at which its labels do.
@@ -122,11 +178,15 @@ impl Chart {
                 self.panels.iter().any(|panel| panel.vacuous.is_some()),
                 "The grey region is past the trivial bound.",
             ),
-            (points().any(|point| point.y == 0.0), "All marks in the strip at 0 are exactly 0."),
+            (scales[1].has_slot_for_zero(), "All marks in the strip at 0 are exactly 0."),
+            (
+                self.y.limits.is_some() && points().any(|point| point.y.is_infinite()),
+                "A mark on the top edge is infinite.",
+            ),
             (scales.iter().any(|scale| scale.is_squeezed()), "The scale changes at the break."),
             (
                 points().any(|point| point.open_ends() != [false; 2]),
-                "An arrow marks an interval that has no end, or reaches\u{a0}0.",
+                "An arrow marks an interval that has no end on the axis.",
             ),
         ];
         let marks = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1);

@@ -39,7 +39,34 @@ impl Frame<'_> {
         self.pixel(self.x.place(x), self.y.place(y))
     }
 
+    fn holds(&self, (x, y): Pixel) -> bool {
+        let is_on = |scale: &Scale, at: f64| (-0.5..scale.length + 0.5).contains(&at);
+        is_on(self.x, x - self.left) && is_on(self.y, self.bottom - y)
+    }
+
     pub fn draw(&self, canvas: &mut Canvas, panel: &Panel) {
+        let (width, height) = (self.x.length, self.y.length);
+        let lines = Vec::from_iter((0..panel.series.len()).map(|n| self.pixels(panel, n)));
+        if self.x.is_limited || self.y.is_limited {
+            let mut inner = Canvas::default();
+            self.draw_inside(&mut inner, panel, &lines);
+            canvas.clipped(inner, self.pixel(0.0, height), [width, height]);
+        } else {
+            self.draw_inside(canvas, panel, &lines);
+        }
+        let corners = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height), (0.0, 0.0)];
+        canvas.line(&corners.map(|(across, up)| self.pixel(across, up)), FRAME);
+        draw_axis(canvas, self.x, height, |along, off| self.pixel(along, off));
+        draw_axis(canvas, self.y, width, |along, off| self.pixel(off, along));
+        for (n, (series, pixels)) in panel.series.iter().zip(lines).enumerate() {
+            if series.style.marker.is_some() {
+                self.draw_markers(canvas, series, pixels, n);
+            }
+        }
+    }
+
+    /// The vacuous region, the grid, the intervals and the lines.
+    fn draw_inside(&self, canvas: &mut Canvas, panel: &Panel, lines: &[Vec<Pixel>]) {
         let (width, height) = (self.x.length, self.y.length);
         let upright = |at: f64| [self.pixel(at, 0.0), self.pixel(at, height)];
         let level = |at: f64| [self.pixel(0.0, at), self.pixel(width, at)];
@@ -54,22 +81,11 @@ impl Frame<'_> {
         labelled(self.y).for_each(|tick| canvas.line(&level(tick.at), GRID));
         trivial.iter().for_each(|edge| canvas.line(edge, Style::TRIVIAL));
         panel.series.iter().for_each(|series| self.draw_ranges(canvas, series));
-        let lines = Vec::from_iter((0..panel.series.len()).map(|n| self.pixels(panel, n)));
-        for (series, pixels) in panel.series.iter().zip(&lines) {
+        for (series, pixels) in panel.series.iter().zip(lines) {
             let end = series.simulated();
             self.draw_line(canvas, &pixels[..end], series.style);
             if end < pixels.len() {
                 self.draw_line(canvas, &pixels[end.saturating_sub(1)..], series.style.leapt());
-            }
-        }
-
-        let corners = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height), (0.0, 0.0)];
-        canvas.line(&corners.map(|(across, up)| self.pixel(across, up)), FRAME);
-        draw_axis(canvas, self.x, height, |along, off| self.pixel(along, off));
-        draw_axis(canvas, self.y, width, |along, off| self.pixel(off, along));
-        for (n, (series, pixels)) in panel.series.iter().zip(lines).enumerate() {
-            if series.style.marker.is_some() {
-                self.draw_markers(canvas, series, pixels, n);
             }
         }
     }
@@ -80,7 +96,10 @@ impl Frame<'_> {
             let is_there = |series: &&Series| series.points.iter().any(|point| point.y == slot);
             let [before, all] = [n, panel.series.len()]
                 .map(|end| panel.series[..end].iter().filter(is_there).count() as f64);
-            (slot, SLOT * ((before + 1.0) / (all + 1.0) - 0.5))
+            (
+                slot,
+                if self.y.is_limited { 0.0 } else { SLOT * ((before + 1.0) / (all + 1.0) - 0.5) },
+            )
         });
         let pixel = |point: &Point| {
             let (x, y) = self.point(point.x, point.y);
@@ -138,8 +157,9 @@ impl Frame<'_> {
         }
     }
 
-    /// Some of the points of a crowded line. Each line starts at a different one.
+    /// The points within the frame, or some of them on a crowded line. Each line starts at another.
     fn spaced(&self, mut pixels: Vec<Pixel>, n: usize) -> Vec<Pixel> {
+        pixels.retain(|&pixel| self.holds(pixel));
         if pixels.len() > CROWD && !self.has_names {
             let (mut last, mut due) = (pixels[0], MARKER_SPACING * (n as f64 * 0.37).fract());
             pixels.retain(|&(x, y)| {

@@ -6,11 +6,13 @@ mod files;
 mod font;
 mod layout;
 mod legend;
+mod look;
 mod marks;
 mod scale;
 mod style;
 mod ticks;
 
+pub use self::look::Look;
 pub(crate) use self::style::Style;
 
 /// A figure: panels that share their axes and a legend, between a title and some notes.
@@ -20,13 +22,21 @@ pub struct Chart {
     pub(crate) y: Axis,
     pub(crate) panels: Vec<Panel>,
     pub(crate) notes: Vec<String>,
+    /// Those of the notes that say how its cases were chosen, and why that may mislead.
+    pub remarks: Vec<String>,
+    /// Whether the title and the notes are left to a caption.
+    pub(crate) is_bare: bool,
+    /// The width and the height in pixels, unless they follow from what it holds.
+    pub(crate) size: Option<[f64; 2]>,
 }
 
 pub(crate) struct Axis {
     pub label: String,
     pub spacing: Spacing,
-    /// Values above this are of a run that is blowing up, and may be squeezed as bounds are.
+    /// Measurements above this are of a run that is blowing up, and are drawn with those at ∞.
     pub ceiling: f64,
+    /// Its ends, unless they follow from the values.
+    pub limits: Option<[f64; 2]>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -79,7 +89,7 @@ pub(crate) struct Point {
 
 impl Axis {
     pub fn new(label: impl Into<String>, spacing: Spacing) -> Self {
-        Self { label: label.into(), spacing, ceiling: f64::INFINITY }
+        Self { label: label.into(), spacing, ceiling: f64::INFINITY, limits: None }
     }
 }
 

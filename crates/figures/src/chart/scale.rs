@@ -15,9 +15,13 @@ const LEAST_SHARE: f64 = 0.35;
 const SHARE: f64 = 0.56;
 /// Any range of this many decades holds two of the ticks at 1, 2 and 5.
 const LEAST_DECADES: f64 = 0.7;
+/// What lies further than this off an axis is drawn as if it lay here.
+const FAR: f64 = 1e5;
 
 pub(super) struct Scale {
     is_log: bool,
+    /// Whether it has limits, which values may lie beyond.
+    pub is_limited: bool,
     stretches: Vec<Stretch>,
     zero: Option<f64>,
     infinity: Option<f64>,
@@ -42,10 +46,15 @@ pub(super) struct Values {
 
 impl Scale {
     pub fn new(axis: &Axis, values: &Values, length: f64, direction: Direction) -> Self {
+        let limits = axis.limits.map(|ends| Values { subject: ends.into(), context: Vec::new() });
+        let (is_limited, values) = (limits.is_some(), limits.as_ref().unwrap_or(values));
         let all = || values.subject.iter().chain(&values.context).copied();
         let span = extent(all()).filter(|_| all().all(f64::is_finite));
         // Powers of ten would show nothing of values that differ by a few percent.
-        let is_narrow = span.is_some_and(|[low, high]| high > low * 1.0001 && high < low * 2.0);
+        let is_narrow = span.is_some_and(|[low, high]| match is_limited {
+            true => low <= 0.0 || (high / low).log10() < LEAST_DECADES,
+            false => high > low * 1.0001 && high < low * 2.0,
+        });
         let spacing = if is_narrow && axis.spacing == Spacing::Log {
             &Spacing::Linear
         } else {
@@ -57,12 +66,13 @@ impl Scale {
         let start = zero.map_or(0.0, |_| SLOT + GAP);
         let end = infinity.map_or(length, |_| length - SLOT - GAP);
 
-        let ranges = match spacing {
-            Spacing::Names(names) => vec![[-0.4, names.len() as f64 - 0.6]],
-            Spacing::Linear => vec![linear_range(all())],
-            Spacing::Log => {
-                let near = values.subject.iter().copied().filter(|value| *value <= axis.ceiling);
-                log_ranges(near.map(f64::log10), &Vec::from_iter(all().map(f64::log10)))
+        let ranges = match (spacing, axis.limits) {
+            (_, Some(ends)) => vec![if is_log { ends.map(f64::log10) } else { ends }],
+            (Spacing::Names(names), _) => vec![[-0.4, names.len() as f64 - 0.6]],
+            (Spacing::Linear, _) => vec![linear_range(all())],
+            (Spacing::Log, _) => {
+                let near = values.subject.iter().copied().map(f64::log10);
+                log_ranges(near, &Vec::from_iter(all().map(f64::log10)))
             }
         };
         let middle = (ranges.len() > 1).then_some(start + SHARE * (end - start));
@@ -89,17 +99,24 @@ impl Scale {
         }
         let breaks = [zero.map(|_| start - GAP / 2.0), middle, infinity.map(|_| end + GAP / 2.0)];
         let breaks = breaks.into_iter().flatten().collect();
-        Self { is_log, stretches, zero, infinity, length, ticks, breaks }
+        Self { is_log, is_limited, stretches, zero, infinity, length, ticks, breaks }
     }
 
-    /// How far along the axis a value lies. What is off the axis comes to its end.
+    /// How far along the axis a value lies. What is off one with no limits comes to its end.
     pub fn place(&self, value: f64) -> f64 {
         let value = if self.is_log { value.log10() } else { value };
         match self.stretches.iter().find(|stretch| value <= stretch.values[1]) {
             _ if value == f64::NEG_INFINITY => self.zero.unwrap_or(0.0),
-            Some(stretch) => stretch.place(value),
+            _ if self.is_limited && value.is_finite() => {
+                self.stretches[0].place(value).clamp(-FAR, FAR)
+            }
+            Some(stretch) => stretch.place(value).max(stretch.places[0]),
             None => self.infinity.unwrap_or(self.length),
         }
+    }
+
+    pub fn has_slot_for_zero(&self) -> bool {
+        self.zero.is_some()
     }
 
     /// Whether the scale changes part of the way along.
@@ -114,7 +131,7 @@ impl Stretch {
     }
 
     fn place(&self, value: f64) -> f64 {
-        self.places[0] + (value - self.values[0]).max(0.0) * self.unit()
+        self.places[0] + (value - self.values[0]) * self.unit()
     }
 }
 

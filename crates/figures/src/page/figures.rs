@@ -9,15 +9,14 @@ const FIGURES: [(Figure, &str, &str); 4] = [
     (
         Figure::Quantiles,
         "quantiles",
-        "The gap that a share δ of the trajectories exceeds, under the bounds. \
+        "The value that a share δ of the trajectories exceeds, under any bounds. \
          A bound in the grey region could not have failed.",
     ),
     (Figure::Sweep, "sweep", "How the result changes along the sweep."),
     (
         Figure::Tail,
         "tail",
-        "The share of the trajectories whose gap exceeds ε, \
-         beside the share that the least bound allows.",
+        "The share of the trajectories that exceed ε, beside the share that the least bound allows.",
     ),
     (Figure::Terms, "terms", "The terms that add up to a bound, continued past the run."),
 ];
@@ -30,13 +29,9 @@ fn quoted(name: &str) -> String {
 
 pub(super) fn all(selection: &Selection) -> Markup {
     let draw = |figure, bounds: Vec<&str>, measure: Option<&str>| {
-        let filter =
-            Filter { bounds: bounds.into_iter().map(String::from).collect(), ..Filter::default() };
-        let request = Request {
-            figure: Some(figure),
-            measure: measure.map(String::from),
-            ..Request::default()
-        };
+        let bounds = bounds.into_iter().map(String::from).collect();
+        let filter = Filter { bounds, measure: measure.map(String::from), ..Filter::default() };
+        let request = Request { figure: Some(figure), ..Request::default() };
         request.chart(&Selection { filter, ..selection.clone() }).ok()
     };
     let mut drawn = Vec::new();
@@ -69,7 +64,7 @@ pub(super) fn all(selection: &Selection) -> Markup {
         div.figures {
             @for (chart, options, caption) in drawn {
                 figure.wide[chart.panels.len() > 1] {
-                    // The plotting library has escaped the text in it.
+                    // Its text was escaped as it was drawn.
                     div role="img" aria-label=(caption) { (PreEscaped(chart.to_svg())) }
                     figcaption { (caption) " " code { "gtdmc plot --figure " (options) } }
                 }

@@ -6,7 +6,8 @@ mod tables;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use report::Report;
 
-use crate::{Selection, conclusions, names};
+use crate::words::conclusions;
+use crate::{Selection, names};
 
 /// The page. Its style applies only inside its own element, so it can stand within another page.
 pub fn page(report: &Report) -> String {

@@ -19,7 +19,7 @@ pub(super) fn results(whole: &Selection) -> Markup {
     shown.filter.horizons = thinned(&horizons, HORIZONS).copied().collect();
     let mut overview = whole.clone();
     overview.filter.horizons.extend(horizons.last());
-    overview.filter.deltas.extend(whole.deltas().last());
+    overview.filter.deltas.extend(whole.deltas().last().filter(|_| !whole.bounds().is_empty()));
     let tables = |selection: &Selection| {
         html! {
             @for one in Table::all(selection, usize::MAX) { (table(&one)) }
@@ -85,7 +85,7 @@ fn findings_of(case: &Case) -> Markup {
     };
     let assumptions = Table {
         caption: "The paper's assumptions, on this problem.".into(),
-        claims: Vec::new(),
+        formulas: Vec::new(),
         header: ["assumption", "holds", "here"].map(String::from).into(),
         rows: case.assumptions.iter().map(row).collect(),
     };
@@ -107,13 +107,13 @@ fn table(table: &Table) -> Markup {
     let cells = |row: &[Cell]| {
         html! {
             @for (text, &is_numeric) in row.iter().map(Cell::text).zip(&numeric) {
-                td.number[is_numeric].alarm[matches!(text, "violated" | "NO")] { (text) }
+                td.number[is_numeric].alarm[matches!(&*text, "violated" | "NO")] { (text) }
             }
         }
     };
     html! {
         p.aside { (table.caption) }
-        @for [words, formula, _] in &table.claims { p { (words) " " code { (formula) } } }
+        @for [words, formula, _] in &table.formulas { p { (words) " " code { (formula) } } }
         div.scroll {
             table {
                 thead { tr { (header) } }

@@ -23,7 +23,7 @@ pub(super) struct Along<'a> {
 
 impl<'a> Along<'a> {
     pub fn new(selection: &Selection<'a>, asked: Option<&str>) -> Result<Self> {
-        let keys = selection.varied_keys();
+        let keys = selection.free_keys();
         let numbers = |key: &str| -> Option<Vec<f64>> {
             selection.values(key).into_iter().map(number).collect()
         };
@@ -46,7 +46,7 @@ impl<'a> Along<'a> {
             _ if is_mixing_time => Spacing::Log,
             Some(numbers) if suits_log(numbers.clone()) => Spacing::Log,
             Some(_) => Spacing::Linear,
-            None => Spacing::Names(values.iter().copied().map(names::brief).collect()),
+            None => Spacing::Names(values.iter().map(|value| names::value(key, value)).collect()),
         };
         Ok(Self { key, values, is_mixing_time, spacing })
     }
@@ -62,8 +62,8 @@ impl<'a> Along<'a> {
 
     pub fn axis(&self) -> Axis {
         let label = match self.is_mixing_time {
-            true => format!("mixing time, set by {}", self.key),
-            false => self.key.into(),
+            true => format!("mixing time, set by the {}", names::key(self.key)),
+            false => names::key(self.key),
         };
         Axis::new(label, self.spacing.clone())
     }
@@ -81,7 +81,7 @@ fn mixing_time(case: &Case) -> Option<u64> {
 fn sets_mixing_time(selection: &Selection, key: &str) -> bool {
     let is_like_first = |case: &&&Case| {
         let mut pairs = case.settings.iter().zip(&selection.cases[0].settings);
-        pairs.all(|(own, first)| own.0 == key || own == first)
+        pairs.all(|(own, first)| own.0 == key || own == first || selection.is_picked(own.0))
     };
     let times = selection.cases.iter().filter(is_like_first).map(|case| mixing_time(case));
     selection.cases.iter().all(|case| mixing_time(case).is_some()) && distinct(times).len() > 1

@@ -2,7 +2,7 @@
 
 use report::{Case, Distribution, Method};
 
-use super::notes::{self, delta_label};
+use super::notes;
 use crate::chart::{Panel, Point, Role, Series, Style, Vacuous};
 
 use crate::selection::thinned;
@@ -54,7 +54,7 @@ impl<'a> Lines<'a> {
 
     pub fn panel(&self, stations: &[Station]) -> Panel {
         let measured = self.levels.iter().enumerate().map(|(n, &level)| {
-            let label = level.map_or("mean".into(), delta_label);
+            let label = level.map_or("mean".into(), names::delta);
             Series::new(label, Style::nth(n), Role::Subject, estimates(stations, level))
         });
         let bounds = self.bounds.iter().map(|&(name, level)| {
@@ -104,13 +104,14 @@ impl<'a> Lines<'a> {
         let mut notes =
             notes::on_data(self.selection, all.iter().map(|at| &at.distribution), &bounds);
         if all.iter().any(|at| at.distribution.trajectories > 0) {
-            notes.push("Intervals are 95%.".into());
+            notes.push(notes::INTERVALS.into());
         }
         let of = if self.levels.contains(&None) { "Bounds on quantiles" } else { "Bounds" };
         let least = self.bounds.iter().filter_map(|bound| bound.1).reduce(f64::min);
-        notes.extend(least.map(|delta| format!("{of} are for {}.", delta_label(delta))));
+        notes.extend(least.map(|delta| format!("{of} are for {}.", names::delta(delta))));
         for &(name, delta) in self.bounds.iter().filter(|bound| bound.1 != least) {
-            notes.extend(delta.map(|delta| format!("Claim {name} is for {}.", delta_label(delta))));
+            notes
+                .extend(delta.map(|delta| format!("Claim {name} is for {}.", names::delta(delta))));
         }
         notes
     }

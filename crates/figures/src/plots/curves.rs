@@ -1,20 +1,17 @@
 //! Learning curves: an error against T.
 
-use report::Case;
-
+use super::axes::{self, t_axis};
 use super::comparison::estimates;
 use super::grid::{Grid, Line};
-use super::quantiles::{along_t, t_axis};
-use super::{Request, at_most_one, notes};
-use crate::chart::{Axis, Chart, Panel, Role, Series, Spacing};
+use super::quantiles::along_t;
+use super::{at_most_one, notes};
+use crate::chart::{Chart, Panel, Role, Series, Spacing};
 use crate::{Result, Selection, names};
 
-/// An error this many times the starting one is blowing up, and must not flatten the others.
-const BLOWN_UP: f64 = 30.0;
-
-pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
-    let shown = &request.series(asked, true)?;
-    let delta = at_most_one("--delta", &asked.filter.deltas)?;
+pub(super) fn chart(asked: &Selection, shown: &report::Series) -> Result<Chart> {
+    // Splitting gives no mean.
+    let usual = asked.report.split_series().and(asked.deltas().pop());
+    let delta = at_most_one("--delta", &asked.filter.deltas)?.or(usual);
     if !asked.filter.bounds.is_empty() {
         return Err("the curves show no bound; --bound is for the other figures".into());
     }
@@ -24,7 +21,7 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
 
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
     let mut notes = notes::on_data(asked, all.iter().map(|at| &at.distribution), &[]);
-    notes.push(notes::on_statistic(delta));
+    notes.push(notes::INTERVALS.into());
     if selection.cases.iter().any(|case| case.step.tuned || !case.steps.is_empty()) {
         notes.push(
             "With a step that depends on T, each point is the end of a run of its own.".into(),
@@ -38,17 +35,9 @@ pub(super) fn chart(asked: &Selection, request: &Request) -> Result<Chart> {
     let series = |Line { label, style, cases }| {
         Series::new(label, style, Role::Subject, estimates(&stations(cases[0]), delta))
     };
-    Ok(grid.chart([x, y_axis(&selection.cases, shown)], notes, |cases| Panel {
+    let y = axes::measured(&selection, shown, names::axis(shown, &[delta]));
+    Ok(grid.chart([x, y], notes, |cases| Panel {
         series: grid.lines(cases).into_iter().map(series).collect(),
         ..Panel::default()
     }))
-}
-
-pub(super) fn y_axis(cases: &[&Case], series: &report::Series) -> Axis {
-    // A run that starts at the solution has no error to compare with.
-    let starts = cases.iter().filter_map(|case| case.problem.initial_rmspbe.get());
-    let start = starts.filter(|start| *start > 1e-9 && !series.is_gap()).reduce(f64::max);
-    let ceiling =
-        start.filter(|_| cases.len() > 1).map_or(f64::INFINITY, |start| BLOWN_UP * start.max(1.0));
-    Axis { ceiling, ..Axis::new(names::label(series), Spacing::Log) }
 }

@@ -3,7 +3,6 @@
 use report::Case;
 
 use crate::chart::{Axis, Chart, Panel, Style};
-use crate::names::distinct;
 use crate::{Selection, names};
 
 /// More panels than this would not fit a page.
@@ -39,7 +38,7 @@ impl<'a> Grid<'a> {
     /// A line for each algorithm, or else for each value of the last swept key, and a panel for
     /// each combination of the other keys. `along` is the key on the x axis, if one is.
     pub fn of_lines(selection: &'a Selection<'a>, asked: &Selection, along: Option<&str>) -> Self {
-        let mut keys = selection.varied_keys();
+        let mut keys = selection.free_keys();
         keys.retain(|key| Some(*key) != along);
         let algorithm = keys.iter().position(|key| matches!(*key, "algorithm.name" | "algorithm"));
         let last = keys.iter().rposition(|key| selection.values(key).len() <= LINES);
@@ -53,10 +52,8 @@ impl<'a> Grid<'a> {
         keys: Vec<&'a str>,
         line_key: Option<&'a str>,
     ) -> Self {
-        let place = |case: &'a Case| Vec::from_iter(keys.iter().map(|key| case.settings.get(*key)));
-        let cases = || selection.cases.iter().copied();
-        let places = distinct(cases().map(place)).into_iter().take(PANELS);
-        let groups = places.map(|at| cases().filter(|case| place(case) == at).collect()).collect();
+        let mut groups = selection.groups(&keys);
+        groups.truncate(PANELS);
         Self { selection, keys, line_key, groups, asked: asked.cases.len() }
     }
 
@@ -72,17 +69,23 @@ impl<'a> Grid<'a> {
 
     /// A panel's lines. A value has the same style in every panel.
     pub fn lines(&self, cases: &[&'a Case]) -> Vec<Line<'a>> {
+        // A line says which value was picked for it, if all along it one was.
+        let label = |cases: &[&Case]| {
+            let is_named = |key: &&str| {
+                self.selection.is_picked(key)
+                    && self.groups.len() == 1
+                    && names::shared(cases.iter().map(|case| case.settings.get(*key))).is_some()
+            };
+            let picked = self.selection.keys().into_iter().filter(is_named);
+            names::settings(cases[0], &Vec::from_iter(self.line_key.into_iter().chain(picked)))
+        };
         let Some(key) = self.line_key else {
-            return vec![Line { label: String::new(), style: Style::nth(0), cases: cases.into() }];
+            return vec![Line { label: label(cases), style: Style::nth(0), cases: cases.into() }];
         };
         let line = |(n, value)| {
             let cases = cases.iter().copied().filter(|case| case.settings.get(key) == Some(value));
             let cases = Vec::from_iter(cases);
-            Some(Line {
-                label: names::settings(cases.first()?, &[key]),
-                style: Style::nth(n),
-                cases,
-            })
+            (!cases.is_empty()).then(|| Line { label: label(&cases), style: Style::nth(n), cases })
         };
         self.selection.values(key).into_iter().enumerate().filter_map(line).collect()
     }
@@ -96,21 +99,18 @@ impl<'a> Grid<'a> {
     ) -> Chart {
         let (selection, cases) = (self.selection, self.cases());
         if cases.len() < self.asked {
-            let rest = match cases.len() < selection.cases.len() {
-                true => "--case chooses others",
-                false => "the others lack what is drawn",
-            };
-            notes.push(format!("This shows {} of {} cases; {rest}.", cases.len(), self.asked));
+            let is_cut = cases.len() < selection.cases.len();
+            let rest = if is_cut { "" } else { "; the others lack what is drawn" };
+            notes.push(format!("This shows {} of {} cases{rest}.", cases.len(), self.asked));
         }
-        let mut fixed = selection.keys();
-        fixed.retain(|key| selection.values(key).len() == 1 && *key != "algorithm.name");
-        let settings = cases.first().map(|case| names::settings(case, &fixed));
-        let title = [names::subject(selection.report, &cases)].into_iter().chain(settings);
-        let title = Vec::from_iter(title.filter(|part| !part.is_empty())).join(", ");
+        notes.extend(selection.remarks.iter().cloned());
+        let title = selection.subject(&cases);
         let titled = |cases: &Vec<&'a Case>| Panel {
             title: names::settings(cases[0], &self.keys),
             ..panel(cases)
         };
-        Chart { title, x, y, panels: self.groups.iter().map(titled).collect(), notes }
+        let (panels, remarks) =
+            (self.groups.iter().map(titled).collect(), selection.remarks.clone());
+        Chart { title, x, y, panels, notes, remarks, is_bare: false, size: None }
     }
 }

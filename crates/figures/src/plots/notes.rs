@@ -4,17 +4,9 @@ use report::{Distribution, Method, Report, Verdict};
 
 use crate::Selection;
 use crate::names::{self, distinct, listed};
-use crate::number::{level, typeset, whole};
+use crate::number::{typeset, whole};
 
-pub(super) fn delta_label(delta: f64) -> String {
-    format!("δ\u{a0}=\u{a0}{}", typeset(&level(Some(delta))))
-}
-
-/// What a line of one statistic is: a quantile, or with no δ the mean.
-pub(super) fn on_statistic(delta: Option<f64>) -> String {
-    let quantiles = delta.map(|delta| format!("Quantiles for {}", delta_label(delta)));
-    format!("{}, with 95% intervals.", quantiles.as_deref().unwrap_or("Means"))
-}
+pub(super) const INTERVALS: &str = "Intervals are 95%.";
 
 /// The first horizon of an incomplete run that some trajectories have not reached.
 fn unreached(report: &Report) -> String {
@@ -58,7 +50,7 @@ pub(super) fn on_data<'a>(
         let readings = drawn.iter().flat_map(|distribution| &distribution.readings);
         let readings = readings
             .filter(|at| at.bound(name).is_some_and(|bound| bound.verdict == Some(verdict)));
-        Some(listed(&distinct(readings.map(|at| at.delta.map_or("the mean".into(), delta_label)))))
+        Some(listed(&distinct(readings.map(|at| at.delta.map_or("the mean".into(), names::delta)))))
             .filter(|all| !all.is_empty())
     };
     let verdicts = bounds.iter().flat_map(|name| {

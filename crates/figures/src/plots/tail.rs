@@ -4,7 +4,7 @@ use report::{Case, Horizon, Method, Statistic, Verdict};
 
 use super::comparison::style_of;
 use super::grid::Grid;
-use super::{at_most_one, notes};
+use super::{at_most_one, axes, notes};
 use crate::chart::{Axis, Chart, Panel, Point, Role, Series, Spacing, Style, Vacuous};
 use crate::number::{typeset, whole};
 use crate::selection::thinned;
@@ -18,6 +18,14 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
         return Err("the tail shows every δ, so it takes no --delta".into());
     }
     let selection = asked.with(&of.measure)?;
+    let has_tail = |at: &Horizon| at.trajectories() == 0 || at.split.is_some() || at.has_tail(of);
+    if !selection.cases.iter().flat_map(|case| &case.horizons).all(has_tail) {
+        return Err(format!(
+            "the report has no tail of the {}: it keeps those of the gap, of what a claim is about, and with no gap of the first error; run it with run.measures = [\"{}\"]",
+            names::noun(of),
+            of.measure
+        ));
+    }
     let grid = Grid::of_cases(&selection, asked);
     let mut shown = selection.horizons();
     if asked.filter.horizons.is_empty() {
@@ -46,11 +54,8 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
     {
         notes.push("The claim is on the mean, and Markov's inequality gives its curve.".into());
     }
-    let labels = match *of == report::Series::gap() {
-        true => ["gap ε".into(), "P(Err > ε)".into()],
-        false => [format!("ε: {}", names::label(of)), format!("P({} > ε)", names::powered(of))],
-    };
-    let axes = labels.map(|label| Axis::new(label, Spacing::Log));
+    let x = axes::measured(&selection, of, format!("ε: {}", names::label(of)));
+    let axes = [x, Axis::new(format!("P({} > ε)", names::powered(of)), Spacing::Log)];
     Ok(grid.chart(axes, notes, |cases| {
         panel(&selection, cases[0], of, &chosen(cases[0]), bound.as_deref())
     }))

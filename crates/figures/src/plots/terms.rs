@@ -3,10 +3,11 @@
 use report::{Case, Claim, Curves, Real, Statistic};
 
 use super::at_most_one;
+use super::axes::T_LABEL;
 use super::comparison::estimates;
 use super::grid::Grid;
-use super::notes::{self, delta_label};
-use super::quantiles::{T_LABEL, along_t};
+use super::notes;
+use super::quantiles::along_t;
 use crate::chart::{Axis, Chart, Panel, Point, Role, Series, Spacing, Style, Vacuous};
 use crate::names::distinct;
 use crate::number::{figures, typeset};
@@ -47,13 +48,13 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
         grid.cases().into_iter().filter(is_sought).map(|case| case.curves(name)?.level.t),
     );
     let mut notes = Vec::from_iter(delta.map(|delta| match firsts.is_empty() {
-        true => format!("For {}.", delta_label(delta)),
+        true => format!("For {}.", names::delta(delta)),
         false => reach(name, delta, &firsts),
     }));
     if !estimates(&all, delta).iter().all(|point| point.y.is_nan()) {
         notes.extend(notes::on_data(asked, all.iter().map(|at| &at.distribution), &[name]));
     }
-    let label = if *of == report::Series::gap() { "gap Err".into() } else { names::label(of) };
+    let label = names::axis(of, &[delta]);
     let (axes, from) = (
         [T_LABEL, &label].map(|label| Axis::new(label, Spacing::Log)),
         selection.horizons().first().copied(),
@@ -138,7 +139,7 @@ fn reach(name: &str, delta: f64, firsts: &[Option<u64>]) -> String {
         Some(from) if firsts.contains(&None) => format!("{from}, or in some cases {never}"),
         Some(from) => from,
     };
-    format!("For {} the {name} bound {reach}.", delta_label(delta))
+    format!("For {} the {name} bound {reach}.", names::delta(delta))
 }
 
 fn why_no_bound(selection: &Selection) -> String {

@@ -1,70 +1,89 @@
 //! Tables as LaTeX, with the rules of booktabs.
 
 use super::{Cell, Table};
-use crate::Selection;
 use crate::number::MISSING;
 
 /// A float cannot break across pages, so a longer table is split.
-const ROWS: usize = 40;
+const ROWS: usize = 32;
 /// LaTeX holds only so many floats that it has not placed.
 const FLOATS: usize = 16;
+/// Sets a table as large as its column allows.
+const FIT: &str = r"\sbox0{\footnotesize\gtdmctable}%
+\ifdefined\resizebox
+  \ifdim\wd0>\linewidth \resizebox{\linewidth}{!}{\footnotesize\gtdmctable}\else\usebox0\fi
+\else
+  \ifdim\wd0>\linewidth \sbox0{\scriptsize\gtdmctable}\fi
+  \ifdim\wd0>\linewidth \sbox0{\tiny\gtdmctable}\fi
+  \usebox0
+\fi";
 
-/// The gap beside each bound in turn, since a page is too narrow for all at once, and the errors.
-pub fn latex(selection: &Selection) -> String {
-    let tables = Table::all(selection, 1);
-    let floats = tables.iter().flat_map(|table| {
-        table.rows.chunks(ROWS).enumerate().map(move |(part, rows)| float(table, part, rows))
+/// Each table has the label `tab:name`, and from the second on its number after that.
+pub(super) fn latex(tables: &[Table], name: &str) -> String {
+    let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+    let parts = tables
+        .iter()
+        .flat_map(|table| table.rows.chunks(ROWS).enumerate().map(move |part| (table, part)));
+    let floats = (1..).zip(parts).map(|(n, (table, (part, rows)))| {
+        float(table, part, rows, &if n == 1 { name.clone() } else { format!("{name}-{n}") })
     });
     let batches = Vec::from_iter(Vec::from_iter(floats).chunks(FLOATS).map(<[String]>::concat));
-    format!("% These tables need \\usepackage{{booktabs}}.\n{}", batches.join("\\clearpage\n"))
+    format!(
+        "% These tables need \\usepackage{{booktabs}}. One that is too wide for its column takes smaller type,\n\
+         % or with \\usepackage{{graphicx}} is scaled to fit.\n{}",
+        batches.join("\\clearpage\n")
+    )
 }
 
-fn float(table: &Table, part: usize, rows: &[Vec<Cell>]) -> String {
+fn float(table: &Table, part: usize, rows: &[Vec<Cell>], label: &str) -> String {
     let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));
     let cell = |cell: &Cell| match cell {
         Cell::Text(text) => escaped(text),
-        Cell::Number(number) => mathematics(number),
+        Cell::Number(word) if word == "mean" => word.clone(),
+        Cell::Number(number) => format!("${}$", mathematics(number)),
+        Cell::Interval([lower, upper]) => {
+            format!("$\\bigl[{{}}^{{{}}}_{{{}}}\\bigr]$", mathematics(upper), mathematics(lower))
+        }
     };
+    // A head of several words takes two lines, so that it widens no column.
+    let head = |name: &String| match name.rsplit_once(' ') {
+        Some((first, last)) => format!(r"\shortstack{{{}\\{}}}", escaped(first), escaped(last)),
+        None => escaped(name),
+    };
+    let formula = |[words, _, latex]: &[String; 3]| format!(" {} ${latex}$.", escaped(words));
     let align = |column| if table.is_numeric(column) { 'r' } else { 'l' };
     format!(
         r"
 \begin{{table}}[htbp]
-\centering\footnotesize\setlength{{\tabcolsep}}{{4pt}}
+\centering
 \caption{{{}{}{}}}
-\begin{{tabular}}{{{}}}
+\label{{tab:{label}}}
+\def\gtdmctable{{\setlength{{\tabcolsep}}{{0.4em}}\renewcommand{{\arraystretch}}{{1.25}}%
+\begin{{tabular}}{{@{{}}{}@{{}}}}
 \toprule
 {}\midrule
 {}\bottomrule
-\end{{tabular}}
+\end{{tabular}}}}
+{FIT}
 \end{{table}}
 ",
         escaped(&table.caption),
-        String::from_iter(
-            table.claims.iter().map(|[words, _, latex]| format!(" {} ${latex}$.", escaped(words)))
-        ),
+        String::from_iter(table.formulas.iter().map(formula)),
         if part > 0 { " (Continued.)" } else { "" },
         String::from_iter((0..table.header.len()).map(align)),
-        line(table.header.iter().map(|name| escaped(name)).collect()),
+        line(table.header.iter().map(head).collect()),
         String::from_iter(rows.iter().map(|row| line(row.iter().map(cell).collect()))),
     )
 }
 
-/// One of our numbers, or several between brackets and signs.
+/// One of our numbers, or two with a sign between them.
 fn mathematics(numbers: &str) -> String {
-    if numbers == "mean" {
-        return numbers.into();
-    }
-    let piece = |piece: &str| {
-        let number = piece.trim_matches(['[', ']', ',']);
-        let typeset = match number.split_once('e') {
-            Some(("1", exponent)) => format!("10^{{{exponent}}}"),
-            Some((lead, exponent)) => format!("{lead}{{\\times}}10^{{{exponent}}}"),
-            None if number == MISSING => r"\mbox{--}".into(),
-            None => number.replace(',', "{,}").replace('±', r"\pm").replace('∞', r"\infty"),
-        };
-        piece.replacen(number, &typeset, 1)
+    let piece = |number: &str| match number.split_once('e') {
+        Some(("1", exponent)) => format!("10^{{{exponent}}}"),
+        Some((lead, exponent)) => format!("{lead}{{\\times}}10^{{{exponent}}}"),
+        None if number == MISSING => r"\mbox{--}".into(),
+        None => number.replace(',', "{,}").replace('±', r"\pm").replace('∞', r"\infty"),
     };
-    format!("${}$", Vec::from_iter(numbers.split(' ').map(piece)).join(" "))
+    Vec::from_iter(numbers.split(' ').map(piece)).join(" ")
 }
 
 fn escaped(text: &str) -> String {
@@ -79,7 +98,13 @@ fn escaped(text: &str) -> String {
         '>' => r"\textgreater{}".into(),
         '|' => r"\textbar{}".into(),
         '"' => r"\texttt{\char34}".into(),
+        'β' => r"$\beta$".into(),
+        'γ' => r"$\gamma$".into(),
         'δ' => r"$\delta$".into(),
+        'ζ' => r"$\zeta$".into(),
+        'λ' => r"$\lambda$".into(),
+        '∞' => r"$\infty$".into(),
+        '\u{a0}' => "~".into(),
         '−' => "$-$".into(),
         '±' => r"$\pm$".into(),
         '…' => r"\ldots{}".into(),
@@ -95,8 +120,9 @@ mod tests {
 
     #[test]
     fn numbers_are_typeset() {
-        assert_eq!(mathematics("[1.20e-7, -]"), r"$[1.20{\times}10^{-7}, \mbox{--}]$");
-        assert_eq!(mathematics("0.5 ± 1e-4"), r"$0.5 \pm 10^{-4}$");
-        assert_eq!(mathematics("100,000"), "$100{,}000$");
+        assert_eq!(mathematics("1.20e-7"), r"1.20{\times}10^{-7}");
+        assert_eq!(mathematics("-"), r"\mbox{--}");
+        assert_eq!(mathematics("0.5 ± 1e-4"), r"0.5 \pm 10^{-4}");
+        assert_eq!(mathematics("100,000"), "100{,}000");
     }
 }

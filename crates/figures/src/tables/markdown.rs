@@ -1,11 +1,8 @@
 //! Tables as GitHub's Markdown.
 
 use super::{Cell, Table};
-use crate::Selection;
 
-/// The gap beside its bounds, and the errors.
-pub fn markdown(selection: &Selection) -> String {
-    let tables = Table::all(selection, usize::MAX);
+pub(super) fn markdown(tables: &[Table]) -> String {
     Vec::from_iter(tables.iter().map(table)).join("\n")
 }
 
@@ -14,12 +11,12 @@ fn table(table: &Table) -> String {
     let rule = |column| if table.is_numeric(column) { "--:" } else { ":--" }.into();
     let cell = |cell: &Cell| match cell {
         Cell::Text(text) => escaped(text),
-        Cell::Number(number) => number.clone(),
+        numbers => numbers.text(),
     };
     let head =
         [
             format!("{}\n\n", escaped(&table.caption)),
-            String::from_iter(table.claims.iter().map(|[words, formula, _]| {
+            String::from_iter(table.formulas.iter().map(|[words, formula, _]| {
                 format!("{} {}.\n\n", escaped(words), escaped(formula))
             })),
             line(table.header.iter().map(|name| escaped(name)).collect()),
@@ -36,6 +33,7 @@ fn escaped(text: &str) -> String {
         '<' => "&lt;".into(),
         '>' => "&gt;".into(),
         '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => format!("\\{letter}"),
+        '\u{a0}' => " ".into(),
         _ if letter.is_control() => " ".into(),
         _ => letter.to_string(),
     };

@@ -1,6 +1,6 @@
 //! Every estimate as tidy CSV, with all its digits.
 
-use report::{Case, Distribution, Horizon, Iterate, Method, Real};
+use report::{Case, Distribution, Horizon, Iterate, Method, Real, Series};
 use serde_json::Value;
 
 use crate::{Selection, names};
@@ -11,13 +11,30 @@ const COLUMNS: &str = "T,trajectories,diverged,measure,iterate,statistic,delta,v
 
 /// A row for each estimate and each bound on it. An estimate with no bound has one row.
 pub fn csv(selection: &Selection) -> String {
-    let mut keys = selection.keys();
-    keys.retain(|key| *key != ALGORITHM);
     let has_method = selection.report.has(Method::Split) || selection.report.has(Method::Leapt);
-    let columns = COLUMNS.split(',').chain(has_method.then_some("method"));
-    let header = ["case", ALGORITHM].into_iter().chain(keys.clone()).chain(columns);
-    let (mut writer, bounds) = (csv::Writer::from_writer(Vec::new()), selection.bounds());
+    let (columns, bounds) =
+        (COLUMNS.split(',').chain(has_method.then_some("method")), selection.bounds());
+    by_case(selection, columns, |case| {
+        let rows = sources(selection, case).flat_map(|source| {
+            let mut rows = source.rows(selection, &bounds);
+            let method = has_method.then(|| source.distribution.method.name().to_string());
+            rows.iter_mut().for_each(|row| row.extend(method.clone()));
+            rows
+        });
+        rows.collect()
+    })
+}
+
+/// CSV whose rows begin with which case they are of.
+pub(super) fn by_case<'a>(
+    selection: &Selection<'a>,
+    columns: impl Iterator<Item = &'a str>,
+    rows: impl Fn(&'a Case) -> Vec<Vec<String>>,
+) -> String {
     const IN_MEMORY: &str = "rows of one length can be written to memory";
+    let (mut keys, mut writer) = (selection.keys(), csv::Writer::from_writer(Vec::new()));
+    keys.retain(|key| *key != ALGORITHM);
+    let header = ["case", ALGORITHM].into_iter().chain(keys.clone()).chain(columns);
     writer.write_record(header.map(inert)).expect(IN_MEMORY);
     for &case in &selection.cases {
         let settings = keys.iter().map(|key| match case.settings.get(*key) {
@@ -26,14 +43,16 @@ pub fn csv(selection: &Selection) -> String {
         });
         let lead = [selection.position(case).to_string(), inert(&case.algorithm)];
         let lead = Vec::from_iter(lead.into_iter().chain(settings));
-        for source in sources(selection, case) {
-            let method = has_method.then(|| source.distribution.method.name().to_string());
-            for row in source.rows(selection, &bounds) {
-                writer.write_record(lead.iter().chain(&row).chain(&method)).expect(IN_MEMORY);
-            }
+        for row in rows(case) {
+            writer.write_record(lead.iter().chain(&row)).expect(IN_MEMORY);
         }
     }
     String::from_utf8_lossy(&writer.into_inner().expect(IN_MEMORY)).into()
+}
+
+/// A series' measure, with its power.
+pub(super) fn measure(Series { measure, power, .. }: &Series) -> String {
+    if *power == 1.0 { measure.clone() } else { format!("{measure}^{power}") }
 }
 
 /// A distribution, and what it is of.
@@ -48,14 +67,13 @@ struct Source<'a> {
 fn sources<'a>(selection: &Selection<'a>, case: &'a Case) -> impl Iterator<Item = Source<'a>> {
     let at_horizons = selection.horizons_of(case).into_iter().flat_map(move |horizon| {
         let claimed = case.claims.values().map(report::Claim::series);
-        names::distinct(horizon.series().chain(claimed)).into_iter().filter_map(move |series| {
+        let all = horizon.series().chain(claimed).filter(|series| selection.fits(series));
+        names::distinct(all).into_iter().filter_map(move |series| {
             let (distribution, trivial_bound) =
                 (case.distribution(horizon, &series)?, case.trivial_bound(&series));
-            let power =
-                if series.power == 1.0 { String::new() } else { format!("^{}", series.power) };
             Some(Source {
                 t: horizon.t,
-                measure: series.measure + &power,
+                measure: measure(&series),
                 iterate: series.iterate,
                 trivial_bound,
                 distribution,
@@ -63,7 +81,8 @@ fn sources<'a>(selection: &Selection<'a>, case: &'a Case) -> impl Iterator<Item 
         })
     });
     let last = case.horizons.last().filter(|_| selection.filter.horizons.is_empty());
-    let areas = last.into_iter().flat_map(Horizon::series).filter_map(move |series| {
+    let areas = last.into_iter().flat_map(Horizon::series).filter(|series| selection.fits(series));
+    let areas = areas.filter_map(move |series| {
         let (distribution, measure) = (case.area(&series)?, format!("{}_area", series.measure));
         Some(Source {
             t: last?.t,
@@ -117,7 +136,7 @@ impl Source<'_> {
 }
 
 /// The shortest digits that read back exactly, `inf`, or nothing.
-fn number(number: Option<f64>) -> String {
+pub(super) fn number(number: Option<f64>) -> String {
     number.filter(|number| !number.is_nan()).map(|number| format!("{number:?}")).unwrap_or_default()
 }
 

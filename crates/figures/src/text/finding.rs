@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{grid, joined, statements, wrapped};
 use crate::Selection;
 use crate::names::{claimed, title, with};
-use crate::number::{figures, level, short, whole};
+use crate::number::{figures, level, short, size, whole};
 
 /// The most comparisons that are shown.
 const ROWS: usize = 12;
@@ -93,11 +93,6 @@ fn quantities(case: &Case, name: &str) -> String {
     }
     let rows = all.iter().map(|(name, value)| vec![name.to_string(), nested(value, &number)]);
     grid(2, ["quantity", "value"], rows)
-}
-
-/// A number that is infinite where trajectories diverged.
-fn size(number: f64) -> String {
-    if number.is_infinite() { "∞".into() } else { short(Real(number)) }
 }
 
 /// Those of the worst case. If there are many, those with the largest quotients.

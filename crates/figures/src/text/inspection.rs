@@ -3,9 +3,10 @@
 use report::{Case, Method, Real, Report, Verdict};
 
 use super::{HORIZONS, grid, joined, statements, thinned, title, wrapped};
+use crate::Selection;
 use crate::names::distinct;
 use crate::number::{MISSING, figures, level, short, whole};
-use crate::{Selection, conclusions};
+use crate::words::conclusions;
 
 /// The most entries of a vector that are shown.
 const ENTRIES: usize = 8;

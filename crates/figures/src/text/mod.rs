@@ -3,6 +3,7 @@
 mod audit;
 mod finding;
 mod inspection;
+mod slopes;
 mod summary;
 
 use textwrap::{Options, WordSplitter};
@@ -53,6 +54,29 @@ fn grid(
         cells.collect::<Vec<_>>().join("  ").trim_end().to_string() + "\n"
     };
     if rows.len() > 1 { rows.iter().map(line).collect() } else { String::new() }
+}
+
+/// The same, as several tables if one would be too wide. Each has the first `lead` columns, and then
+/// as many whole `groups` of the others as fit.
+fn banded(
+    [left, lead]: [usize; 2],
+    groups: impl IntoIterator<Item = usize>,
+    header: Vec<String>,
+    rows: Vec<Vec<String>>,
+) -> String {
+    let band = |from: usize, to: usize| {
+        let part = |row: &Vec<String>| [&row[..lead], &row[from..to]].concat();
+        grid(left, part(&header), rows.iter().map(part))
+    };
+    let (mut bands, mut from, mut to) = (Vec::new(), lead, lead);
+    for size in groups {
+        if to > from && band(from, to + size).lines().any(|line| line.chars().count() > WIDTH) {
+            bands.push(band(from, to));
+            from = to;
+        }
+        to += size;
+    }
+    joined(bands.into_iter().chain([band(from, to)]))
 }
 
 fn wrapped(sentences: impl IntoIterator<Item = String>) -> String {

@@ -1,87 +1,65 @@
-//! The summary of a run.
+//! The summary of a run: the answer, the tables, and then the details.
 
-use report::{Axis, Case, Distribution, Horizon, Iterate, Method, Real, Report, Series, Slope};
+use report::{Case, Distribution, Horizon, Iterate, Method, Real, Report, Series, Statistic};
 
-use super::{HORIZONS, grid, joined, statements, thinned, title, wrapped};
-use crate::names::{self, brief};
-use crate::number::{MISSING, figures, interval, level, short, whole};
-use crate::{Selection, conclusions, tables};
+use super::{HORIZONS, banded, joined, slopes, statements, thinned, title, wrapped};
+use crate::number::{MISSING, figures, level, short, size, whole};
+use crate::words::{answer, details, setup};
+use crate::{Selection, names, tables};
 
 /// With more cases than this, each gets a line instead of a table.
 const CASES: usize = 4;
-/// The errors that fit in one table.
+/// The errors that are shown of that many.
 const ERRORS: usize = 2;
+/// With more bounds than this in a table, their ratios are left to the details.
+const RATIOS: usize = 2;
 
-/// The tables of a run, and then its conclusions.
+/// What a run shows, for a terminal.
 pub fn summary(report: &Report) -> String {
     let tables = match report.cases.len() {
         ..=CASES => joined(report.cases.iter().map(|case| one_case(report, case))),
         _ => many_cases(report),
     };
-    let across =
-        report.sweep_slopes.iter().map(|sweep| (format!(" across {}", sweep.key), &sweep.slope));
-    joined([tables, slopes(across.collect()), wrapped(conclusions(report))])
+    let answer = wrapped([answer(report).join(" ")]).replace("\n  ", "\n");
+    joined([answer, tables, slopes::across_cases(report), wrapped(details(report))])
+}
+
+/// The steps, the average and the projection.
+fn how(report: &Report, cases: &[&Case]) -> String {
+    let steps = setup::steps(report, cases)
+        .into_iter()
+        .map(|[words, plain, _]| format!("{words} {plain}. "));
+    String::from_iter(steps) + &setup::average_and_projection(cases)
 }
 
 fn one_case(report: &Report, case: &Case) -> String {
     let horizons: Vec<&Horizon> = thinned(&case.horizons, HORIZONS).collect();
-    let trivial = case.trivial_bound(&Series::gap());
-    let trivial = trivial.map(|bound| format!("; no gap can exceed {}", short(Real(bound))));
     let count = case.horizons.first().map_or(0, Horizon::trajectories);
     let noun = if count == 1 { "trajectory" } else { "trajectories" };
-    let mut heading = format!(
-        "{}, {} {noun}{}\n",
-        title(report, case),
-        whole(count),
-        trivial.unwrap_or_default()
-    );
+    let mut heading =
+        format!("{}, {} {noun}. {}", title(report, case), whole(count), how(report, &[case]));
+    if let Some(bound) = case.trivial_bound(&Series::gap()) {
+        heading += &format!(" No gap can exceed {}.", short(Real(bound)));
+    }
     if let [shown, all] = [horizons.len(), case.horizons.len()]
         && shown < all
     {
-        heading += &format!("{shown} of the {all} horizons are shown; the report has them all.\n");
+        heading += &format!(" {shown} of the {all} horizons are shown; the report has them all.");
     }
     let selection = Selection { cases: vec![case], ..Selection::whole(report) };
     let judged = selection.judged().into_iter().map(|series| {
         let names = selection.bounds_on(&series);
         let rows = horizons.iter().flat_map(|horizon| bound_rows(case, horizon, &series, &names));
-        statements(&selection, &names) + &grid(0, bound_header(&series, &names), rows)
+        bound_table(&selection, &[], (&series, &names), rows.collect())
     });
     let errors = selection.errors();
-    let errors = errors.chunks(ERRORS).map(|errors| {
-        let rows = horizons
-            .iter()
-            .map(|at| (names::horizon(at), means(errors, |of| case.distribution(at, of))));
-        let rows = rows.chain([("area".into(), means(errors, |of| case.area(of)))]);
-        grid(
-            0,
-            error_header(errors),
-            rows.filter_map(|(lead, means)| Some([vec![lead], means?].concat())),
-        )
-    });
-    // Each slope against T comes over all horizons and then over the later ones, which say more.
-    let is_shown = |slope: &&Slope| {
-        let is_later = |other: &Slope| {
-            (&other.of, other.against, other.delta) == (&slope.of, slope.against, slope.delta)
-                && other.horizons > slope.horizons
-        };
-        !case.slopes.iter().any(is_later)
-    };
-    let slopes_of = |series: Series| {
-        let shown = case.slopes.iter().filter(|slope| slope.of == series.measure).filter(is_shown);
-        slopes(shown.map(|slope| (String::new(), slope)).collect())
-    };
-    // Where the features cannot represent V, the RMSVE levels off, and its slope shows no rate.
-    let last =
-        case.horizons.last().and_then(|at| case.distribution(at, &Series::value_error())?.moments);
-    let has_rate =
-        last.zip(case.problem.theorem2).is_some_and(|(at, c)| at.mean.0 > 2.0 * c.floor.0);
-    joined([
-        heading,
-        joined(judged.chain(errors)),
-        fits(case),
-        slopes_of(Series::gap()),
-        if has_rate { slopes_of(Series::value_error()) } else { String::new() },
-    ])
+    let rows = horizons
+        .iter()
+        .map(|at| (names::horizon(at), means(case, &errors, |of| case.distribution(at, of))));
+    let rows = rows.chain([("area".into(), means(case, &errors, |of| case.area(of)))]);
+    let rows = rows.filter_map(|(lead, means)| Some([vec![lead], means?].concat()));
+    let errors = error_table(&[], &errors, &[], rows.collect());
+    joined([wrapped([heading]), joined(judged), errors, slopes::of_case(case)])
 }
 
 /// The last horizon of each case, at the smallest δ.
@@ -89,137 +67,140 @@ fn many_cases(report: &Report) -> String {
     let selection = Selection::whole(report);
     let (mut errors, keys) = (selection.errors(), selection.keys());
     errors.truncate(ERRORS);
-    let table = |header: Vec<String>, cells: &dyn Fn(&Case, &Horizon) -> Option<Vec<String>>| {
+    let rows = |cells: &dyn Fn(&Case, &Horizon) -> Option<Vec<String>>| {
         let row = |case: &Case| {
-            let values = case.settings.values().map(brief);
+            let values = case.settings.iter().map(|(key, value)| names::value(key, value));
             Some(values.chain(cells(case, case.horizons.last()?)?).collect())
         };
-        let header = keys.iter().copied().map(String::from).chain(header);
-        grid(keys.len(), header, report.cases.iter().filter_map(row))
+        report.cases.iter().filter_map(row).collect()
     };
     let smallest = level(selection.deltas().last().copied());
     // A claim on the mean has a table of its own, since a row is of one level.
     let groups = selection.judged().into_iter().flat_map(|series| {
         let (names, is_on_mean) = (selection.bounds_on(&series), |name: &&str| {
-            selection.claim(name).is_some_and(|claim| claim.statistic == report::Statistic::Mean)
+            selection.claim(name).is_some_and(|claim| claim.statistic == Statistic::Mean)
         });
         let (on_mean, others): (Vec<_>, Vec<_>) = names.into_iter().partition(is_on_mean);
+        let has_quantiles = on_mean.is_empty() || !others.is_empty() || series.is_gap();
         let mean = (!on_mean.is_empty()).then(|| (series.clone(), on_mean, level(None)));
-        mean.into_iter().chain([(series, others, smallest.clone())])
+        mean.into_iter().chain(has_quantiles.then(|| (series, others, smallest.clone())))
     });
     let judged = groups.map(|(series, names, level)| {
-        let row = |case: &Case, at: &Horizon| {
+        let rows = rows(&|case, at| {
             bound_rows(case, at, &series, &names).into_iter().find(|row| row[1] == level)
-        };
-        statements(&selection, &names) + &table(bound_header(&series, &names), &row)
+        });
+        bound_table(&selection, &keys, (&series, &names), rows)
     });
     let area = Series::new(errors.first().unwrap_or(&""), Iterate::Last);
-    let area_header = vec![format!("area, {} last", names::measure(&area.measure))];
-    let [cases, count] = [report.cases.len() as u64, report.trajectories()].map(whole);
+    let has_area = report.cases.iter().any(|case| case.area(&area).is_some());
+    let area_header =
+        Vec::from_iter(has_area.then(|| format!("area, {} last", names::measure(&area.measure))));
+    let error_rows = rows(&|case, at| {
+        let means = means(case, &errors, |series| case.distribution(at, series))?;
+        let area = has_area.then(|| mean(&case.area(&area)));
+        Some([names::horizon(at)].into_iter().chain(means).chain(area).collect())
+    });
+    let heading = format!(
+        "{}; {} cases of {} trajectories, each at its last horizon. {}",
+        names::subject(report, &selection.cases),
+        whole(report.cases.len() as u64),
+        whole(report.trajectories()),
+        how(report, &selection.cases)
+    );
     joined([
-        format!(
-            "{cases} cases of {count} trajectories, each at its last horizon; the report has them all.\n"
-        ),
+        wrapped([heading]),
         joined(judged),
-        table([error_header(&errors), area_header].concat(), &|case, at| {
-            let means = means(&errors, |series| case.distribution(at, series))?;
-            Some([vec![names::horizon(at)], means, vec![mean(&case.area(&area))]].concat())
-        }),
+        error_table(&keys, &errors, &area_header, error_rows)
+            + &wrapped(selection.coarse_area().filter(|_| has_area)),
     ])
 }
 
-fn bound_header(series: &Series, names: &[&str]) -> Vec<String> {
+/// A series beside some bounds, in rows that begin with the values of some swept keys.
+fn bound_table(
+    selection: &Selection,
+    keys: &[&str],
+    (series, names): (&Series, &[&str]),
+    rows: Vec<Vec<String>>,
+) -> String {
+    let own = ["T", "δ", tables::column(series), "95% interval"];
     let bounds = names.iter().flat_map(|name| [name, "ratio", "verdict"]);
-    ["T", "δ", tables::column(series), "95% interval"]
-        .into_iter()
-        .chain(bounds)
-        .map(String::from)
-        .collect()
+    let header =
+        keys.iter().copied().map(names::key).chain(own.into_iter().chain(bounds).map(String::from));
+    let (lead, has_ratios) = (keys.len() + own.len(), names.len() <= RATIOS);
+    let narrowed = |row: Vec<String>| {
+        let is_kept = |column: usize| has_ratios || column < lead || (column - lead) % 3 != 1;
+        Vec::from_iter(
+            row.into_iter().enumerate().filter(|cell| is_kept(cell.0)).map(|cell| cell.1),
+        )
+    };
+    let is_unsaid = names.is_empty() && !series.is_gap() && !rows.is_empty();
+    let about = is_unsaid.then(|| format!("The {} that a share δ exceeds:", names::noun(series)));
+    let groups = [2].into_iter().chain(names.iter().map(|_| 2 + usize::from(has_ratios)));
+    let rows = rows.into_iter().map(narrowed).collect();
+    statements(selection, names)
+        + &wrapped(about)
+        + &banded([keys.len(), lead - 2], groups, narrowed(header.collect()), rows)
 }
 
 /// A row for each δ, and one for the mean.
 fn bound_rows(case: &Case, horizon: &Horizon, series: &Series, names: &[&str]) -> Vec<Vec<String>> {
     let row = |reading| {
-        let cells = tables::row(&reading, names).into_iter().map(|cell| cell.text().into());
+        let cells = tables::row(&reading, names).into_iter().map(|cell| cell.text());
         [names::horizon(horizon)].into_iter().chain(cells).collect()
     };
     tables::readings(case, horizon, series, names).into_iter().map(row).collect()
 }
 
-/// The slopes of each claim, and of what it is about.
-fn fits(case: &Case) -> String {
-    let fits =
-        case.claims.iter().flat_map(|(name, claim)| claim.fits.iter().map(move |fit| (name, fit)));
-    let rows = fits.filter(|(_, fit)| fit.horizons[0] < fit.horizons[1]).map(|(name, fit)| {
-        let ([from, to], slope) = (fit.horizons.map(whole), fit.measured_slope);
-        vec![
-            format!("{name}, {from} to {to}"),
-            level(fit.delta),
-            short(slope.value),
-            interval(slope),
-            short(fit.claimed_slope),
-        ]
-    });
-    grid(1, ["slope on log T, for the claim", "δ", "measured", "95% interval", "claimed"], rows)
+/// Rows of some swept values, a T, the [`means`] and any more columns. If nothing diverged, that column goes.
+fn error_table(
+    keys: &[&str],
+    errors: &[&str],
+    more: &[String],
+    mut rows: Vec<Vec<String>>,
+) -> String {
+    let heads = |name: &&str| {
+        let both = Iterate::ALL.map(|at| format!("{}, {}", names::measure(name), at.name()));
+        Vec::from_iter(both.into_iter().chain((*name == "rmsve").then(|| "RMSVE(x*)".into())))
+    };
+    let lead = keys.iter().copied().map(names::key).chain(["T".into()]);
+    let mut header = Vec::from_iter(lead.chain(errors.iter().flat_map(heads)));
+    if rows.iter().any(|row| row[header.len()] != "0") {
+        header.push("diverged".into());
+    } else {
+        rows.iter_mut().for_each(|row| drop(row.remove(header.len())));
+    }
+    header.extend_from_slice(more);
+    let mut groups = Vec::from_iter(errors.iter().map(|name| heads(name).len()));
+    groups.extend(vec![1; header.len() - keys.len() - 1 - groups.iter().sum::<usize>()]);
+    banded([keys.len(), keys.len() + 1], groups, header, rows)
 }
 
-fn error_header(errors: &[&str]) -> Vec<String> {
-    let both =
-        |name: &&str| Iterate::ALL.map(|at| format!("{}, {}", names::measure(name), at.name()));
-    ["T".into()]
-        .into_iter()
-        .chain(errors.iter().flat_map(both))
-        .chain(["diverged".into()])
-        .collect()
-}
-
-/// The mean of each error at both iterates, and how many diverged, if there is any error.
+/// The mean of each error at both iterates, RMSVE(x*), and how many diverged, if there is any error.
 fn means<'a>(
+    case: &Case,
     errors: &[&str],
     of: impl Fn(&Series) -> Option<Distribution<'a>>,
 ) -> Option<Vec<String>> {
-    let both = |name: &&str| Iterate::ALL.map(|iterate| of(&Series::new(name, iterate)));
-    let all = Vec::from_iter(errors.iter().flat_map(both));
-    let with_means = all.iter().flatten().filter(|at| at.method != Method::Split);
-    let diverged = with_means.map(Distribution::diverged).max()?;
-    Some(all.iter().map(mean).chain([whole(diverged)]).collect())
+    let (mut cells, mut diverged) = (Vec::new(), None);
+    for &name in errors {
+        let both = Iterate::ALL.map(|iterate| of(&Series::new(name, iterate)));
+        let with_means = both.iter().flatten().filter(|at| at.method != Method::Split);
+        diverged = diverged.max(with_means.map(Distribution::diverged).max());
+        cells.extend(both.iter().map(mean));
+        cells.extend(
+            (name == "rmsve").then(|| short(case.problem.solution_rmsve.unwrap_or(Real::NULL))),
+        );
+    }
+    cells.push(whole(diverged?));
+    Some(cells)
 }
 
 fn mean(distribution: &Option<Distribution>) -> String {
-    match distribution.as_ref().and_then(|distribution| distribution.moments) {
-        Some(at) if at.std_error.get().is_some() => {
-            format!("{} ± {}", short(at.mean), figures(at.std_error, 1))
-        }
-        moments => moments.map_or(MISSING.into(), |moments| short(moments.mean)),
-    }
-}
-
-fn slopes(slopes: Vec<(String, &Slope)>) -> String {
-    let names: Vec<&String> = slopes
-        .iter()
-        .map(|slope| &slope.1.bounds)
-        .max_by_key(|bounds| bounds.len())
-        .into_iter()
-        .flat_map(|bounds| bounds.keys())
-        .collect();
-    let row = |(across, slope): &(String, &Slope)| {
-        let [from, to] = slope.horizons.map(whole);
-        let of = names::measure(&slope.of);
-        let what = match slope.against {
-            Axis::Horizon => format!("log {of} on log T, {from} to {to}"),
-            Axis::Tau => format!("log gap on log τ{across}"),
-            Axis::Delta => format!("gap on √ln(1/δ), at {to}"),
-        };
-        let delta = if slope.against == Axis::Delta { String::new() } else { level(slope.delta) };
-        let bounds =
-            names.iter().map(|&name| short(slope.bounds.get(name).copied().unwrap_or(Real::NULL)));
-        [what, delta, short(slope.estimate.value), interval(slope.estimate)]
-            .into_iter()
-            .chain(bounds)
-            .collect()
+    let Some((at, moments)) =
+        distribution.as_ref().and_then(|at| Some((at.reading(None)?, at.moments?)))
+    else {
+        return MISSING.into();
     };
-    let header = ["slope of", "δ", "measured", "95% interval"]
-        .into_iter()
-        .chain(names.iter().map(|name| name.as_str()));
-    grid(1, header, slopes.iter().map(row))
+    let error = moments.std_error.get().map(|_| format!(" ± {}", figures(moments.std_error, 1)));
+    size(at.value) + &error.unwrap_or_default()
 }

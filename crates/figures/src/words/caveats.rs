@@ -26,12 +26,18 @@ pub(super) fn left_out(report: &Report) -> Vec<String> {
     let claims =
         report.experiment["claims"].as_object().into_iter().flat_map(|claims| claims.keys());
     let asked = Vec::from_iter(report.asked_bounds().into_iter().chain(claims.cloned()));
+    // The default is not a request, where there is no gap to bound.
+    let is_default = report.asked_bounds() == report::USUAL_BOUNDS;
+    let is_unasked = |case: &Case, name: &str| {
+        is_default && case.left_out.contains_key("gap") && report::USUAL_BOUNDS.contains(&name)
+    };
     let mut reasons = BTreeMap::<&str, (BTreeSet<String>, BTreeSet<usize>)>::new();
     for (index, case) in report.cases.iter().enumerate() {
         for (name, why) in case
             .left_out
             .iter()
             .filter(|(name, _)| asked.contains(name) || name.starts_with("Theorem 1"))
+            .filter(|(name, _)| !is_unasked(case, name))
         {
             let (names, cases) = reasons.entry(why).or_default();
             names.insert(if asked.contains(name) { format!("`{name}`") } else { name.clone() });

@@ -1,31 +1,29 @@
 //! What a report shows, in a few plain sentences.
 
+mod answer;
 mod caveats;
 mod claims;
 mod methods;
+pub(crate) mod setup;
 mod verdicts;
 
 use report::Report;
 
-use self::caveats::{divergence, incomplete, left_out};
+pub(crate) use self::answer::answer;
+use self::caveats::{divergence, left_out};
 use self::verdicts::verdicts;
 
-/// The sentences, the most important first.
-pub fn conclusions(report: &Report) -> Vec<String> {
-    if report.cases.is_empty() {
-        return vec![
-            "The run is incomplete: it was stopped while its model was being solved.".into(),
-        ];
-    }
-    if let Some(shard) = &report.shard {
-        let state = if report.complete { "finished" } else { "unfinished" };
-        return vec![format!(
-            "This is shard {}/{}, {state}. Verdicts come from `gtdmc merge`.",
-            shard.index, shard.count
-        )];
+/// The answer, and then its details.
+pub(crate) fn conclusions(report: &Report) -> Vec<String> {
+    [answer(report), details(report)].concat()
+}
+
+/// The evidence for the answer, and its limits.
+pub(crate) fn details(report: &Report) -> Vec<String> {
+    if report.cases.is_empty() || report.shard.is_some() {
+        return Vec::new();
     }
     [
-        Vec::from_iter(incomplete(report)),
         Vec::from_iter(methods::leaps(report)),
         claims::claims(report),
         verdicts(report),

@@ -17,34 +17,33 @@ struct Comparison<'a> {
     bound: &'a Bound,
 }
 
+/// That no built-in bound was violated, if none was, and whether one could have been.
+pub(super) fn none_violated(report: &Report) -> Option<String> {
+    let on_gap = comparisons(report, |horizon| Some(&horizon.gap));
+    let mut measured = on_gap.iter().filter(|at| at.horizon.method != Method::Leapt);
+    let has_claims = report.cases.iter().any(|case| !case.claims.is_empty());
+    let bound = if has_claims { "built-in bound" } else { "bound" };
+    let but = match () {
+        () if measured.any(|at| at.bound.verdict != Some(Verdict::Vacuous)) => "",
+        () if report.has(Method::Leapt) => ", but none could have been as far as the run simulates",
+        () => ", but none could have been: this run tests none of them",
+    };
+    (report.was_run() && !report.is_violated() && !on_gap.is_empty())
+        .then(|| format!("No {bound} was violated{but}."))
+}
+
 /// The sentences, with any violation first.
 pub(super) fn verdicts(report: &Report) -> Vec<String> {
     let (on_gap, in_value) = (
         comparisons(report, |horizon| Some(&horizon.gap)),
         comparisons(report, |horizon| horizon.theorem2.as_ref()),
     );
-    let mut sentences = Vec::new();
-    let violations: Vec<String> = [(&on_gap, "gap"), (&in_value, "error in value")]
+    let mut sentences: Vec<String> = [(&on_gap, "gap"), (&in_value, "error in value")]
         .into_iter()
         .flat_map(|(all, of)| {
             by_name(all).into_iter().filter_map(move |family| violation(&family, of))
         })
         .collect();
-    if report.was_run() && violations.is_empty() && !on_gap.is_empty() {
-        let mut measured = on_gap.iter().filter(|at| at.horizon.method != Method::Leapt);
-        let was_tested = measured.any(|at| at.bound.verdict != Some(Verdict::Vacuous));
-        let has_claims = report.cases.iter().any(|case| !case.claims.is_empty());
-        let bound = if has_claims { "built-in bound" } else { "bound" };
-        let but = match () {
-            () if was_tested => "",
-            () if report.has(Method::Leapt) => {
-                ", but none could have been as far as the run simulates"
-            }
-            () => ", but none could have been: this run tests none of them",
-        };
-        sentences.push(format!("No {bound} was violated{but}."));
-    }
-    sentences.extend(violations);
     for family in by_name(&on_gap) {
         sentences.push(
             [Some(standing(&family)), looseness(&family), reach(&family)]

@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::audit::Audit;
 use super::source::{Machine, Parsed, Source};
-use super::{draw, refute};
+use super::{plot, refute, table};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,11 +74,11 @@ pub(super) enum Command {
         force: bool,
     },
     /// Draw a figure from a report, or write the whole report as one page
-    #[command(after_help = draw::PLOT_EXAMPLES)]
-    Plot(draw::Plot),
+    #[command(after_help = plot::EXAMPLES)]
+    Plot(plot::Plot),
     /// Write a report's numbers as CSV, Markdown or LaTeX
-    #[command(after_help = draw::TABLE_EXAMPLES)]
-    Table(draw::Table),
+    #[command(after_help = table::EXAMPLES)]
+    Table(table::Table),
     /// Run on a Slurm cluster: a job array of shards, and then their merge
     Submit(Submit),
     /// Check the proof of Theorem 1 term by term, and the paper's lemmas, on real trajectories

@@ -2,14 +2,16 @@
 
 mod arguments;
 mod audit;
-mod draw;
 mod init;
+mod part;
+mod plot;
 mod progress;
 mod refute;
 mod run;
 mod signals;
 mod source;
 mod submit;
+mod table;
 mod terminal;
 
 use std::ffi::OsString;
@@ -18,6 +20,7 @@ use std::path::Path;
 use clap::Parser;
 
 use self::arguments::{Arguments, Command, Schema};
+pub use self::plot::figure;
 use self::terminal::{
     BAD_INPUT, DONE, FAILED, VIOLATED, emit, file, show, show_report, tell, warn,
 };
@@ -56,8 +59,8 @@ fn dispatch(program: &Path, command: Command) -> Result<u8> {
             show_report(&report, &output)?;
             Ok(if report.is_violated() { VIOLATED } else { DONE })
         }
-        Command::Plot(arguments) => draw::plot(arguments),
-        Command::Table(arguments) => draw::table(arguments),
+        Command::Plot(arguments) => plot::plot(arguments),
+        Command::Table(arguments) => table::table(arguments),
         Command::Submit(arguments) => submit::submit(program, &arguments),
         Command::Audit(arguments) => audit::audit(&arguments),
         Command::Refute(arguments) => refute::refute(&arguments),

@@ -66,3 +66,8 @@ pub(super) fn tell(line: &str) {
 pub(super) fn warn(warnings: &[impl AsRef<str>]) {
     warnings.iter().for_each(|warning| tell(&format!("warning: {}", warning.as_ref())));
 }
+
+/// Says how the cases of a figure or a table were chosen.
+pub(super) fn remark(remarks: &[String]) {
+    remarks.iter().for_each(|remark| tell(&remark.replace('\u{a0}', " ")));
+}

@@ -1,6 +1,9 @@
 //! The part of a report that a figure or a table shows.
 
-use report::{Case, Claim, Horizon, Report, Series, Statistic};
+mod best;
+mod series;
+
+use report::{Case, Claim, Horizon, Iterate, Report, Series, Statistic};
 use serde_json::Value;
 
 use crate::Result;
@@ -17,6 +20,14 @@ pub struct Filter {
     pub deltas: Vec<f64>,
     /// Bounds by name.
     pub bounds: Vec<String>,
+    /// A measure by name.
+    pub measure: Option<String>,
+    /// The iterate at which an error is measured.
+    pub iterate: Option<Iterate>,
+    /// Whether cases are compared by the area under their learning curves.
+    pub area: bool,
+    /// Swept keys, of whose values only the best are kept.
+    pub best: Vec<String>,
 }
 
 /// A report, and what was chosen from it.
@@ -25,16 +36,19 @@ pub struct Selection<'a> {
     pub(crate) report: &'a Report,
     pub(crate) cases: Vec<&'a Case>,
     pub(crate) filter: Filter,
+    /// How the cases were chosen, and why that may mislead.
+    pub(crate) remarks: Vec<String>,
 }
 
 impl<'a> Selection<'a> {
     /// All of a report.
     pub fn whole(report: &'a Report) -> Self {
-        Self { report, cases: report.cases.iter().collect(), filter: Filter::default() }
+        let cases = report.cases.iter().collect();
+        Self { report, cases, filter: Filter::default(), remarks: Vec::new() }
     }
 
     /// Refuses cases, horizons and bounds that the report lacks. A bound has a value at any δ, so
-    /// those wait for [`Self::require_deltas`].
+    /// those are checked where they are used.
     pub fn new(report: &'a Report, filter: Filter) -> Result<Self> {
         let all = Self { cases: chosen_cases(report, &filter.cases)?, ..Self::whole(report) };
         require("--horizon", &filter.horizons, &all.horizons())?;
@@ -43,11 +57,21 @@ impl<'a> Selection<'a> {
             &Vec::from_iter(filter.bounds.iter().map(String::as_str)),
             &all.bounds(),
         )?;
-        Ok(Self { filter, ..all })
+        let best = filter.best.iter().map(|key| all.swept_key(key)).collect::<Result<_>>()?;
+        Ok(Self { filter: Filter { best, ..filter }, ..all })
+    }
+
+    /// The swept key of this name, or the only one that ends in it.
+    fn swept_key(&self, name: &str) -> Result<String> {
+        let (keys, end) = (self.keys(), format!(".{name}"));
+        match Vec::from_iter(keys.iter().filter(|key| key.ends_with(&end)))[..] {
+            [key] => Ok(key.to_string()),
+            _ => require("--best: the swept key", &[name], &keys).map(|()| name.into()),
+        }
     }
 
     /// Refuses a δ at which no quantile was measured.
-    pub fn require_deltas(&self) -> Result<()> {
+    pub(crate) fn require_deltas(&self) -> Result<()> {
         require("--delta", &self.filter.deltas, &Self::whole(self.report).deltas())
     }
 
@@ -104,41 +128,6 @@ impl<'a> Selection<'a> {
         self.claim(name).map_or(Series::gap(), Claim::series)
     }
 
-    /// What the chosen claims are about, what was split, and then the gap.
-    pub(crate) fn judged(&self) -> Vec<Series> {
-        let claimed =
-            self.bounds().into_iter().filter_map(|name| self.claim(name)).map(Claim::series);
-        distinct(claimed.chain(self.report.split_series()).chain([Series::gap()]))
-    }
-
-    /// The measures besides the gap that some case has.
-    pub(crate) fn errors(&self) -> Vec<&'a str> {
-        let errors =
-            self.cases.iter().filter_map(|case| case.horizons.first()).flat_map(|at| &at.errors);
-        distinct(errors.filter(|error| error.1.is_some()).map(|error| error.0.as_str()))
-    }
-
-    /// Whether every case has a measure.
-    pub(crate) fn all_have(&self, measure: &str) -> bool {
-        self.cases.iter().all(|case| !case.left_out.contains_key(measure))
-    }
-
-    /// The cases that have a measure, or why none has.
-    pub(crate) fn with(&self, measure: &str) -> Result<Self> {
-        let mut having = self.clone();
-        having.cases.retain(|case| !case.left_out.contains_key(measure));
-        let known = [&["gap"][..], &self.errors()].concat();
-        let why = self.cases.iter().find_map(|case| case.left_out.get(measure));
-        let Some(why) = why.filter(|_| having.cases.is_empty()) else {
-            let asked = Vec::from_iter(self.report.was_run().then_some(measure));
-            return require("--measure", &asked, &known).map(|()| having);
-        };
-        let other = known.get(1).unwrap_or(&known[0]);
-        Err(format!(
-            "the report has no {measure}, since {why}; try --figure curves --measure {other}"
-        ))
-    }
-
     /// The swept keys.
     pub(crate) fn keys(&self) -> Vec<&'a str> {
         self.cases
@@ -154,9 +143,45 @@ impl<'a> Selection<'a> {
         distinct(self.cases.iter().filter_map(|case| case.settings.get(key)))
     }
 
-    /// The swept keys that tell these cases apart.
+    /// The swept keys that tell these cases apart, and those whose best value was picked.
     pub(crate) fn varied_keys(&self) -> Vec<&'a str> {
-        self.keys().into_iter().filter(|key| self.values(key).len() > 1).collect()
+        let is_varied = |key: &&str| self.values(key).len() > 1 || self.is_picked(key);
+        self.keys().into_iter().filter(is_varied).collect()
+    }
+
+    /// Those of them that were not picked.
+    pub(crate) fn free_keys(&self) -> Vec<&'a str> {
+        self.varied_keys().into_iter().filter(|key| !self.is_picked(key)).collect()
+    }
+
+    pub(crate) fn is_picked(&self, key: &str) -> bool {
+        self.filter.best.iter().any(|best| best == key)
+    }
+
+    /// What some of the cases are, with the swept settings that all share.
+    pub(crate) fn subject(&self, cases: &[&'a Case]) -> String {
+        let (mut fixed, varied) = (self.keys(), self.varied_keys());
+        fixed.retain(|key| !varied.contains(key) && *key != "algorithm.name");
+        let settings = cases.first().map(|case| names::settings(case, &fixed));
+        let parts = [names::subject(self.report, cases)].into_iter().chain(settings);
+        Vec::from_iter(parts.filter(|part| !part.is_empty())).join(", ")
+    }
+
+    /// The cases that agree in some keys, in the order of their first members.
+    pub(crate) fn groups(&self, keys: &[&str]) -> Vec<Vec<&'a Case>> {
+        let place = |case: &'a Case| Vec::from_iter(keys.iter().map(|key| case.settings.get(*key)));
+        let cases = || self.cases.iter().copied();
+        let places = distinct(cases().map(place)).into_iter();
+        places.map(|at| cases().filter(|case| place(case) == at).collect()).collect()
+    }
+
+    /// The T that was asked for, or else the last that every case with results has reached.
+    pub(crate) fn last_horizon(&self) -> Option<u64> {
+        let reached = self.cases.iter().filter_map(|case| {
+            case.horizons.iter().rfind(|horizon| horizon.trajectories() > 0).map(|at| at.t)
+        });
+        let asked = self.filter.horizons.iter().copied().max();
+        asked.or(reached.min()).or(self.horizons().pop())
     }
 
     /// A case's position in the report.
@@ -179,7 +204,7 @@ fn chosen_cases<'a>(report: &'a Report, wishes: &[String]) -> Result<Vec<&'a Cas
             };
             let values = whole.values(key);
             let Some(value) = values.iter().copied().find(is_meant) else {
-                let known = Vec::from_iter(values.into_iter().map(names::brief));
+                let known = Vec::from_iter(values.into_iter().map(report::shown));
                 return Err(absent(&format!("--case {key} ="), value, &known));
             };
             settings.push((key, value));

@@ -1,0 +1,120 @@
+//! What a run shows, in two or three sentences.
+
+use report::{Axis, Case, Method, Report, Series, Verdict};
+
+use super::caveats::incomplete;
+use super::verdicts::none_violated;
+use crate::Selection;
+use crate::names::{self, distinct, listed};
+use crate::number::{figures, size};
+
+/// What was measured, and what became of the bounds.
+pub(crate) fn answer(report: &Report) -> Vec<String> {
+    if report.cases.is_empty() {
+        return vec![
+            "The run is incomplete: it was stopped while its model was being solved.".into(),
+        ];
+    }
+    if let Some(shard) = &report.shard {
+        let state = if report.complete { "finished" } else { "unfinished" };
+        return vec![format!(
+            "This is shard {}/{}, {state}. Verdicts come from `gtdmc merge`.",
+            shard.index, shard.count
+        )];
+    }
+    let selection = Selection::whole(report);
+    let found = incomplete(report).or_else(|| measured(&selection));
+    let (standing, unbroken) = (standing(&selection), none_violated(report));
+    let all =
+        if report.is_violated() { [standing, found, None] } else { [found, unbroken, standing] };
+    all.into_iter().flatten().collect()
+}
+
+/// The chief result at the last horizon, and for one case its rate.
+fn measured(selection: &Selection) -> Option<String> {
+    let claim = selection.bounds().into_iter().find(|name| selection.claim(name).is_some());
+    let series = claim.map(|name| selection.series_of(name)).or(selection.compared().ok())?;
+    let delta = selection.level_of(claim.unwrap_or_default());
+    let read = |&case: &&'_ Case| {
+        let value = case.distribution(case.horizons.last()?, &series)?.reading(delta)?.value;
+        Some((value, names::with(case))).filter(|_| !value.is_nan())
+    };
+    let mut all = Vec::from_iter(selection.cases.iter().filter_map(read));
+    all.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (last, noun) = (selection.cases[0].horizons.last()?, names::noun(&series));
+    let is = if last.method == Method::Leapt { "is predicted to be" } else { "is" };
+    let what = match delta {
+        Some(delta) => format!("the {noun} that is exceeded with probability {delta:?}"),
+        None => format!("the mean {noun}"),
+    };
+    let value = match &all[..] {
+        [] => return None,
+        [(value, _)] if value.is_infinite() => "∞: trajectories have diverged".into(),
+        [(value, _)] => {
+            size(*value) + &rate(selection.cases[0], &series, delta).unwrap_or_default()
+        }
+        [least, .., most] => {
+            format!("from {}{} to {}{}", size(least.0), least.1, size(most.0), most.1)
+        }
+    };
+    Some(format!("At T = {}, {what} {is} {value}.", names::horizon(last)))
+}
+
+/// How a series moves over the later horizons.
+fn rate(case: &Case, series: &Series, delta: Option<f64>) -> Option<String> {
+    let own = case.slopes.iter().filter(|at| at.series() == *series && at.delta == delta);
+    let slope = own.filter(|at| at.against == Axis::Horizon).map(|at| at.estimate).next_back();
+    let claims = case.claims.values().filter(|claim| claim.series() == *series);
+    let fit = claims.flat_map(|claim| &claim.fits).find(|fit| fit.delta == delta);
+    let slope = slope.or(fit.map(|fit| fit.measured_slope))?;
+    let power = figures(slope.value, 2);
+    Some(match (slope.lower.get()?, slope.upper.get()?) {
+        (_, ..0.0) => format!(", and it falls about as T^{power}"),
+        (0.0.., _) => format!(", and it grows about as T^{power}"),
+        _ => ", and it is not seen to fall".into(),
+    })
+}
+
+/// Each bound and claim in a few words, the worst first.
+fn standing(selection: &Selection) -> Option<String> {
+    const WORDS: [(&[Verdict], &str); 9] = [
+        (&[Verdict::Violated], "VIOLATED"),
+        (&[Verdict::PredictedToFail], "predicted to fail beyond the simulation"),
+        (&[Verdict::Holds, Verdict::Undecided], "borne out in part, and in part undecided"),
+        (&[Verdict::Holds], "borne out here"),
+        (&[Verdict::PredictedToHold], "predicted to hold beyond the simulation"),
+        (&[Verdict::Undecided], "undecided"),
+        (&[Verdict::Vacuous], "vacuous"),
+        (&[Verdict::NoVerdict], "made only up to a constant"),
+        (&[Verdict::NotApplicable], "not applicable"),
+    ];
+    let report = Some(selection.report).filter(|report| report.was_run())?;
+    let place = |name: &str| {
+        let mut verdicts = Vec::new();
+        for horizon in
+            report.cases.iter().flat_map(|case| &case.horizons).filter(|at| at.trajectories() > 0)
+        {
+            let levels = horizon.judged().flat_map(|judged| judged.1.levels());
+            let claimed = horizon.claims.iter().filter(|at| at.name == name).map(|at| &at.bound);
+            let bounds = levels.filter_map(|level| level.1.get(name)).chain(claimed);
+            verdicts.extend(bounds.filter_map(|bound| bound.verdict));
+        }
+        WORDS.iter().position(|(needed, _)| needed.iter().all(|verdict| verdicts.contains(verdict)))
+    };
+    let mut all = Vec::from_iter(
+        selection.bounds().into_iter().filter_map(|name| Some((place(name)?, name))),
+    );
+    all.sort_by_key(|one| one.0);
+    let clauses = distinct(all.iter().map(|one| one.0)).into_iter().map(|place| {
+        let names = Vec::from_iter(
+            all.iter().filter(|one| one.0 == place).map(|one| format!("`{}`", one.1)),
+        );
+        format!(
+            "{} {} {}",
+            listed(&names),
+            if names.len() > 1 { "are" } else { "is" },
+            WORDS[place].1
+        )
+    });
+    (!all.is_empty()).then(|| Vec::from_iter(clauses).join("; ") + ".")
+}

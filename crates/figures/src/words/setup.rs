@@ -1,0 +1,75 @@
+//! How some cases move: the steps, the average and the projection.
+
+use report::{Average, Case, Report, StepSize};
+
+use crate::names::shared;
+use crate::number::trimmed;
+
+/// Each schedule: the words before it, the formula, and its LaTeX.
+pub(crate) fn steps(report: &Report, cases: &[&Case]) -> Vec<[String; 3]> {
+    let given = &report.experiment["algorithm"];
+    let schedule = |whose: &str, key: &str, all: Vec<StepSize>| {
+        let [plain, latex] = schedule(&all)?;
+        let formula =
+            given[key]["scale"].as_str().map(|formula| format!(", with the scale {formula},"));
+        let has_several = cases.iter().any(|case| !case.steps.is_empty());
+        let place = if has_several { " at the last horizon" } else { "" };
+        Some([format!("{whose} step{} is{place}", formula.unwrap_or_default()), plain, latex])
+    };
+    let ratio = given["dual_ratio"].as_f64().filter(|ratio| *ratio != 1.0);
+    let dual = cases.iter().filter_map(|case| {
+        case.dual_step
+            .or(ratio.map(|ratio| StepSize { scale: ratio * case.step.scale, ..case.step }))
+    });
+    let primal = schedule("The", "step", cases.iter().map(|case| case.step).collect());
+    primal.into_iter().chain(schedule("The dual", "dual_step", dual.collect())).collect()
+}
+
+/// As plain text and as LaTeX, with a letter for what the cases do not share.
+fn schedule(all: &[StepSize]) -> Option<[String; 2]> {
+    let part = |of: fn(&StepSize) -> f64, letter: &str| {
+        shared(all.iter().map(of)).map_or(letter.into(), trimmed)
+    };
+    let (scale, power) = (part(|step| step.scale, "c"), part(|step| step.power, "p"));
+    let [t, grouped] = match &*part(|step| step.offset, "k") {
+        "0" => ["t".into(), "t".into()],
+        offset => [format!("t + {offset}"), format!("(t + {offset})")],
+    };
+    let [plain, latex] = match &*power {
+        _ if shared(all.iter().map(|step| step.tuned))? => ["/√T".into(), r"/\sqrt{T}".into()],
+        "0" => [String::new(), String::new()],
+        "0.5" => [format!("/√{grouped}"), format!(r"/\sqrt{{{t}}}")],
+        "1" => [format!("/{grouped}"), format!("/{grouped}")],
+        _ => [format!("/{grouped}^{power}"), format!("/{grouped}^{{{power}}}")],
+    };
+    let typeset = match scale.split_once('e') {
+        Some((lead, exponent)) => format!(r"{lead}{{\times}}10^{{{exponent}}}"),
+        None => scale.clone(),
+    };
+    let constant = if plain.is_empty() { "the constant " } else { "" };
+    Some([format!("{constant}{scale}{plain}"), typeset + &latex])
+}
+
+/// A sentence on each, where the cases agree.
+pub(crate) fn average_and_projection(cases: &[&Case]) -> String {
+    let average = match shared(cases.iter().map(|case| case.average)) {
+        Some(None) => "The average has the steps as weights.".into(),
+        Some(Some(Average::Uniform)) => "The average is uniform.".into(),
+        Some(Some(Average::Tail(share))) => {
+            format!("The average is of the last {}% of the iterates.", trimmed(100.0 * share))
+        }
+        None => "The average varies.".to_string(),
+    };
+    let radii = |Case { problem, .. }: &&Case| [problem.radius_x.get(), problem.radius_y.get()];
+    let is_projected = |case: &&Case| radii(case)[0].or(case.problem.diameter.get()).is_some();
+    let projection = match shared(cases.iter().map(radii)).map(|both| both.map(|r| r.map(trimmed)))
+    {
+        Some([Some(x), Some(y)]) => format!("The balls of x and y have the radii {x} and {y}."),
+        Some([Some(x), None]) => format!("The ball of x has the radius {x}."),
+        Some([None, Some(y)]) => format!("Only y is projected, on the radius {y}."),
+        _ if cases.iter().all(is_projected) => "The iterates are projected.".into(),
+        _ if cases.iter().any(is_projected) => "Only some of the cases are projected.".into(),
+        _ => "There is no projection.".into(),
+    };
+    format!("{average} {projection}")
+}

@@ -1,0 +1,54 @@
+//! `gtdmc table`. The comments on its arguments are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use figures::tables::{self, Format};
+
+use super::part::{Part, extension, read, unknown};
+use super::terminal::{emit, remark, write};
+use crate::{Error, Result};
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  gtdmc table report.json -o results.csv      every estimate and bound, a row each, with all digits
+  gtdmc table report.json -o results.md       the gap beside its bounds, and the errors
+  gtdmc table report.json -o gap.tex --bound sample --delta 0.01
+  gtdmc table sweep.json -o best.md --best algorithm.step.scale
+  gtdmc table report.json -o - --reach 0.01 --delta 0.01";
+
+#[derive(Args)]
+pub(super) struct Table {
+    /// The report that `gtdmc run -o` wrote
+    #[arg(value_name = "REPORT.json")]
+    report: PathBuf,
+    /// A .csv, .md or .tex; `-` puts CSV on standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    part: Part,
+    /// Give the first horizon from which on each quantile, and the mean, stays at or under this
+    #[arg(long, value_name = "EPS", value_parser = positive)]
+    reach: Option<f64>,
+}
+
+pub(super) fn table(Table { report, output, part, reach }: Table) -> Result<u8> {
+    let is_stdout = output.as_os_str() == "-";
+    let format = match extension(&output)?.as_str() {
+        _ if is_stdout => Format::Csv,
+        "csv" => Format::Csv,
+        "md" => Format::Markdown,
+        "tex" => Format::Latex(output.file_stem().unwrap_or_default().to_string_lossy().into()),
+        _ => return Err(unknown(&output, ".csv, .md or .tex")),
+    };
+    let (report, inputs) = read(&report)?;
+    let (text, remarks) =
+        tables::write(&part.of(&report)?, reach, &format).map_err(Error::input)?;
+    remark(&remarks);
+    if is_stdout { emit(&text) } else { write(&output, text.as_bytes(), &inputs) }
+}
+
+fn positive(text: &str) -> std::result::Result<f64, &'static str> {
+    let epsilon = text.parse().ok().filter(|epsilon: &f64| *epsilon > 0.0 && epsilon.is_finite());
+    epsilon.ok_or("it must be a number above 0")
+}
