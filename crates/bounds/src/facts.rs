@@ -125,6 +125,12 @@ impl Facts {
         &self.shared.quantities
     }
 
+    /// Refuses samples along a chain that is too large for η and the Poisson equation.
+    pub fn within_reach(&self, dependence: Dependence) -> Result<Dependence, String> {
+        let why = self.process().chain.too_large().filter(|_| dependence == Dependence::Chain);
+        why.map_or(Ok(dependence), Err)
+    }
+
     /// η, under a sampling whose dependence is known.
     pub(crate) fn eta(&self, dependence: Dependence) -> Arc<Eta> {
         match dependence {

@@ -135,6 +135,8 @@ impl Setup {
         if !self.stepping.weights_follow_steps() {
             return Err("the average's weights are not in proportion to the steps".into());
         }
-        self.sampling.dependence().map_err(|kind| format!("no bound is claimed under {kind}"))
+        let dependence = self.sampling.dependence();
+        self.facts
+            .within_reach(dependence.map_err(|kind| format!("no bound is claimed under {kind}"))?)
     }
 }

@@ -3,7 +3,7 @@
 use bounds::audit::{Inequality, Path, Proof, ValueLemmas, constant_lemmas};
 use bounds::{Bound, Game, Theorem1};
 use indexmap::IndexMap;
-use lanes::LANES;
+use lanes::{Isa, LANES};
 use mdp::{refuse, require};
 use montecarlo::{chance_of_exceedances, rank};
 use rayon::prelude::*;
@@ -18,7 +18,7 @@ use crate::options::Options;
 use crate::settings::Run;
 use crate::study::Study;
 
-/// A step of the audit costs some fifty of a run's, so by default it takes on less.
+/// A step of the audit costs some ten of a run's, so by default it takes on less.
 const USUAL_HORIZON: u64 = 100_000;
 const USUAL_TRAJECTORIES: u64 = 1000;
 const TRAJECTORIES: u64 = 1_000_000;
@@ -71,7 +71,7 @@ impl Experiment {
                 match case.last().theory.left_out.get("sample") {
                     Some(why) => warnings
                         .push(format!("not audited with {}: {why}", report::label(&case.swept))),
-                    None => cases.push(audit_case(case, &run, audit.tau, level)?),
+                    None => cases.push(audit_case(case, &run, audit.tau, (level, machine.isa))?),
                 }
             }
             if let (true, Some(why)) =
@@ -93,7 +93,12 @@ impl Experiment {
     }
 }
 
-fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64) -> Result<AuditCase> {
+fn audit_case(
+    case: &Case,
+    run: &Run,
+    tau: Option<u64>,
+    (level, isa): (f64, Isa),
+) -> Result<AuditCase> {
     let (setup, horizon) = (&case.last().setup, run.horizons[0]);
     let (Some(Game { objective, domain, norms, mdp }), Ok(theorem)) =
         (setup.game(), &Theorem1::new(setup, Ok(setup.sample_constants())))
@@ -122,6 +127,7 @@ fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64) -> Result<Au
     }
     let (schedule, value_lemmas) = (setup.stepping.to(horizon), value_lemmas.ok());
     let proof = Proof {
+        isa,
         objective,
         domain: *domain,
         start: &setup.start,

@@ -8,7 +8,8 @@ use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 
 use crate::error::set;
-use crate::stationary::{stationary, sum_until};
+use crate::limits::DENSE_STATES;
+use crate::stationary::{dense, stationary, sum_until};
 use crate::{Law, Result, require};
 
 /// The non-zeros of a row.
@@ -59,10 +60,11 @@ impl Chain {
             states.iter().map(|&state| renumber(&rows[state], states)).collect()
         };
         let recurrent = within(class);
-        let pi = stationary(dense(&recurrent));
+        let pi = stationary(&recurrent);
         require!(
             pi.iter().all(|p| p.is_finite()),
-            "the chain is too close to splitting for its stationary distribution to be computed"
+            "the chain is too close to splitting{} for its stationary distribution to be computed",
+            if class.len() > DENSE_STATES { ", or too slow for its size," } else { "" }
         );
         let weight = |state| class.binary_search(state).map_or(0.0, |i| pi[i]);
         Ok(Self {
@@ -73,6 +75,13 @@ impl Chain {
                 .filter(|s| reached[*s].is_some() && class.binary_search(s).is_err())
                 .collect(),
             states,
+        })
+    }
+
+    /// Why its mixing and its Poisson equation are out of reach, if they are. Ask before either.
+    pub fn too_large(&self) -> Option<String> {
+        (self.rows.len() > DENSE_STATES).then(|| {
+            format!("the chain has over {DENSE_STATES} states, too many to prove how fast it mixes")
         })
     }
 
@@ -123,14 +132,6 @@ impl Chain {
 /// A law over the sorted `states`, with each state's position there in place of its number.
 pub(crate) fn renumber(law: &Law, states: &[usize]) -> Law {
     law.iter().filter_map(|(state, p)| Some((states.binary_search(state).ok()?, *p))).collect()
-}
-
-fn dense(rows: &[Law]) -> Matrix {
-    let mut matrix = Matrix::zeros(rows.len(), rows.len());
-    for (state, row) in rows.iter().enumerate() {
-        row.iter().for_each(|&(next, p)| matrix[(state, next)] = p);
-    }
-    matrix
 }
 
 /// The fewest steps to each state from any of the `first` ones.

@@ -1,6 +1,6 @@
 //! The memory that models will take, from their tables alone.
 
-use crate::limits::{FEATURES, MEMORY, STATES};
+use crate::limits::{ACTIONS, DENSE_STATES, FEATURES, MEMORY, STATES};
 use crate::{Array, FeatureKind, KEYS, Result, Tables, require};
 
 /// About how many bytes some models take, with their samplers and exact quantities.
@@ -24,7 +24,9 @@ impl Footprint {
                 length(p, p.shape.len().max(1) - 1),
                 p.values.iter().filter(|p| **p != 0.0).count() as f64,
             ),
-            (_, list) => list.map_or((0.0, 0.0), |list| (listed_states(list), length(list, 0))),
+            (_, list) => {
+                list.map_or((0.0, 0.0), |list| (listed(list, "state", 0), length(list, 0)))
+            }
         };
         let d = match (array("features"), tables.feature_kind) {
             (Some(features), _) => length(features, 1),
@@ -51,9 +53,15 @@ impl Footprint {
         };
         let entries: usize =
             KEYS.into_iter().filter_map(array).map(|array| array.values.len()).sum();
+        // The dense matrices, or else the policies and the most that an elimination may fill in.
+        let actions = array("transition_list").map_or(1.0, |list| listed(list, "action", 1));
+        let solving = match states <= DENSE_STATES as f64 {
+            true => 24.0 * states * states,
+            false => 16.0 * states * actions.min(ACTIONS as f64) + 6e8,
+        };
         Self {
             kept: self.kept + kept + copy + 40.0 * transitions * samplings as f64,
-            passing: self.passing.max((8.0 * entries as f64).max(24.0 * states * states) - copy),
+            passing: self.passing.max((8.0 * entries as f64).max(solving) - copy),
         }
     }
 
@@ -69,9 +77,16 @@ impl Footprint {
     }
 }
 
-/// The number of states that a list of transitions begins at.
-fn listed_states(list: &Array) -> f64 {
-    let column = list.columns.iter().position(|name| name == "state").unwrap_or(0);
+/// The number of states that a list of transitions begins at, or of its actions.
+fn listed(list: &Array, name: &str, usual: usize) -> f64 {
+    let Some(column) = list
+        .columns
+        .iter()
+        .position(|own| own == name)
+        .or(list.columns.is_empty().then_some(usual))
+    else {
+        return 1.0;
+    };
     let width = list.shape.get(1).map_or(1, |&width| width.max(1));
     1.0 + linalg::largest(list.values.iter().skip(column).step_by(width).copied())
 }

@@ -10,6 +10,7 @@ mod chain;
 mod error;
 mod features;
 mod footprint;
+mod large;
 pub mod limits;
 mod mdp;
 mod means;

@@ -1,7 +1,9 @@
 //! The largest inputs that are accepted. Each is checked before memory is asked for.
 
-/// States. The exact quantities take dense matrices of this order.
-pub const STATES: usize = 8_000;
+/// States.
+pub const STATES: usize = 1_000_000;
+/// The states up to which the exact quantities take dense matrices.
+pub(crate) const DENSE_STATES: usize = 8_000;
 /// Actions.
 pub const ACTIONS: usize = 4_096;
 /// Features, or the entries of x or y.

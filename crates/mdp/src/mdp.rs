@@ -6,6 +6,7 @@ use crate::array::index;
 use crate::chain::{distances, sparse};
 use crate::error::set;
 use crate::features::features;
+use crate::limits::DENSE_STATES;
 use crate::policy::policy;
 use crate::process::first_law;
 use crate::transitions::Transitions;
@@ -67,9 +68,17 @@ impl Mdp {
 
         // An episode's end leads to the start.
         let restart = start.as_deref().unwrap_or_default();
+        let by_state = steps.chunk_by(|a, b| a.state == b.state);
+        let ending = by_state.filter(|own| own.iter().any(|step| step.next.is_none())).count();
+        require!(
+            ending * restart.len() <= DENSE_STATES * DENSE_STATES,
+            "{source}: episodes end from {ending} states and start in {}, which makes too many moves \
+             between them; let fewer states start",
+            restart.len()
+        );
         let rows = rows(&steps, states, |step, row| match step.next {
-            Some(next) => row[next] += step.probability,
-            None => restart.iter().for_each(|&(next, p)| row[next] += step.probability * p),
+            Some(next) => row.add(next, step.probability),
+            None => restart.iter().for_each(|&(next, p)| row.add(next, step.probability * p)),
         });
         let chain = Chain::new(&rows, start.as_ref()).map_err(|error| error.within(&source))?;
         let position = |state: usize| chain.states.binary_search(&state);
@@ -199,13 +208,28 @@ fn steps(
     Ok(steps.filter(|step| step.probability > 0.0).collect())
 }
 
+/// A row that is being added up. It notes where, so that its cost is not that of all the states.
+pub(crate) struct Row {
+    sums: Vec<f64>,
+    touched: Vec<usize>,
+}
+
+impl Row {
+    pub fn add(&mut self, next: usize, p: f64) {
+        self.touched.extend((self.sums[next] == 0.0).then_some(next));
+        self.sums[next] += p;
+    }
+}
+
 /// For each state, the row that `add` builds from its steps, which are sorted by state.
-pub(crate) fn rows(steps: &[Step], states: usize, add: impl Fn(&Step, &mut [f64])) -> Vec<Law> {
-    let mut rows = vec![Law::new(); states];
+pub(crate) fn rows(steps: &[Step], states: usize, add: impl Fn(&Step, &mut Row)) -> Vec<Law> {
+    let (mut rows, mut row) =
+        (vec![Law::new(); states], Row { sums: vec![0.0; states], touched: Vec::new() });
     for steps in steps.chunk_by(|a, b| a.state == b.state) {
-        let mut row = vec![0.0; states];
         steps.iter().for_each(|step| add(step, &mut row));
-        rows[steps[0].state] = sparse(&row);
+        row.touched.sort_unstable();
+        let moves = row.touched.drain(..).map(|next| (next, std::mem::take(&mut row.sums[next])));
+        rows[steps[0].state] = moves.filter(|(_, p)| *p != 0.0).collect();
     }
     rows
 }

@@ -2,7 +2,7 @@
 
 use linalg::{Matrix, add_scaled};
 
-use crate::mdp::{always_ends, rows};
+use crate::mdp::{Row, always_ends, rows};
 use crate::stationary::sum_until;
 use crate::{Law, Mdp, Step};
 
@@ -49,7 +49,7 @@ impl Mdp {
     }
 
     /// V, for each of the model's states. It is NaN where γ = 1 and the target policy need not end
-    /// the episode.
+    /// the episode, and everywhere if the model is too large to solve.
     pub fn value(&self) -> Vec<f64> {
         let states = self.features.height();
         let steps = [&self.steps[..], &self.unreached].concat();
@@ -62,7 +62,10 @@ impl Mdp {
         for (row, &has_value) in rows.iter_mut().zip(&has_value) {
             let gamma = if has_value && !row.is_empty() { self.gamma } else { 0.0 };
             row.iter_mut().for_each(|(_, p)| *p *= gamma);
-            row.push((states, 1.0 - gamma));
+            match row.last_mut().filter(|last| last.0 == states) {
+                Some(end) => end.1 += 1.0 - gamma,
+                None => row.push((states, 1.0 - gamma)),
+            }
         }
         let value = sum_until(&rows, states, 1, |state, _| rewards[state]);
         (0..states)
@@ -77,8 +80,8 @@ impl Mdp {
         for step in steps {
             rewards[step.state] += step.probability * step.rho * step.reward;
         }
-        let add = |step: &Step, row: &mut [f64]| {
-            row[step.next.unwrap_or(states)] += step.probability * step.rho;
+        let add = |step: &Step, row: &mut Row| {
+            row.add(step.next.unwrap_or(states), step.probability * step.rho);
         };
         (rows(steps, states + 1, add), rewards)
     }

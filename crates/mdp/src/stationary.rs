@@ -5,6 +5,9 @@
 use linalg::{Matrix, add_scaled};
 use rayon::prelude::*;
 
+use crate::large;
+use crate::limits::DENSE_STATES;
+
 /// A distribution over states, as (state, probability) with no zeros.
 pub type Law = Vec<(usize, f64)>;
 
@@ -45,13 +48,24 @@ fn eliminate(p: &mut Matrix, portable: bool) -> Vec<f64> {
 }
 
 /// For each state, the expected sum of `f(state, j)` before the chain reaches `end`, as it must.
+/// It is NaN if the chain is too large to solve.
 pub(crate) fn sum_until(
     rows: &[Law],
     end: usize,
     width: usize,
     f: impl Fn(usize, usize) -> f64,
 ) -> Matrix {
-    let (n, mut p) = (rows.len(), Matrix::zeros(rows.len(), rows.len()));
+    // An episode's end may be one more state.
+    let n = rows.len();
+    if n > DENSE_STATES + 1 {
+        let sums = large::sum_until(
+            rows,
+            end,
+            &Matrix::from_fn(n, width, |s, j| if s == end { 0.0 } else { f(s, j) }),
+        );
+        return sums.unwrap_or_else(|| Matrix::from_fn(n, width, |_, _| f64::NAN));
+    }
+    let mut p = Matrix::zeros(n, n);
     // The end changes places with state 0, which is never taken out.
     let place = |state| {
         if state == end {
@@ -79,8 +93,21 @@ pub(crate) fn sum_until(
     sums
 }
 
-/// π of an irreducible chain.
-pub(crate) fn stationary(mut p: Matrix) -> Vec<f64> {
+/// P as a dense matrix.
+pub(crate) fn dense(rows: &[Law]) -> Matrix {
+    let mut matrix = Matrix::zeros(rows.len(), rows.len());
+    for (state, row) in rows.iter().enumerate() {
+        row.iter().for_each(|&(next, p)| matrix[(state, next)] = p);
+    }
+    matrix
+}
+
+/// π of an irreducible chain. It is NaN if it cannot be found.
+pub(crate) fn stationary(rows: &[Law]) -> Vec<f64> {
+    if rows.len() > DENSE_STATES {
+        return large::stationary(rows).unwrap_or_else(|| vec![f64::NAN; rows.len()]);
+    }
+    let mut p = dense(rows);
     let (n, leave) = (p.width(), eliminate(&mut p, true));
     // The weights sum to 1 at every stage: on a drifting chain their ratios overflow.
     let mut pi = vec![1.0];
@@ -107,19 +134,15 @@ mod tests {
 
     #[test]
     fn a_nearly_split_chain_keeps_every_digit() {
-        let pi = stationary(Matrix::new(2, vec![1.0, 1e-30, 3e-30, 1.0]));
+        let pi = stationary(&[vec![(0, 1.0), (1, 1e-30)], vec![(0, 3e-30), (1, 1.0)]]);
         assert!((pi[0] - 0.75).abs() < 1e-15);
     }
 
     #[test]
     fn a_drifting_walk_is_geometric_far_past_the_range_of_a_float() {
         let n = 500;
-        let mut p = Matrix::zeros(n, n);
-        for s in 0..n {
-            p[(s, (s + 1).min(n - 1))] += 0.9;
-            p[(s, s.saturating_sub(1))] += 0.1;
-        }
-        let pi = stationary(p);
+        let row = |s: usize| vec![(s.saturating_sub(1), 0.1), ((s + 1).min(n - 1), 0.9)];
+        let pi = stationary(&Vec::from_iter((0..n).map(row)));
         for k in 0..300 {
             let expected = 8.0 / 9.0 * 9.0_f64.powi(-(k as i32));
             assert!((pi[n - 1 - k] / expected - 1.0).abs() < 1e-11, "{k} from the top");

@@ -5,6 +5,7 @@
 
 use linalg::{Matrix, add_scaled, largest};
 
+use crate::chain::sparse;
 use crate::mdp::rows;
 use crate::stationary::{stationary, sum_until};
 use crate::{Law, Mdp, Means, Result, Step, require};
@@ -77,8 +78,8 @@ impl Mdp {
         let sums = sum_until(&moves, states, d + 1, own);
         require!(
             sums.entries().iter().all(|sum| sum.is_finite()),
-            "gamma and lambda are 1, and the target policy need not end an episode, so the trace has \
-             no finite mean; lower one of them"
+            "the trace has no finite mean that can be computed, as when gamma and lambda are 1 and the \
+             target policy need not end an episode; lower one of them"
         );
         let mut means = Means { a: Matrix::zeros(d, d), b: vec![0.0; d], ..self.means() };
         for ((phi, sums), w) in self.features.rows().zip(sums.rows()).zip(self.emphases(trace)?) {
@@ -96,19 +97,18 @@ impl Mdp {
             return Ok(pi);
         }
         // The second term counts the visits of a chain between two leaks, if each leads back to π.
-        let mut p = Matrix::zeros(states + 1, states + 1);
-        p.row_mut(0)[1..].copy_from_slice(&pi);
         let moves = self.leaking(|step| trace.decay * step.rho);
-        for (state, row) in moves[..states].iter().enumerate() {
-            row.iter().for_each(|&(next, q)| p[(state + 1, (next + 1) % (states + 1))] = q);
-        }
-        let shares = stationary(p);
+        let shifted =
+            |row: &Law| Law::from_iter(row.iter().map(|&(next, q)| ((next + 1) % (states + 1), q)));
+        let shares = stationary(&Vec::from_iter(
+            [&sparse(&pi)].into_iter().chain(&moves[..states]).map(shifted),
+        ));
         let w = |(pi, share)| trace.lambda * pi + (1.0 - trace.lambda) * share / shares[0];
         let w: Vec<f64> = pi.iter().zip(&shares[1..]).map(w).collect();
         require!(
             w.iter().all(|w| w.is_finite()),
-            "decay is 1, and the target policy need not end an episode, so the emphasis has no finite \
-             mean; give a lower algorithm.decay"
+            "the emphasis has no finite mean that can be computed, as when decay is 1 and the target \
+             policy need not end an episode; give a lower algorithm.decay"
         );
         Ok(w)
     }
@@ -117,8 +117,8 @@ impl Mdp {
     fn leaking(&self, kept: impl Fn(&Step) -> f64) -> Vec<Law> {
         let end = self.features.height();
         let mut moves = rows(&self.steps, end + 1, |step, row| {
-            row[step.next.unwrap_or(end)] += step.probability * kept(step);
-            row[end] += step.probability * (step.rho - kept(step)).max(0.0);
+            row.add(step.next.unwrap_or(end), step.probability * kept(step));
+            row.add(end, step.probability * (step.rho - kept(step)).max(0.0));
         });
         moves.iter_mut().filter(|row| row.is_empty()).for_each(|row| row.push((end, 1.0)));
         moves
@@ -127,23 +127,30 @@ impl Mdp {
     /// Whether a sum that each step multiplies by a `factor`, and that an episode's end clears, has a
     /// finite variance under π. It has if H, the moves weighted by the factor's square, has a spectral
     /// radius under 1, which is when (I − H)v = 1 has a positive solution.
-    pub fn has_finite_variance(&self, factor: impl Fn(&Step) -> f64) -> bool {
-        let n = self.process.chain.states.len();
-        let mut h = Matrix::zeros(n, n);
-        for (step, sample) in self.steps.iter().zip(&self.process.samples) {
-            if step.next.is_some() && self.process.chain.stationary[sample.state] > 0.0 {
-                h[(sample.state, sample.then)] += step.probability * factor(step).powi(2);
+    /// On a large chain only some powers of H are tried, so it may not be known.
+    pub fn has_finite_variance(&self, factor: impl Fn(&Step) -> f64) -> Option<bool> {
+        const POWERS: usize = 1000;
+        let (chain, samples) = (&self.process.chain, self.steps.iter().zip(&self.process.samples));
+        let kept = samples
+            .filter(|(step, sample)| step.next.is_some() && chain.stationary[sample.state] > 0.0);
+        let h = Vec::from_iter(kept.map(|(step, sample)| {
+            (sample.state, sample.then, step.probability * factor(step).powi(2))
+        }));
+        let (n, is_large) = (chain.states.len(), chain.too_large().is_some());
+        let mut sums = vec![1.0; n];
+        for _ in 0..if is_large { POWERS } else { 1 } {
+            let before = std::mem::replace(&mut sums, vec![0.0; n]);
+            h.iter().for_each(|&(state, next, weight)| sums[state] += weight * before[next]);
+            if sums.iter().all(|sum| *sum < 1.0) {
+                return Some(true);
             }
         }
-        if h.rows().all(|row| row.iter().sum::<f64>() < 1.0) {
-            return true;
-        }
-        let rest = Matrix::from_fn(n, n, |i, j| f64::from(i == j) - h[(i, j)]);
-        drop(h);
-        rest.solve(&Matrix::new(1, vec![1.0; n]))
-            .entries()
-            .iter()
-            .all(|v| v.is_finite() && *v > 0.0)
+        (!is_large).then(|| {
+            let mut rest = Matrix::identity(n);
+            h.iter().for_each(|&(state, next, weight)| rest[(state, next)] -= weight);
+            let v = rest.solve(&Matrix::new(1, vec![1.0; n]));
+            v.entries().iter().all(|v| v.is_finite() && *v > 0.0)
+        })
     }
 
     /// The same MDP, with the behavior policy as its target.

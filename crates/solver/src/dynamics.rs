@@ -134,9 +134,11 @@ impl Dynamics {
     }
 
     /// The long-run covariance of the direction at z*, up to an antisymmetric part. With a trace
-    /// it is not known and may be infinite, and the identity stands for it.
+    /// or on a large chain it is not known, and the identity stands for it.
     pub fn covariance(&self) -> Matrix {
-        if self.objective.trace.is_some() {
+        if self.objective.trace.is_some()
+            || self.objective.model.process().chain.too_large().is_some()
+        {
             return Matrix::identity(self.centre().len());
         }
         let mut sum = Matrix::zeros(self.centre().len(), self.centre().len());

@@ -7,6 +7,7 @@
 mod affine;
 mod custom;
 mod dynamics;
+mod gradients;
 mod kernel;
 mod learner;
 mod linear;
@@ -23,7 +24,8 @@ mod trust_region;
 pub use affine::Affine;
 pub use custom::{Constants, Custom, SaddleProblem, probe};
 pub use dynamics::{Dynamics, Fluctuations, MeanStep};
-pub use kernel::{Kernel, Method, Packed, TracedRows, Vectorised};
+pub use gradients::LaneGradients;
+pub use kernel::{Kernel, Method, Packed, TracedRows, Vectorised, plain};
 pub use learner::{BLOCK, Iterates, Learner, Snapshot, Track};
 pub use linear::{Columns, Linear};
 pub use measure::{MEASURES, Measure, NO_MDP, ValueErrors};

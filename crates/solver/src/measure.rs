@@ -33,7 +33,7 @@ pub const MEASURES: [Measure; 5] = [
         is_usual: true,
         on: |_, errors| {
             let residual = errors.ok_or(NO_MDP)?.in_value.clone();
-            residual.ok_or("gamma is 1, and the target policy need not end an episode")
+            residual.ok_or("V is not known: gamma is 1 and the target policy need not end an episode, or the model is too large to solve")
         },
     },
     Measure { name: "distance", is_usual: true, on: |objective, _| objective.distance() },

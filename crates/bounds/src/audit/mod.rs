@@ -1,5 +1,6 @@
 //! The proof of Theorem 1, term by term, and the lemmas that lead from it to Theorem 2.
 
+mod ledger;
 mod lemmas;
 mod path;
 
@@ -7,6 +8,9 @@ pub use lemmas::{ValueLemmas, constant_lemmas};
 pub use path::{Path, Proof};
 
 use report::Form;
+
+/// Claims are ranked as if no bound were less than this.
+const LEAST_BOUND: f64 = 1e-12;
 
 /// One inequality, measured ≤ bound, where it came nearest to failing.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +34,7 @@ impl Inequality {
 
     /// Orders claims by how near they come to failing, even where the bound is 0.
     fn strain(&self) -> f64 {
-        self.measured / self.bound.max(1e-12)
+        self.measured / self.bound.max(LEAST_BOUND)
     }
 
     fn is_nan(&self) -> bool {

@@ -1,18 +1,18 @@
 //! The five terms of the paper's equation (3), added up along real trajectories.
 
-use std::collections::VecDeque;
-
-use lanes::{LANES, Wide, each};
-use linalg::{add_scaled, difference, dot, norm};
+use lanes::{Isa, LANES, Wide, each};
 use sampler::{Sampler, Walk};
 use solver::{Domain, Objective, STRIDE, Schedule};
 
+use super::ledger::{Ledger, Regret};
 use super::{Inequality, ValueLemmas};
 use crate::{Lipschitz, Theorem1};
 use report::Form::{Corrected, Printed, Sound};
 
 /// A run of the iteration, and the τ at which to take its proof apart.
 pub struct Proof<'a> {
+    /// The instructions to use, which change no digit.
+    pub isa: Isa,
     /// The problem.
     pub objective: &'a Objective,
     /// The balls.
@@ -49,18 +49,21 @@ impl Proof<'_> {
         let (mut ahead, mut now, mut later) =
             (walk.clone(), [[0; LANES]; STRIDE], [[0; LANES]; STRIDE]);
         (0..self.tau).for_each(|_| sampler.draw(&mut ahead, &mut later[..1]));
-        let mut ledgers = each(|_| Ledger::new(self));
-        for done in (0..self.horizon).step_by(STRIDE) {
-            sampler.draw(&mut walk, &mut now);
-            sampler.draw(&mut ahead, &mut later);
-            for (t, (now, later)) in (done + 1..=self.horizon).zip(now.iter().zip(&later)) {
-                let alphas = [t, t + 1].map(|t| self.schedule.alpha(t));
-                for (lane, ledger) in ledgers.iter_mut().enumerate() {
-                    ledger.step(t, alphas, [now[lane] as usize, later[lane] as usize]);
-                }
+        let (mut ledger, mut values) = (Ledger::new(self), each(|_| Vec::new()));
+        while ledger.t < self.horizon {
+            // Lemmas 11 and 12 are checked at each power of two.
+            let due = (ledger.t + 1).next_power_of_two().min(self.horizon);
+            let count = STRIDE.min((due - ledger.t) as usize);
+            sampler.draw(&mut walk, &mut now[..count]);
+            sampler.draw(&mut ahead, &mut later[..count]);
+            ledger.advance(&now[..count], &later[..count]);
+            if ledger.t == due {
+                self.check_value(&ledger.average(), &mut values);
             }
         }
-        ledgers.map(Ledger::close)
+        let gaps =
+            Wide::splat(ledger.step_sum) * self.objective.gap(&ledger.average(), self.domain);
+        each(|lane| self.close(&ledger, lane, gaps.0[lane], &values[lane]))
     }
 
     /// The bound on (b): Lemma 6's on a quantile, or with no δ Lemma 8's on the mean.
@@ -72,151 +75,33 @@ impl Proof<'_> {
         bias + deviation
     }
 
-    fn gap(&self, z: &[f64]) -> f64 {
-        self.objective.gap(&Vec::from_iter(z.iter().copied().map(Wide::splat)), self.domain).0[0]
-    }
-
-    fn project(&self, z: &mut [f64]) {
-        let (x, y) = z.split_at_mut(self.objective.primal());
-        self.domain.project(x, y);
-    }
-}
-
-/// Σ α (p[t] − z)ᵀ q[t], as a function of z.
-#[derive(Clone)]
-struct Regret {
-    at_zero: f64,
-    slope: Vec<f64>,
-}
-
-impl Regret {
-    fn add(&mut self, alpha: f64, p: &[f64], q: &[f64]) {
-        self.at_zero += alpha * dot(p, q);
-        add_scaled(&mut self.slope, -alpha, q);
-    }
-
-    fn at(&self, z: &[f64]) -> f64 {
-        self.at_zero + dot(&self.slope, z)
-    }
-
-    fn maximiser(&self, proof: &Proof) -> Vec<f64> {
-        let (x, y) = self.slope.split_at(proof.objective.primal());
-        let on_sphere = |half: &[f64], radius: f64| {
-            let length = norm(half).max(f64::MIN_POSITIVE);
-            Vec::from_iter(half.iter().map(|entry| radius * (entry / length)))
-        };
-        [on_sphere(x, proof.domain.x), on_sphere(y, proof.domain.y)].concat()
-    }
-}
-
-/// The running sums of one trajectory.
-struct Ledger<'a> {
-    proof: &'a Proof<'a>,
-    z: Vec<f64>,
-    v: Vec<f64>,
-    weighted_z: Vec<f64>,
-    step_sum: f64,
-    /// (a), (d), (e) and the whole.
-    regrets: [Regret; 4],
-    b: f64,
-    c: f64,
-    /// α and αz at the last τ steps, for Lemma 3.
-    recent: VecDeque<(f64, Vec<f64>)>,
-    drift: [Inequality; 2],
-    value: Vec<Inequality>,
-}
-
-impl<'a> Ledger<'a> {
-    fn new(proof: &'a Proof<'a>) -> Self {
-        let zero = vec![0.0; proof.start.len()];
-        Self {
-            proof,
-            z: proof.start.to_vec(),
-            v: proof.start.to_vec(),
-            regrets: std::array::from_fn(|_| Regret { at_zero: 0.0, slope: zero.clone() }),
-            weighted_z: zero,
-            step_sum: 0.0,
-            b: 0.0,
-            c: 0.0,
-            recent: VecDeque::new(),
-            drift: [Printed, Corrected]
-                .map(|form| Inequality::new("3", "drift of the iterate", form, 0.0, 0.0)),
-            value: Vec::new(),
-        }
-    }
-
-    /// Step t, given α[t] and α[t+1], and ξ[t] and ξ[t+τ].
-    fn step(&mut self, t: u64, [alpha, next_alpha]: [f64; 2], [sample, later]: [usize; 2]) {
-        let Proof { objective, horizon, tau, .. } = *self.proof;
-        let ([a, d, e, whole], z, v) = (&mut self.regrets, &mut self.z, &mut self.v);
-        let [mut g, mut g_now, mut g_later] = std::array::from_fn(|_| vec![0.0; z.len()]);
-        objective.mean.gradient(z, &mut g);
-        objective.gradient(z, sample, &mut g_now);
-        whole.add(alpha, z, &g);
-        if t <= horizon - tau {
-            objective.gradient(z, later, &mut g_later);
-            let (w, delta) = (difference(z, v), difference(&g, &g_now));
-            a.add(alpha, z, &g_now);
-            self.b += alpha * (dot(&w, &g) - dot(&w, &g_later));
-            self.c += alpha * (dot(&w, &g_later) - dot(&w, &g_now));
-            d.add(alpha, v, &delta);
-            add_scaled(v, -alpha, &delta);
-            self.proof.project(v);
-        } else {
-            e.add(alpha, z, &g);
-        }
-        self.step_sum += alpha;
-        add_scaled(&mut self.weighted_z, alpha, z);
-        self.recent.push_back((alpha, z.iter().map(|z| alpha * z).collect()));
-        add_scaled(z, -alpha, &g_now);
-        self.proof.project(z);
-
-        self.check_drift(next_alpha);
-        if t.is_power_of_two() || t == horizon {
-            self.check_value();
-        }
-    }
-
-    /// Lemma 3, over one step and over the τ steps that the proof uses it for.
-    fn check_drift(&mut self, alpha: f64) {
-        let (d, l1, last) =
-            (self.proof.theorem.diameter, self.proof.theorem.constants.l1, self.recent.len() - 1);
-        for lag in [0, last] {
-            let (then, weighted) = &self.recent[last - lag];
-            let squares = weighted.iter().zip(&self.z).map(|(old, z)| (old - alpha * z).powi(2));
-            let measured = squares.sum::<f64>().sqrt();
-            for (claim, steps) in self.drift.iter_mut().zip([lag, lag + 1]) {
-                let bound = d * (then - alpha) + l1 * steps as f64 * then * then;
-                claim.worsen(Inequality { measured, bound, ..*claim });
+    fn check_value(&self, average: &[Wide], worst: &mut [Vec<Inequality>; LANES]) {
+        let Some(lemmas) = &self.value_lemmas else { return };
+        let gaps = self.objective.gap(average, self.domain);
+        for (lane, worst) in worst.iter_mut().enumerate() {
+            let x = Vec::from_iter(average[..self.objective.primal()].iter().map(|x| x.0[lane]));
+            let claims = lemmas.at(&x, gaps.0[lane]);
+            worst.iter_mut().zip(&claims).for_each(|(worst, claim)| worst.worsen(*claim));
+            if worst.is_empty() {
+                *worst = claims;
             }
         }
-        if self.recent.len() as u64 == self.proof.tau {
-            self.recent.pop_front();
-        }
     }
 
-    fn check_value(&mut self) {
-        let Some(lemmas) = &self.proof.value_lemmas else { return };
-        let average = self.average();
-        let claims = lemmas.at(&average[..self.proof.objective.primal()], self.proof.gap(&average));
-        if self.value.is_empty() {
-            self.value = claims;
-        } else {
-            self.value.iter_mut().zip(claims).for_each(|(worst, claim)| worst.worsen(claim));
-        }
-    }
-
-    fn average(&self) -> Vec<f64> {
-        self.weighted_z.iter().map(|z| z / self.step_sum).collect()
-    }
-
-    fn close(self) -> Path {
-        let (proof, [a, d, e, whole]) = (self.proof, &self.regrets);
-        let Theorem1 { diameter, constants: Lipschitz { l1, l2 }, .. } = *proof.theorem;
-        let s = |lags: u64| proof.schedule.sums(proof.horizon - lags * proof.tau).squares;
-        let (tau, z) = (proof.tau as f64, whole.maximiser(proof));
-        let edge = tau * diameter * l1 * proof.schedule.alpha(1);
-        let most = |term: &Regret| term.at(&term.maximiser(proof));
+    /// What one lane's sums show.
+    fn close(&self, ledger: &Ledger, lane: usize, weighted_gap: f64, value: &[Inequality]) -> Path {
+        let [a, d, e, whole] = &ledger.regrets;
+        let (primal, [b, c]) = (self.objective.primal(), [ledger.b.0[lane], ledger.c.0[lane]]);
+        let drift = [Printed, Corrected].into_iter().zip(&ledger.drift).map(
+            |(form, [measured, bound, _])| {
+                Inequality::new("3", "drift of the iterate", form, measured.0[lane], bound.0[lane])
+            },
+        );
+        let Theorem1 { diameter, constants: Lipschitz { l1, l2 }, .. } = *self.theorem;
+        let s = |lags: u64| self.schedule.sums(self.horizon - lags * self.tau).squares;
+        let (tau, z) = (self.tau as f64, whole.maximiser(lane, primal, self.domain));
+        let edge = tau * diameter * l1 * self.schedule.alpha(1);
+        let most = |term: &Regret| term.at(lane, &term.maximiser(lane, primal, self.domain));
         let terms = [
             Inequality::new(
                 "4",
@@ -236,16 +121,16 @@ impl<'a> Ledger<'a> {
                 "7",
                 "term (c)",
                 Sound,
-                self.c,
+                c,
                 2.0 * l1 * tau * (diameter * l2 + 3.0 * l1) * s(2) + 5.0 * edge,
             ),
             Inequality::new("(e)", "term (e)", Sound, most(e), edge),
         ];
         Path {
-            terms: [a.at(&z), self.b, self.c, d.at(&z), e.at(&z)],
-            total: whole.at(&z),
-            weighted_gap: self.step_sum * proof.gap(&self.average()),
-            claims: [&self.drift[..], &terms, &self.value].concat(),
+            terms: [a.at(lane, &z), b, c, d.at(lane, &z), e.at(lane, &z)],
+            total: whole.at(lane, &z),
+            weighted_gap,
+            claims: drift.chain(terms).chain(value.iter().copied()).collect(),
         }
     }
 }

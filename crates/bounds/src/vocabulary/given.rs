@@ -148,7 +148,10 @@ impl<'a> At<'a> {
     }
 
     pub fn dependence(&self) -> OrWhyNot<Dependence> {
-        self.given.sampling.dependence().map_err(|kind| format!("it is not known under {kind}"))
+        let Given { facts, sampling, .. } = self.given;
+        facts.within_reach(
+            sampling.dependence().map_err(|kind| format!("it is not known under {kind}"))?,
+        )
     }
 
     fn mixing(&self) -> OrWhyNot<Arc<Eta>> {

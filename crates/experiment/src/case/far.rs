@@ -37,6 +37,9 @@ pub(super) fn dynamics(setup: &Setup, rule: Option<Rule>, run: &Run) -> Result<O
             "{kind} has no mean step to forecast with, since a step depends on many before it"
         ))
     })?;
+    if run.splitting.is_none() {
+        setup.facts.within_reach(dependence).map_err(|why| refusal(&why))?;
+    }
     let size = game.objective.primal().max(setup.start.len() - game.objective.primal());
     require!(size <= most, "{key}: the model has {size} features, over its limit of {most}");
     let (objective, dual_ratio) = (game.objective.clone(), setup.dual_ratio);

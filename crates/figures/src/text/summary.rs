@@ -20,7 +20,7 @@ pub fn summary(report: &Report) -> String {
         ..=CASES => joined(report.cases.iter().map(|case| one_case(report, case))),
         _ => many_cases(report),
     };
-    let answer = wrapped([answer(report).join(" ")]).replace("\n  ", "\n");
+    let answer = wrapped([answer(report).join(" ")]).replace("\n  ", "\n").replace('\u{a0}', " ");
     joined([answer, tables, slopes::across_cases(report), wrapped(details(report))])
 }
 

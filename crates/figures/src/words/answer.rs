@@ -37,14 +37,14 @@ fn measured(selection: &Selection) -> Option<String> {
     let delta = selection.level_of(claim.unwrap_or_default());
     let read = |&case: &&'_ Case| {
         let value = case.distribution(case.horizons.last()?, &series)?.reading(delta)?.value;
-        Some((value, names::with(case))).filter(|_| !value.is_nan())
+        Some((value, names::settings(case, &selection.varied_keys()))).filter(|_| !value.is_nan())
     };
     let mut all = Vec::from_iter(selection.cases.iter().filter_map(read));
     all.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (last, noun) = (selection.cases[0].horizons.last()?, names::noun(&series));
     let is = if last.method == Method::Leapt { "is predicted to be" } else { "is" };
     let what = match delta {
-        Some(delta) => format!("the {noun} that is exceeded with probability {delta:?}"),
+        Some(delta) => format!("the quantile of the {noun} for δ = {delta:?}"),
         None => format!("the mean {noun}"),
     };
     let value = match &all[..] {
@@ -54,7 +54,7 @@ fn measured(selection: &Selection) -> Option<String> {
             size(*value) + &rate(selection.cases[0], &series, delta).unwrap_or_default()
         }
         [least, .., most] => {
-            format!("from {}{} to {}{}", size(least.0), least.1, size(most.0), most.1)
+            format!("from {} ({}) to {} ({})", size(least.0), least.1, size(most.0), most.1)
         }
     };
     Some(format!("At T = {}, {what} {is} {value}.", names::horizon(last)))
@@ -77,11 +77,13 @@ fn rate(case: &Case, series: &Series, delta: Option<f64>) -> Option<String> {
 
 /// Each bound and claim in a few words, the worst first.
 fn standing(selection: &Selection) -> Option<String> {
-    const WORDS: [(&[Verdict], &str); 9] = [
+    const WORDS: [(&[Verdict], &str); 11] = [
         (&[Verdict::Violated], "VIOLATED"),
         (&[Verdict::PredictedToFail], "predicted to fail beyond the simulation"),
         (&[Verdict::Holds, Verdict::Undecided], "borne out in part, and in part undecided"),
+        (&[Verdict::Holds, Verdict::Vacuous], "borne out where not vacuous"),
         (&[Verdict::Holds], "borne out here"),
+        (&[Verdict::PredictedToHold, Verdict::Vacuous], "predicted to hold where not vacuous"),
         (&[Verdict::PredictedToHold], "predicted to hold beyond the simulation"),
         (&[Verdict::Undecided], "undecided"),
         (&[Verdict::Vacuous], "vacuous"),

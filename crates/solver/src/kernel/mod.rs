@@ -12,7 +12,7 @@ mod common;
 mod dense;
 mod lazy;
 mod narrow;
-pub(crate) mod plain;
+pub mod plain;
 pub(crate) mod points;
 mod sparse;
 

@@ -1,4 +1,4 @@
-//! The kernel for any rule that is one function over lanes, and two words to write one in. They use
+//! The kernel for any rule that is one function over lanes, and three words to write one in. They use
 //! no fused instructions, so every CPU gives the digits of the same loop over scalars.
 
 use lanes::{Isa, Simd, Task, Vector, Wide};
@@ -76,17 +76,23 @@ pub fn add_scaled<S: Simd>(simd: S, to: &mut [Wide], weight: S::V, v: &[Wide]) {
     }
 }
 
+/// The inner product.
+#[inline(always)]
+pub fn dot<S: Simd>(simd: S, a: &[Wide], b: &[Wide]) -> S::V {
+    let mut sum = simd.splat(0.0);
+    for (a, b) in a.iter().zip(b) {
+        sum = sum + simd.load(a) * simd.load(b);
+    }
+    sum
+}
+
 /// Scales a point back onto its ball, if it has one.
 #[inline(always)]
 pub fn project<S: Simd>(simd: S, z: &mut [Wide], radius: f64) {
     if radius == f64::INFINITY {
         return;
     }
-    let mut squared_norm = simd.splat(0.0);
-    for z in &*z {
-        squared_norm = squared_norm + simd.load(z) * simd.load(z);
-    }
-    if let Some(factor) = shrink(simd, squared_norm, radius) {
+    if let Some(factor) = shrink(simd, dot(simd, z, z), radius) {
         for z in z {
             *z = (factor * simd.load(z)).store();
         }
