@@ -39,7 +39,7 @@ class Case:
             command = [binary, "run", str(path), "-o-", *(f"--set={s}" for s in settings)]
             report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
         at = report["cases"][0]["horizons"][0]
-        found: Table = (at if self.measure == "gap" else at[self.measure][self.iterate])
+        found: Table = at if self.measure == "gap" else at[self.measure][self.iterate]
         return dict(found["quantiles"][0])
 
 

@@ -1,16 +1,17 @@
-//! The update kernels, the sampler, the gap and a whole run, each on its own.
+//! The update kernels, the sampler, the gap and whole runs, each on its own.
 
 use std::hint::black_box;
 use std::sync::Arc;
 
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{Bencher, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use gtdmc::Experiment;
 use lanes::{Isa, LANES, Wide};
 use mdp::builtin::Builtin;
-use mdp::{Mdp, Model};
-use sampler::{Sampler, Sampling, Streams};
+use mdp::{Mdp, Model, Process, Trace};
+use sampler::{Sampler, Samples, Sampling, Streams};
 use solver::{
-    Domain, Method, Metric, Objective, Packed, Reference, Rule, STRIDE, Sizes, Update, Vectorised,
+    Columns, Descent, Domain, Linear, Method, Metric, Objective, Packed, Reference, Rule, STRIDE,
+    Sizes, Traced, TracedRows, Update, Vectorised,
 };
 
 const BALLS: [(&str, Domain); 2] =
@@ -24,25 +25,82 @@ fn garnet(d: usize) -> Arc<Mdp> {
     mdp
 }
 
+fn first_samples(process: &Process) -> [Samples; STRIDE] {
+    let (sampler, mut samples) =
+        (Sampler::new(process, Sampling::Markov, Isa::best()), [[0; LANES]; STRIDE]);
+    sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
+    samples
+}
+
+/// Times a kernel on a z of this many entries.
+fn steps(bencher: &mut Bencher, method: &dyn Method, entries: usize, samples: &[Samples]) {
+    let mut kernel = method.kernel(&vec![Wide::ZERO; entries + method.memory()]);
+    bencher.iter(|| kernel.advance(samples, Sizes::all(&[0.003; STRIDE])));
+}
+
 fn update(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("update");
     group.throughput(STEPS);
     for d in [4, 8, 13, 32, 128] {
-        let (mdp, mut samples) = (garnet(d), [[0; LANES]; STRIDE]);
-        let sampler = Sampler::new(&mdp.process, Sampling::Markov, Isa::best());
-        sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
+        let mdp = garnet(d);
+        let samples = first_samples(&mdp.process);
         for (ball, domain) in BALLS {
             let update = Update { rule: Rule::Gtd2, dual_ratio: 1.0, domain };
             let mut time = |name: &str, method: &dyn Method| {
-                let mut kernel = method.kernel(&vec![Wide::ZERO; 2 * d]);
-                group.bench_function(BenchmarkId::new(format!("{name}/{ball}"), d), |bencher| {
-                    bencher.iter(|| kernel.advance(&samples, Sizes::all(&[0.003; STRIDE])))
-                });
+                let id = BenchmarkId::new(format!("{name}/{ball}"), d);
+                group.bench_function(id, |bencher| steps(bencher, method, 2 * d, &samples));
             };
             for isa in Isa::available() {
                 time(isa.name(), &Vectorised { packed: Packed::new(&mdp).into(), update, isa });
             }
             time("scalar", &Reference { mdp: mdp.clone(), update });
+        }
+    }
+}
+
+fn traces(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("traces");
+    group.throughput(STEPS);
+    for d in [4, 8, 32] {
+        let mdp = garnet(d);
+        let samples = first_samples(&mdp.process);
+        for (name, rule, decay, is_mirror_prox) in [
+            ("td", Rule::Td, 0.0, false),
+            ("etd", Rule::Td, 0.5, false),
+            ("tdc", Rule::Tdc, 0.0, false),
+            ("gtd2-mp", Rule::Gtd2, 0.0, true),
+        ] {
+            let trace = Trace { lambda: 0.5, decay, ..Trace::default() };
+            let update = Update { rule, dual_ratio: 1.0, domain: BALLS[0].1 };
+            let rows = TracedRows::new(&mdp, &trace).into();
+            let method = Traced { rows, update, trace, is_mirror_prox }.on(Isa::best());
+            group.bench_function(BenchmarkId::new(name, d), |bencher| {
+                steps(bencher, &*method, 2 * d, &samples)
+            });
+        }
+    }
+}
+
+/// `gda`, whose kernel is also that of `lsa`.
+fn linear(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("linear");
+    group.throughput(STEPS);
+    for n in [4, 10] {
+        let tables = Builtin::named("metropolis").unwrap().tables(&[20.0, n as f64, 0.9, 0.0]);
+        let model = Model::new(&tables.unwrap(), &mut Vec::new()).unwrap();
+        let Model::Saddle(saddle) = &model else { unreachable!() };
+        let (samples, domain, dual_ratio) = (first_samples(model.process()), BALLS[0].1, 1.0);
+        let vectorised =
+            Linear { columns: Columns::new(saddle).into(), dual_ratio, domain }.on(Isa::best());
+        let scalar = Descent {
+            objective: Objective::new(model, Metric::Covariance).into(),
+            dual_ratio,
+            domain,
+        };
+        for (name, method) in [("vectorised", &*vectorised), ("scalar", &scalar)] {
+            group.bench_function(BenchmarkId::new(name, n), |bencher| {
+                steps(bencher, method, 2 * n, &samples)
+            });
         }
     }
 }
@@ -78,13 +136,20 @@ fn gap(criterion: &mut Criterion) {
     }
 }
 
-fn whole_run(criterion: &mut Criterion) {
-    let toml = "model.name = 'garnet'\nrun = { trajectories = 1000, horizons = [100, 10_000] }";
-    let experiment = Experiment::from_toml(toml).unwrap();
+/// The same number of simulated steps: plainly, by splitting, and with leaps after them.
+fn whole_runs(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("run");
-    group.throughput(Throughput::Elements(1000 * 10_000));
-    group.bench_function("garnet", |bencher| bencher.iter(|| experiment.run().unwrap()));
+    group.throughput(Throughput::Elements(4096 * 10_000)).sample_size(10);
+    for (name, keys) in [
+        ("plain", "horizons = [1e4]"),
+        ("split", "horizons = [1e4], deltas = [1e-6], splitting = true"),
+        ("leapt", "horizons = { from = 1e4, to = 1e18, per_decade = 1 }, simulate_to = 1e4"),
+    ] {
+        let toml = format!("model.name = 'garnet'\nrun = {{ trajectories = 4096, {keys} }}");
+        let experiment = Experiment::from_toml(&toml).unwrap();
+        group.bench_function(name, |bencher| bencher.iter(|| experiment.run().unwrap()));
+    }
 }
 
-criterion_group!(parts, update, sampler, gap, whole_run);
+criterion_group!(parts, update, traces, linear, sampler, gap, whole_runs);
 criterion_main!(parts);

@@ -186,6 +186,42 @@ def linear(bench: Bench) -> Lines:
             yield f"{name} over scalar, n = {n}: {scalar.processor / ours.processor:.1f} x the rate"
 
 
+def far(bench: Bench) -> Lines:
+    """On `garnet` with its defaults. A round of splitting takes about two minutes of one core."""
+    usual = ['model={name="garnet"}', "algorithm={}", f"--threads={CORES}", "run.horizons=[1e5]"]
+    horizons = [round(10 ** (5 + 13 * k / 29)) for k in range(30)]
+    work = [*usual, "run.trajectories=1e4"]
+    plain, leapt = bench.costs(work, [*work, "run.simulate_to=1e5", f"run.horizons={horizons}"])
+    yield f"leaps through 30 horizons to 1e18: {leapt.seconds / plain.seconds - 1:+.0%} time"
+    work = [*usual, "run.trajectories=131072", "run.deltas=[1e-9]"]
+    plain, split = bench.costs(work, [*work, "run.splitting=true"])
+    [at] = json.loads(Path("0.out").read_text())["cases"][0]["horizons"][0]["quantiles"]
+    yield (
+        f"splitting over plain, T = 1e5: {split.seconds / plain.seconds:.2f} x the time; at 1e-9, "
+        f"{at['lower'] / at['value'] - 1:+.1%} to {at['upper'] / at['value'] - 1:+.1%}"
+    )
+
+
+def audit(bench: Bench) -> Lines:
+    work = ["base.toml", "--threads=1", "--set=run.trajectories=512"]
+    rounds = [
+        [bench.processes([command, *work])[0] for command in ["run", "audit"]]
+        for _ in range(bench.rounds)
+    ]
+    yield (
+        f"the audit over a run: {median(audit / run for run, audit in rounds):.1f} x the time, "
+        f"{1e9 * median(audit for _, audit in rounds) / (512 * 20_000):.0f} ns a step"
+    )
+
+
+def set_up(bench: Bench) -> Lines:
+    work = ["model.features=16", "run.trajectories=8", "run.horizons=[10]"]
+    sizes = [1000, 10_000, 100_000]
+    costs = bench.costs(*([*work, f"model.states={states}"] for states in sizes))
+    for states, cost in zip(sizes, costs, strict=True):
+        yield f"set-up, {states} states: {cost.seconds:.2f} s and {cost.megabytes:.0f} MB"
+
+
 def growth(bench: Bench) -> Lines:
     for key, values in [
         ("features", [4, 8, 16, 32, 64, 128, 256]),
@@ -246,7 +282,7 @@ def merging(bench: Bench) -> Lines:
 
 SECTIONS: list[Callable[[Bench], Lines]] = [
     *[sweep, sparse, cores, horizons, averages, variants, portable, linear],
-    *[growth, memory, saving, merging],
+    *[far, audit, set_up, growth, memory, saving, merging],
 ]
 
 

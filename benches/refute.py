@@ -1,4 +1,4 @@
-"""How often `gtdmc refute` finds what it should with its default budget. It needs Python 3.11 on Unix.
+"""How often `gtdmc refute` finds what it should with its default budget. It needs Unix.
 
     python benches/refute.py target/release/gtdmc [STUDY ...] [--seeds N]
 

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from numbers import Real
 from typing import Any, NamedTuple, Protocol
@@ -46,6 +46,7 @@ def run(
 
     Args:
         output: Where to write the report. Progress is saved beside it, and the same call resumes.
+            An executor's workers must see its folder.
         force: Whether to discard what is at `output`, and start from nothing.
         time_limit: The seconds to run before stopping with an incomplete report.
         threads: The default is one for each core, or with an executor one for each shard.
@@ -64,8 +65,8 @@ def run(
         raise InputError(f"time_limit is {time_limit!r}; it must be a number of seconds")
     if executor is None and shards is not None:
         raise InputError("`shards` needs an `executor` to run them on")
-    if executor is not None and (output is not None or time_limit is not None):
-        raise InputError("an executor's shards save no progress: remove `output` and `time_limit`")
+    if executor is not None and time_limit is not None:
+        raise InputError("an executor's shards run to their end: remove `time_limit`")
 
     source = source_of(experiment)
     unit = "step" if executor is None else "shard"
@@ -77,10 +78,11 @@ def run(
 
         if executor is None:
             limit = None if time_limit is None else timedelta(seconds=time_limit)
-            text = _native.run(source, Settings(threads, output, force, limit), show)
+            text, told = _native.run(source, Settings(threads, output, force, limit), show)
         else:
-            text = _spread(source, executor, shards or USUAL_SHARDS, threads or 1, show)
-    return with_warnings(Report(text))
+            settings = Settings(threads or 1, output, force)
+            text, told = _spread(source, executor, shards or USUAL_SHARDS, settings, show)
+    return with_warnings(Report(text), told)
 
 
 def inspect(experiment: Experiment) -> Report:
@@ -89,27 +91,43 @@ def inspect(experiment: Experiment) -> Report:
 
 
 def _spread(
-    source: Source, executor: Executor, count: int, threads: int, show: Callable[[int, int], None]
-) -> str:
+    source: Source,
+    executor: Executor,
+    count: int,
+    settings: Settings,
+    show: Callable[[int, int], None],
+) -> tuple[str, list[str]]:
     # A worker may have another working directory.
     source = os.path.abspath(source) if isinstance(source, str) else source
-    futures = [executor.submit(_shard, source, threads, index, count) for index in range(count)]
+    output = None if settings.output is None else os.path.abspath(settings.output)
+    paths, unfinished = [], list(range(count))
+    if output is not None:
+        paths, unfinished = _native.prepare_shards(source, output, count, settings.force)
+    parts = [
+        Settings(settings.threads, paths[index] if paths else None, shard=(index, count))
+        for index in unfinished
+    ]
+    futures = [executor.submit(_shard, source, part) for part in parts]
     try:
-        reports = []
+        reports: list[str] = []
+        told: list[str] = []
         for future in futures:
-            reports.append(future.result())
-            show(len(reports), count)
-        return _native.merge(reports)
+            report, told = future.result()
+            reports.append(report)
+            show(len(reports), len(futures))
+        return _native.merge(reports) if output is None else _native.merge_files(
+            paths, output
+        ), told
     finally:
         for future in futures:
             future.cancel()
 
 
-def _shard(source: Source, threads: int, index: int, count: int) -> str:
-    return _native.run(source, Settings(threads, shard=(index, count)), lambda done, total: None)
+def _shard(source: Source, settings: Settings) -> tuple[str, list[str]]:
+    return _native.run(source, settings, lambda done, total: None)
 
 
-def with_warnings(report: Report) -> Report:
-    for warning in report.to_dict()["warnings"]:
+def with_warnings(report: Report, told: Iterable[str] = ()) -> Report:
+    for warning in dict.fromkeys([*told, *report.to_dict()["warnings"]]):
         warnings.warn(warning, stacklevel=3)
     return report

@@ -44,7 +44,32 @@ def test_a_report_is_a_table_and_a_page():
     rows = report.to_pandas().query("T == 300 and delta == 0.01")
     assert quantile["value"] in rows["value"].to_list()
     figures = re.findall(r"<svg .*?</svg>", report._repr_html_(), re.DOTALL)
-    assert len(figures) == 5 and "δ = 0.01" in figures[0].replace("\xa0", " ")
+    assert len(figures) == 7 and "δ = 0.01" in figures[0].replace("\xa0", " ")
+
+
+def test_any_figure_is_saved_and_shown(command, tmp_path):
+    report = gtdmc.run(SMALL, output=tmp_path / "r.json")
+    options = {"horizon": [10, 300], "bare": True, "size": (4, 2.5), "label": {"T = 10": "early"}}
+    figure = report.plot(tmp_path / "tail.pdf", figure="tail", **options)
+    flags = ["--horizon=10,300", "--bare", "--size=4x2.5", "--label=T = 10=early"]
+    caption = command("plot", "r.json", "-o", "tail.svg", "--figure=tail", *flags).stdout
+    assert figure._repr_svg_() == (tmp_path / "tail.svg").read_text() and ">early<" in figure.svg
+    assert figure.caption + "\n" == caption
+    assert (tmp_path / "tail.pdf").read_bytes().startswith(b"%PDF")
+    for wrong, words in [({"colour": "red"}, "--colour"), ({"delta": 0.3}, "not in the report")]:
+        with pytest.raises(gtdmc.InputError, match=words):
+            report.plot(**wrong)
+
+
+def test_split_and_leapt_reports_fit_the_schema_and_say_their_method(command):
+    schema = json.loads(command("schema", "report").stdout)
+    for keys, methods in [
+        ({"splitting": {"island": 64}, "trajectories": 1024}, {"split"}),
+        ({"simulate_to": 10_000, "horizons": [10, 1e18]}, {"simulated", "leapt"}),
+    ]:
+        report = gtdmc.run({**SMALL, "run": {**SMALL["run"], **keys}})
+        jsonschema.validate(report.to_dict(), schema)
+        assert set(report.to_pandas()["method"]) == methods
 
 
 def test_a_table_has_every_digit():
@@ -106,6 +131,32 @@ def test_an_executor_changes_no_digit(make, untimed):
         assert untimed(gtdmc.run(SMALL, executor=executor, shards=3)) == untimed(gtdmc.run(SMALL))
         with pytest.raises(gtdmc.InputError, match="did you mean `garnet`"):
             gtdmc.run({"model": {"name": "garnit"}}, executor=executor)
+
+
+def test_an_executors_shards_are_saved_and_not_run_again(untimed, tmp_path):
+    class Counting(ThreadPoolExecutor):
+        submitted = 0
+
+        def submit(self, function, /, *arguments):
+            self.submitted += 1
+            return super().submit(function, *arguments)
+
+    large, output = {**SMALL, "model": {"name": "garnet", "states": 500}}, tmp_path / "r.json"
+    with Counting() as executor:
+        first = gtdmc.run(large, executor=executor, shards=3, output=output)
+        for lost in (tmp_path / "r.json.shards").glob("1-of-3.*"):
+            lost.unlink()
+        again = gtdmc.run(large, executor=executor, shards=3, output=output)
+        assert executor.submitted == 3 + 1
+    assert (
+        untimed(first) == untimed(again) == untimed(gtdmc.load(output)) == untimed(gtdmc.run(large))
+    )
+    assert any((tmp_path / "r.json.shards" / "gtdmc-set-up").iterdir())
+
+
+def test_a_step_with_no_power_is_warned_of():
+    with pytest.warns(UserWarning, match="no power"):
+        gtdmc.run({**SMALL, "algorithm": {"step": {"scale": 0.1}}})
 
 
 def test_a_dask_cluster_changes_no_digit(untimed):

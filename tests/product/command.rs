@@ -10,10 +10,10 @@ use crate::harness::*;
 #[test]
 fn the_built_in_experiment_never_calls_a_vacuous_bound_confirmed() {
     let (summary, _) = Folder::new().exits(0, "run --set run.trajectories=1000");
-    let summary = Vec::from_iter(summary.split_whitespace()).join(" ");
+    let summary = unwrapped(&summary);
     assert_says(&summary, &["No bound was violated.", "`paper` cannot fail", "largest term"]);
     let (summary, _) = Folder::new().exits(0, "run --set run.horizons=[100]");
-    assert_says(&summary, &["none could have been"]);
+    assert_says(&unwrapped(&summary), &["none could have been"]);
     assert!(!summary.contains("holds") && !summary.contains("borne out"), "{summary}");
 }
 

@@ -5,7 +5,7 @@ use std::process::Output;
 
 use serde_json::Value;
 
-use crate::harness::Folder;
+use crate::harness::{Folder, assert_says};
 
 const GARNET: &str = "model.name = 'garnet'\nrun.trajectories = 400\nrun.deltas = [0.5, 0.1]\n";
 const BAIRD_TD: &str = "model.name = 'baird'\nrun.trajectories = 20\n\
@@ -107,6 +107,59 @@ fn quantiles_stand_at_their_values_and_are_not_flattened() {
 }
 
 #[test]
+fn a_figure_takes_its_look_from_the_options() {
+    let run = Run::new(GARNET);
+    let output = run.gtdmc("plot report.json -o a.svg --bare --title=Ours --size=4x2.5");
+    assert_says(
+        &String::from_utf8(output.stdout).unwrap(),
+        &["Ours. 400 trajectories.", "grey region"],
+    );
+    let svg = String::from_utf8(run.0.read("a.svg")).unwrap();
+    assert!(
+        svg.contains(r#"viewBox="0 0 384 240""#)
+            && !svg.contains("Ours")
+            && !svg.contains("trajectories")
+    );
+
+    let renamed = run.figure("--label=paper=Wang --label=gtd2=<Ours> --delta=0.1");
+    renamed.says(&["Wang bound", "<Ours> on garnet", "duality gap, δ = 0.1"]);
+
+    // The medians at T = 100 and 1,000 lie within these limits, and that at 10,000 does not.
+    let (figure, report) = (run.figure("--delta 0.5 --ylim 0,0.1 --xlim 50,2000"), run.report());
+    let height = |y: f64| 0.1 * (y - figure.tick("0")) / (figure.tick("0.1") - figure.tick("0"));
+    assert_eq!(figure.circles.len(), 2 + 1, "with the legend's");
+    for (horizon, circle) in (0..2).zip(&figure.circles) {
+        let median = report["cases"][0]["horizons"][horizon]["quantiles"][0]["value"].as_f64();
+        assert!((height(circle[1]) - median.unwrap()).abs() < 1e-4, "{horizon}");
+    }
+}
+
+#[test]
+fn a_case_that_blows_up_is_a_mark_at_the_edge() {
+    let run = Run::new(
+        "model.name = 'baird'\nrun = { trajectories = 20, horizons = [10, 1000] }
+        algorithm.step = { scale = 0.5, power = 0 }
+        sweep.algorithm.name = ['td', 'gtd2']",
+    );
+    let last = &run.report()["cases"][0]["horizons"][1]["rmspbe"]["last"]["mean"];
+    assert!(last.as_f64().unwrap() > 1e30);
+    let figure = run.figure("");
+    figure.says(&["grown past 1000 is marked at ∞"]);
+    assert!((figure.circles[1][1] - figure.tick("∞")).abs() < 0.5);
+    assert!(!figure.words().contains("10³⁰") && !figure.words().contains("--"));
+}
+
+#[test]
+fn a_latex_table_has_a_label_and_states_its_experiment() {
+    let latex = Run::new(GARNET).text("table", "my_gap.tex", "");
+    let caption =
+        ["GTD2 on garnet, Markov sampling; 400 trajectories", r"$0.3/\sqrt{t}$", "radii 2 and 2"];
+    assert_says(&latex, &caption);
+    assert_says(&latex, &[r"\label{tab:my-gap}", r"\label{tab:my-gap-2}"]);
+    assert!(latex.is_ascii());
+}
+
+#[test]
 fn each_format_is_what_its_name_says() {
     let run = Run::new(GARNET);
     assert!(run.bytes("plot", "a.SVG", "").starts_with(b"<svg"));
@@ -155,11 +208,16 @@ fn a_sweep_has_a_line_for_each_algorithm_and_a_panel_for_each_case() {
          'algorithm.name' = ['gtd', 'gtd2']\n'sampling.stay' = [0, 0.9, 0.99]\n\
          'algorithm.step.scale' = [0.01, 0.1, 1, 3]"
     ));
-    assert_eq!(run.figure("").texts.iter().filter(|text| text.0.starts_with("gtd2,")).count(), 12);
-    run.figure("--figure sweep").says(&["algorithm.step.scale", "T = 100", "stay = 0.99"]);
+    assert_eq!(run.figure("").texts.iter().filter(|text| text.0.starts_with("GTD2,")).count(), 12);
+    run.figure("--figure sweep").says(&[
+        "step size",
+        "δ = 0.1",
+        "T = 100",
+        "stay probability = 0.99",
+    ]);
     run.figure("--area").says(&["mean over the run"]);
     run.figure("--against mixing-time --case algorithm.name=gtd").says(&["mixing time"]);
-    run.figure("--figure tail --case 23 --horizon 1e1").says(&["step.scale = 3", "T = 10 "]);
+    run.figure("--figure tail --case 23 --horizon 1e1").says(&["step size = 3", "T = 10 "]);
     let rows = run.rows("--case algorithm.step.scale=1.0 --case sampling.stay=0 --delta 0.1");
     assert!(rows.iter().all(|row| ["2", "14"].contains(&&*row["case"]) && row["delta"] == "0.1"));
     assert!(rows.len() > 2);
@@ -249,9 +307,17 @@ fn bad_input_exits_2_and_says_what_would_be_right() {
         (&garnet, "table report.json -o a.csv --delta 0.2", "0.5, 0.1"),
         (&garnet, "plot report.json -o a.svg --bound lemma9", "paper, sample, poisson"),
         (&garnet, "plot report.json -o a.svg --figure sweep", "[sweep]"),
-        (&garnet, "plot report.json -o a.svg --figure tail --measure rmsve", "sweep or curves"),
+        (
+            &garnet,
+            "plot report.json -o a.svg --figure tail --measure rmsve",
+            "no tail of the RMSVE",
+        ),
         (&garnet, "plot report.json -o a.html --figure tail", "whole report"),
-        (&td, "plot report.json -o a.svg --figure quantiles", "try --figure curves"),
+        (&td, "plot report.json -o a.svg --measure gap", "try --measure rmspbe"),
+        (&garnet, "plot report.json -o a.svg --label nothing=x", "`paper bound`"),
+        (&garnet, "plot report.json -o a.svg --ylim 1,0.1", "the lower first"),
+        (&garnet, "plot report.json -o a.svg --size 0x3", "from 1 to 20 inches"),
+        (&garnet, "plot report.json -o a.svg --size 1x1", "no room"),
     ];
     for (run, arguments, advice) in refusals {
         let output = run.gtdmc(arguments);

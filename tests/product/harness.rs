@@ -219,3 +219,8 @@ pub fn assert_says(text: &(impl ToString + ?Sized), words: &[&str]) {
     let text = text.to_string();
     assert!(words.iter().all(|word| text.contains(word)), "not all of {words:?} are in: {text}");
 }
+
+/// The words of a summary, however its lines were broken.
+pub fn unwrapped(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}

@@ -1,6 +1,7 @@
 //! The product's tests, in one binary so that they link once.
 
 mod accuracy;
+mod answers;
 mod audit;
 mod averages;
 mod bounds;
@@ -15,6 +16,7 @@ mod hard_inputs;
 mod harness;
 mod judging;
 mod kernels;
+mod large;
 mod leaps;
 mod library;
 mod lsa;
@@ -22,6 +24,7 @@ mod measures;
 mod peers;
 mod population;
 mod properties;
+mod readme;
 mod reference;
 mod refusals;
 mod refute;

@@ -46,7 +46,7 @@ fn sizes_past_the_limits() {
     let folder = Folder::with("model.name = 'garnet'");
     let sweep = format!("sweep.model.seed={:?}", Vec::from_iter(0..2001));
     for (setting, limit) in [
-        ("model.states=1e9", "8000"),
+        ("model.states=1e9", "to 1000000"),
         ("model.features=1e9", "2048"),
         ("run.trajectories=1e15", "1000000000000"),
         ("run.horizons={from=1,to=1e18,every=1}", "1000 horizons"),

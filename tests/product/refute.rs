@@ -23,11 +23,6 @@ const SMALL: &str = "
     claims.still = { measure = 'distance', bound = 'norm(x_star) / 2' }";
 const QUICK: &str = "refute e.toml -o w.toml --candidates 150";
 
-/// The words of a summary, however its lines were broken.
-fn unwrapped(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ")
-}
-
 /// Searches, and checks that a run of what it wrote has the same status. Gives the summary and that
 /// run's report.
 #[track_caller]

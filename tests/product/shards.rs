@@ -117,3 +117,33 @@ fn a_dry_run_prints_scripts_for_the_shards_that_are_left() {
     folder
         .refuses("submit e.toml --shards 5 -o r.json --dry-run --set run.seed=2", &["3-of-5.json"]);
 }
+
+#[test]
+fn shards_share_their_set_up_through_a_folder() {
+    let folder = Folder::with(
+        "model = { name = 'garnet', states = 500 }\nrun = { trajectories = 40, horizons = [9], deltas = [0.5] }",
+    );
+    let shard = |index: u64| {
+        folder.exits(0, &format!("run e.toml --shard {index}/2 -o {index}.json --force"));
+        folder.report(&format!("{index}.json"))["cases"][0]["problem"].clone()
+    };
+    let (alone, kept) = (shard(0), folder.path("gtdmc-set-up"));
+    assert!(!kept.exists());
+    std::fs::create_dir(&kept).unwrap();
+    assert_eq!(shard(0), alone);
+
+    // π, V, η and the constants of `poisson`. A file that is solved again is replaced.
+    let files =
+        Vec::from_iter(std::fs::read_dir(&kept).unwrap().map(|entry| entry.unwrap().path()));
+    assert_eq!(files.len(), 4);
+    let long_ago =
+        |path| std::fs::File::options().write(true).open(path)?.set_modified(std::time::UNIX_EPOCH);
+    std::fs::write(&files[0], [0; 80]).unwrap();
+    files.iter().try_for_each(long_ago).unwrap();
+    assert_eq!(shard(1), alone);
+    let is_old = |path: &std::path::PathBuf| {
+        path.metadata().unwrap().modified().unwrap() == std::time::UNIX_EPOCH
+    };
+    assert_eq!(Vec::from_iter(files.iter().map(is_old)), [false, true, true, true]);
+    assert_eq!(folder.json("merge 0.json 1.json -o -"), folder.json("run e.toml -o -"));
+}

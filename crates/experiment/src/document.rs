@@ -36,6 +36,8 @@ pub struct Experiment {
     /// Arrays that came from memory, by their hashes.
     pub(crate) attached: HashMap<String, Table>,
     pub(crate) problem: Option<Arc<dyn SaddleProblem>>,
+    /// Where its models' costly solutions are kept.
+    pub(crate) shelf: mdp::Shelf,
 }
 
 impl Experiment {
@@ -93,6 +95,7 @@ impl Experiment {
             folder: PathBuf::new(),
             attached: HashMap::new(),
             problem: None,
+            shelf: mdp::Shelf::default(),
         })
     }
 

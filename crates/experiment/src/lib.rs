@@ -29,6 +29,6 @@ pub use mdp::builtin;
 pub use options::{Event, Options};
 pub use refute::RefuteOptions;
 pub use settings::schema;
-pub use shard::{merge, merge_files};
+pub use shard::{merge, merge_files, shard_paths};
 pub use solver::{Constants, SaddleProblem};
 pub use store::{read_report, report_from_json, trace_bounds, write_file};

@@ -17,7 +17,7 @@ use crate::judge::judge;
 use crate::options::{Event, Options};
 use crate::outline::Outline;
 use crate::shard;
-use crate::store::{ArrayFile, Output, Progress};
+use crate::store::{ArrayFile, Output, Progress, SetUp};
 use crate::study::Study;
 
 /// The length of a round, and so about the longest wait for a run to stop.
@@ -49,7 +49,8 @@ impl Experiment {
                     plan.steps_each() * count as f64,
                 )
             };
-            Ok(Report { timing, ..judge(&outline, None, None) })
+            let report = judge(&outline, None, None);
+            Ok(Report { timing, warnings: [study.hints(), report.warnings].concat(), ..report })
         })
     }
 
@@ -70,8 +71,11 @@ impl Experiment {
             |least| options.time_limit.is_some_and(|limit| began.elapsed() >= limit.max(least));
         let mut goes_on =
             |is_done| watch(Event::Preparing).is_continue() && (is_done || !is_over(SET_UP));
-        let (experiment, machine, stopped) =
+        let (mut experiment, machine, stopped) =
             (self.clone(), options.machine()?, Report::empty(self.base.clone().into()));
+        if let Some(shard) = options.output.as_deref().filter(|_| options.shard.is_some()) {
+            experiment.shelf = SetUp::beside(shard).if_there();
+        }
         let solve = move || {
             Study::new(&experiment, machine).and_then(|study| Ok((study.outline(false)?, study)))
         };
@@ -112,8 +116,12 @@ impl Experiment {
         let total = plan.steps_each() * (end - start) as f64;
         let resumed =
             saved.as_ref().map(|saved| Event::Resumed(saved.state.steps(&plan) / total.max(1.0)));
-        let mut events =
-            outline.warnings.iter().map(|warning| Event::Warning(warning)).chain(resumed);
+        let hints = study.hints();
+        let mut events = hints
+            .iter()
+            .chain(&outline.warnings)
+            .map(|warning| Event::Warning(warning))
+            .chain(resumed);
         let is_wanted = events.try_for_each(&mut watch).is_continue();
         let fresh = || (0.0, State::new(&plan, start));
         let (seconds, state) = saved.map_or_else(fresh, |saved| (saved.seconds, saved.state));

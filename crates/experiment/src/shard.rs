@@ -14,7 +14,7 @@ use crate::judge::judge;
 use crate::options::Options;
 use crate::outline::{Origin, Outline};
 use crate::settings::Splitting;
-use crate::store::{Output, Part, Progress, as_stored, trace_bounds};
+use crate::store::{Output, Part, Progress, SetUp, as_stored, trace_bounds};
 use crate::study::Study;
 
 const SHARDS: u64 = 1_000_000;
@@ -38,6 +38,13 @@ pub(crate) fn part(outline: &Outline, shard: Option<(u64, u64)>) -> Result<Part>
 pub(crate) fn packed((index, count): (u64, u64), finished: Option<&Progress>) -> Shard {
     let state = finished.map(|progress| BASE64_STANDARD.encode(progress.encode(false)));
     Shard { index, count, state: state.unwrap_or_default() }
+}
+
+/// The folder of a run's shards, and the output of each.
+pub fn shard_paths(output: &Path, count: u64) -> (PathBuf, Vec<PathBuf>) {
+    let folder = output.with_added_extension("shards");
+    let shards = (0..count).map(|index| folder.join(format!("{index}-of-{count}.json"))).collect();
+    (folder, shards)
 }
 
 /// The report of the whole run, from its shards in any order.
@@ -138,8 +145,16 @@ fn combine(
 impl Experiment {
     /// Which of a run's shards, each with its own output, are not finished. Whatever would stop
     /// them or their merge into `options.output` is refused now, or with `options.force` discarded.
-    pub fn unfinished_shards(&self, options: &Options, shards: &[PathBuf]) -> Result<Vec<u64>> {
-        let study = Study::new(self, options.machine()?)?;
+    /// If it `prepares`, the costly part of the set-up is left beside them.
+    pub fn unfinished_shards(
+        &self,
+        options: &Options,
+        shards: &[PathBuf],
+        prepares: bool,
+    ) -> Result<Vec<u64>> {
+        let first = shards.first().filter(|_| prepares);
+        let shelf = first.map(|shard| SetUp::beside(shard).shelf()).unwrap_or_default();
+        let study = Study::new(&Self { shelf, ..self.clone() }, options.machine()?)?;
         let (outline, total, inputs) =
             (study.outline(false)?, study.run.trajectories, self.inputs());
         let parts =

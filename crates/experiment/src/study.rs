@@ -169,6 +169,14 @@ impl Study {
             .collect()
     }
 
+    /// Warnings about how the experiment was typed. A run's report has its defaults filled in, and must
+    /// be that of any other way to type it, so they are only told.
+    pub fn hints(&self) -> Vec<String> {
+        Vec::from_iter(IndexSet::<String>::from_iter(
+            self.cases.iter().filter_map(|case| case.hint.clone()),
+        ))
+    }
+
     /// A warning, if one rule is always projected and another never is.
     fn unequal_projection(&self) -> Option<String> {
         let names = |is_projected: bool| {

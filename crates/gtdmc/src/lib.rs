@@ -14,6 +14,8 @@
 //!
 //! A problem that is not an MDP implements [`SaddleProblem`], and runs through the same engine.
 
+#[doc(hidden)]
+pub mod binding;
 mod command;
 mod experiment;
 mod finding;
@@ -26,7 +28,7 @@ pub use ::experiment::{
 pub use ::report::{Iterate, Method, Verdict};
 
 #[doc(hidden)]
-pub use self::command::{command, figure};
+pub use self::command::command;
 pub use self::experiment::Experiment;
 pub use self::finding::Finding;
 pub use self::numbers::{Bound, Case, Estimate, Horizon};

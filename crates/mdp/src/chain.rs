@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::error::set;
 use crate::limits::DENSE_STATES;
 use crate::stationary::{dense, stationary, sum_until};
-use crate::{Law, Result, require};
+use crate::{Law, Result, Shelf, require};
 
 /// The non-zeros of a row.
 pub(crate) fn sparse(row: &[f64]) -> Law {
@@ -30,11 +30,13 @@ pub struct Chain {
     pub period: usize,
     /// The model's numbers of the states outside the closed class, less any that `start` never reaches.
     pub transient: Vec<usize>,
+    /// Where its costly solutions are kept.
+    pub shelf: Shelf,
 }
 
 impl Chain {
     /// The part of `rows` that counts: what `start` reaches, or with no start the closed class.
-    pub(crate) fn new(rows: &[Law], start: Option<&Law>) -> Result<Self> {
+    pub(crate) fn new(rows: &[Law], start: Option<&Law>, shelf: &Shelf) -> Result<Self> {
         let first: Vec<usize> = match start {
             Some(start) => start.iter().map(|&(state, _)| state).collect(),
             None => (0..rows.len()).collect(),
@@ -60,7 +62,7 @@ impl Chain {
             states.iter().map(|&state| renumber(&rows[state], states)).collect()
         };
         let recurrent = within(class);
-        let pi = stationary(&recurrent);
+        let pi = shelf.get(&recurrent, || "π".into(), || stationary(&recurrent));
         require!(
             pi.iter().all(|p| p.is_finite()),
             "the chain is too close to splitting{} for its stationary distribution to be computed",
@@ -75,6 +77,7 @@ impl Chain {
                 .filter(|s| reached[*s].is_some() && class.binary_search(s).is_err())
                 .collect(),
             states,
+            shelf: shelf.clone(),
         })
     }
 

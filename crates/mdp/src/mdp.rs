@@ -80,7 +80,8 @@ impl Mdp {
             Some(next) => row.add(next, step.probability),
             None => restart.iter().for_each(|&(next, p)| row.add(next, step.probability * p)),
         });
-        let chain = Chain::new(&rows, start.as_ref()).map_err(|error| error.within(&source))?;
+        let chain = Chain::new(&rows, start.as_ref(), &tables.shelf)
+            .map_err(|error| error.within(&source))?;
         let position = |state: usize| chain.states.binary_search(&state);
         let (steps, unreached): (Vec<Step>, _) =
             steps.iter().partition(|s| position(s.state).is_ok());

@@ -67,10 +67,18 @@ impl Mdp {
                 None => row.push((states, 1.0 - gamma)),
             }
         }
-        let value = sum_until(&rows, states, 1, |state, _| rewards[state]);
+        let value = self.sum_to_end(&rows, &Matrix::new(1, rewards));
         (0..states)
             .map(|state| if has_value[state] { value[(state, 0)] } else { f64::NAN })
             .collect()
+    }
+
+    /// For each state, the expected sum of its row of `f` until some moves lead to the one after the last.
+    pub(crate) fn sum_to_end(&self, moves: &[Law], f: &Matrix) -> Matrix {
+        let (process, end) = (&self.process, f.height());
+        let what = || format!("sums of {}", process.sha256(f.entries().iter().copied()));
+        let solve = || sum_until(moves, end, f.width(), |state, j| f[(state, j)]).entries().into();
+        Matrix::new(f.width(), process.chain.shelf.get(moves, what, solve))
     }
 
     /// The target policy's transitions, with one more state for an episode's end, and its mean rewards.

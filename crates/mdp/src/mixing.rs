@@ -33,6 +33,27 @@ pub struct Mixing {
 impl Chain {
     /// The table of distances from stationarity.
     pub fn mixing(&self) -> Mixing {
+        let flat = self.shelf.get(
+            &self.rows,
+            || "mixing".into(),
+            || {
+                let Mixing { distances, exact } = self.powers();
+                // Every k has few enough significant bits for a double.
+                distances
+                    .into_iter()
+                    .flat_map(|(k, distance)| [k as f64, distance])
+                    .chain([f64::from(exact)])
+                    .collect()
+            },
+        );
+        let (pairs, exact) = flat.as_chunks();
+        Mixing {
+            distances: pairs.iter().map(|&[k, distance]| (k as u64, distance)).collect(),
+            exact: exact == [1.0],
+        }
+    }
+
+    fn powers(&self) -> Mixing {
         let n = self.states.len() as f64;
         let step_cost = n * (n + self.rows.iter().map(Vec::len).sum::<usize>() as f64);
         let head = power_of_two_below(STEP_BUDGET / step_cost).min(2 * PER_OCTAVE);
@@ -117,7 +138,7 @@ mod tests {
     fn two_states_mix_as_their_second_eigenvalue_says() {
         for leave in [0.3, 1e-3, 1e-9] {
             let rows = [vec![(0, 1.0 - leave), (1, leave)], vec![(0, leave), (1, 1.0 - leave)]];
-            let mixing = Chain::new(&rows, None).unwrap().mixing();
+            let mixing = Chain::new(&rows, None, &Default::default()).unwrap().mixing();
             assert!(mixing.exact);
             assert!(mixing.distances.last().unwrap().1 <= MIXED);
             for pair in mixing.distances.windows(2) {

@@ -1,7 +1,7 @@
 //! Where samples come from, with nothing about what they mean.
 
 use crate::chain::{renumber, sparse};
-use crate::{Chain, Law, Result};
+use crate::{Chain, Law, Result, Shelf};
 
 /// One thing that can be drawn in a state.
 #[derive(Clone, Copy, Debug)]
@@ -32,8 +32,8 @@ pub struct Process {
 
 impl Process {
     /// The process whose sample is the state of a chain.
-    pub(crate) fn of_states(rows: &[Law], start: Option<&Law>) -> Result<Self> {
-        let chain = Chain::new(rows, start)?;
+    pub(crate) fn of_states(rows: &[Law], start: Option<&Law>, shelf: &Shelf) -> Result<Self> {
+        let chain = Chain::new(rows, start, shelf)?;
         let sample = |state| Sample { state, probability: 1.0, then: state };
         Ok(Self {
             samples: (0..chain.states.len()).map(sample).collect(),

@@ -104,6 +104,8 @@ pub struct Tables {
     pub(crate) feature_kind: Option<FeatureKind>,
     /// The order of the axes, where the user has said.
     pub layout: Option<Layout>,
+    /// Where the model's costly solutions are kept.
+    pub shelf: crate::Shelf,
     /// A note on the arrays of an archive that no key is named after.
     pub(crate) unused_arrays: Option<String>,
 }

@@ -7,7 +7,7 @@ use linalg::{Matrix, add_scaled, largest};
 
 use crate::chain::sparse;
 use crate::mdp::rows;
-use crate::stationary::{stationary, sum_until};
+use crate::stationary::stationary;
 use crate::{Law, Mdp, Means, Result, Step, require};
 
 /// What a rule keeps of its past samples. The default keeps nothing.
@@ -71,11 +71,8 @@ impl Mdp {
         let (states, d) = (self.features.height(), self.features.width());
         let (psi, rewards) = self.mean_steps();
         let moves = self.leaking(|step| self.gamma * trace.c(step));
-        let own = |state: usize, j| match state < states {
-            true => psi.row(state).get(j).copied().unwrap_or(rewards[state]),
-            false => 0.0,
-        };
-        let sums = sum_until(&moves, states, d + 1, own);
+        let own = |state: usize, j| psi.row(state).get(j).copied().unwrap_or(rewards[state]);
+        let sums = self.sum_to_end(&moves, &Matrix::from_fn(states, d + 1, own));
         require!(
             sums.entries().iter().all(|sum| sum.is_finite()),
             "the trace has no finite mean that can be computed, as when gamma and lambda are 1 and the \
@@ -100,9 +97,8 @@ impl Mdp {
         let moves = self.leaking(|step| trace.decay * step.rho);
         let shifted =
             |row: &Law| Law::from_iter(row.iter().map(|&(next, q)| ((next + 1) % (states + 1), q)));
-        let shares = stationary(&Vec::from_iter(
-            [&sparse(&pi)].into_iter().chain(&moves[..states]).map(shifted),
-        ));
+        let rows = Vec::from_iter([&sparse(&pi)].into_iter().chain(&moves[..states]).map(shifted));
+        let shares = chain.shelf.get(&rows, || "π".into(), || stationary(&rows));
         let w = |(pi, share)| trace.lambda * pi + (1.0 - trace.lambda) * share / shares[0];
         let w: Vec<f64> = pi.iter().zip(&shares[1..]).map(w).collect();
         require!(

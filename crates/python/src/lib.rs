@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use gtdmc::{Event, Experiment, Options, RefuteOptions, Report};
+use gtdmc::{Event, Experiment, Options, RefuteOptions, Report, binding};
 use pyo3::create_exception;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -79,9 +79,15 @@ fn watcher(
     }
 }
 
-/// Runs until the end, or until Ctrl-C or `progress` raises. Progress is saved either way.
+/// Runs until the end, or until Ctrl-C or `progress` raises. Progress is saved either way. Gives the
+/// report, and the warnings that were told.
 #[pyfunction]
-fn run(py: Python, source: Source, settings: Settings, progress: Py<PyAny>) -> PyResult<String> {
+fn run(
+    py: Python,
+    source: Source,
+    settings: Settings,
+    progress: Py<PyAny>,
+) -> PyResult<(String, Vec<String>)> {
     let (mut options, mut raised) = (Options::default(), Ok(()));
     Settings {
         threads: options.threads,
@@ -90,9 +96,33 @@ fn run(py: Python, source: Source, settings: Settings, progress: Py<PyAny>) -> P
         time_limit: options.time_limit,
         shard: options.shard,
     } = settings;
-    let watch = watcher(&progress, &mut raised);
+    let (mut pass_on, mut warnings) = (watcher(&progress, &mut raised), Vec::new());
+    let watch = |event: Event| {
+        if let Event::Warning(warning) = event {
+            warnings.push(warning.into());
+        }
+        pass_on(event)
+    };
     let report = detached(py, || Ok(source.read()?.run_with(&options, watch)?.to_json()))?;
-    raised.map(|()| report)
+    drop(pass_on);
+    raised.map(|()| (report, warnings))
+}
+
+/// The output of each shard, and which are unfinished.
+#[pyfunction]
+fn prepare_shards(
+    py: Python,
+    source: Source,
+    output: PathBuf,
+    count: u64,
+    force: bool,
+) -> PyResult<(Vec<PathBuf>, Vec<u64>)> {
+    detached(py, || binding::prepare_shards(&source.read()?, &output, count, force))
+}
+
+#[pyfunction]
+fn merge_files(py: Python, shards: Vec<PathBuf>, output: PathBuf) -> PyResult<String> {
+    detached(py, || Ok(binding::merge_files(&shards, &output)?.to_json()))
 }
 
 #[derive(FromPyObject)]
@@ -160,7 +190,7 @@ fn figure(
     options: Vec<String>,
     output: Option<PathBuf>,
 ) -> PyResult<[String; 2]> {
-    detached(py, || gtdmc::figure(Report::from_json(report)?, &options, output.as_deref()))
+    detached(py, || binding::figure(Report::from_json(report)?, &options, output.as_deref()))
 }
 
 #[pyfunction]
@@ -172,8 +202,8 @@ fn command(py: Python, program: PathBuf, arguments: Vec<OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        InputError, RunError, command, csv, figure, html, inspect, load, merge, refute, run,
-        summary,
+        InputError, RunError, command, csv, figure, html, inspect, load, merge, merge_files,
+        prepare_shards, refute, run, summary,
     };
 
     #[pymodule_export]

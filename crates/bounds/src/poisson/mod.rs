@@ -22,10 +22,22 @@ pub(crate) fn new(setup: &Setup) -> OrWhyNot<Box<dyn Bound>> {
     let (sampling, dependence) = (setup.sampling, setup.as_in_the_paper()?);
     let Game { objective, domain, .. } =
         setup.game().ok_or("the gradient is not known to be affine")?;
-    let solve =
-        || Fluctuation::new(objective, (sampling, dependence), *domain, setup.sample_constants());
-    let Fluctuation { k, sigma, u, lambda, mu, exact } =
-        setup.facts.fluctuations().get((objective.metric, sampling, *domain), solve);
+    let (chain, key) = (&setup.facts.process().chain, (objective.metric, sampling, *domain));
+    let solve = || {
+        let what = || format!("poisson {key:?} {}", objective.model.sha256());
+        let kept = chain.shelf.get(&chain.rows, what, || {
+            let Fluctuation { k, sigma, u, lambda, mu, exact } = Fluctuation::new(
+                objective,
+                (sampling, dependence),
+                *domain,
+                setup.sample_constants(),
+            );
+            vec![k, sigma, u, lambda, mu, f64::from(exact)]
+        });
+        let [k, sigma, u, lambda, mu, exact] = kept.try_into().unwrap_or([f64::NAN; 6]);
+        Fluctuation { k, sigma, u, lambda, mu, exact: exact == 1.0 }
+    };
+    let Fluctuation { k, sigma, u, lambda, mu, exact } = setup.facts.fluctuations().get(key, solve);
     if !(k + u + lambda + mu).is_finite() {
         return Err(
             "its constants could not be computed: the chain may be too close to splitting".into()

@@ -36,7 +36,8 @@ pub(crate) struct Layouts {
 
 impl Loaded {
     pub fn new(mut settings: ModelSettings, experiment: &Experiment) -> Result<Self> {
-        let ((tables, builtin), mut warnings) = (settings.tables(experiment)?, Vec::new());
+        let ((mut tables, builtin), mut warnings) = (settings.tables(experiment)?, Vec::new());
+        tables.shelf = experiment.shelf.clone();
         let (sha256, source) = if let Some(problem) = &experiment.problem {
             let (process, constants) =
                 (Process::from_tables(&tables, &mut warnings)?, problem.constants());

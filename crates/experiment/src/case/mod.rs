@@ -35,6 +35,8 @@ pub(crate) struct Case {
     /// One for all horizons or, if a step or a radius depends on T, one for each.
     pub variants: Vec<Variant>,
     pub depends_on_horizon: bool,
+    /// What the way that it was typed leaves to chance.
+    pub hint: Option<String>,
     is_split: bool,
     warnings: Vec<String>,
 }
@@ -74,7 +76,7 @@ impl Case {
             let Variant { dynamics, setup, .. } = &variants[first.min(variants.len() - 1)];
             far::rough_steps(dynamics.as_ref()?, setup, from, run.horizons[first])
         });
-        let power = lacks_power.then(|| unsaid_power(variants[0].setup.stepping.schedule.power));
+        let hint = lacks_power.then(|| unsaid_power(variants[0].setup.stepping.schedule.power));
         let traced = variants[0]
             .setup
             .game()
@@ -95,15 +97,9 @@ impl Case {
             policies,
             variants,
             depends_on_horizon,
+            hint,
             is_split: run.splitting.is_some(),
-            warnings: loaded
-                .warnings
-                .iter()
-                .cloned()
-                .chain(power)
-                .chain(rough)
-                .chain(heavy)
-                .collect(),
+            warnings: loaded.warnings.iter().cloned().chain(rough).chain(heavy).collect(),
         })
     }
 

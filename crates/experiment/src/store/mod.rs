@@ -5,6 +5,7 @@ mod file;
 mod output;
 mod progress;
 mod reports;
+mod set_up;
 
 pub(crate) use self::array::ArrayFile;
 pub use self::file::write_file;
@@ -13,3 +14,4 @@ pub(crate) use self::output::{Output, Part};
 pub(crate) use self::progress::Progress;
 pub(crate) use self::reports::as_stored;
 pub use self::reports::{read_report, report_from_json, trace_bounds};
+pub(crate) use self::set_up::SetUp;

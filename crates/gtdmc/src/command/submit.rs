@@ -25,13 +25,12 @@ pub(super) fn submit(program: &Path, arguments: &Submit) -> Result<u8> {
         return Err(Error::input("the merge runs later, on the cluster, so -o must name a file"));
     }
     let (count, output) = (arguments.shards, absolute(&arguments.output)?);
-    let folder = output.with_added_extension("shards");
-    let shards: Vec<PathBuf> =
-        (0..count).map(|index| folder.join(format!("{index}-of-{count}.json"))).collect();
+    let (folder, shards) = experiment::shard_paths(&output, count);
     let (user, throttle) = user_options(&arguments.sbatch)?;
     let mut options = Options::default();
     (options.output, options.force) = (Some(output.clone()), arguments.force);
-    let unfinished = arguments.experiment.read()?.unfinished_shards(&options, &shards)?;
+    let unfinished =
+        arguments.experiment.read()?.unfinished_shards(&options, &shards, !arguments.dry_run)?;
 
     if unfinished.last().is_some_and(|last| *last >= ARRAY_SIZE) {
         warn(&[format!(

@@ -1,0 +1,194 @@
+//! The summary, the best of a sweep, when an error is reached, and the warnings of traps.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use crate::harness::*;
+
+/// With no noise and x* = 1, TD's error after T steps of size α is |1 − α|^T.
+const NOISELESS: &str =
+    "model = { gamma = 0, transitions = [[1]], rewards = [1], features = [[1]] }
+    algorithm = { name = 'td', step = { scale = 0.1, power = 0 } }
+    run = { trajectories = 100, horizons = { from = 1, to = 30, every = 1 }, deltas = [0.1] }\n";
+
+fn ran(experiment: &str) -> Folder {
+    let folder = Folder::with(experiment);
+    folder.exits(0, "run e.toml -o r.json");
+    folder
+}
+
+/// The rows of a table, and the remarks that came with it.
+fn table(folder: &Folder, options: &str) -> (Vec<HashMap<String, String>>, String) {
+    let (csv, remarks) = folder.exits(0, &format!("table r.json -o - {options}"));
+    (csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect(), remarks)
+}
+
+fn summary(status: i32, experiment: &str) -> String {
+    let (summary, _) = Folder::with(experiment).exits(status, "run e.toml");
+    let widest = summary.lines().max_by_key(|line| line.chars().count()).unwrap();
+    assert!(widest.chars().count() <= 100, "{widest}");
+    summary
+}
+
+#[test]
+fn the_summary_leads_with_the_answer_and_states_the_whole_rule() {
+    let garnet = "model.name = 'garnet'\nrun.trajectories = 1000\n";
+    let lead = |summary: &str| unwrapped(summary.split("\n\n").next().unwrap());
+    let usual = summary(0, garnet);
+    assert_says(
+        &lead(&usual),
+        &["At T = 10,000", "falls about as T^-0.", "No bound was violated", "vacuous"],
+    );
+    assert_says(
+        &unwrapped(&usual),
+        &["step is 0.3/√t", "steps as weights", "radii 2 and 2", "RMSVE(x*)"],
+    );
+
+    let broken =
+        summary(3, &format!("{garnet}claims.mine = {{ measure = 'gap', bound = '1 / T' }}"));
+    assert!(broken.starts_with("`mine` is VIOLATED"), "{broken}");
+
+    let keys = "name = 'tdc', step = { scale = 2, power = 0.7, offset = 9 }, dual_ratio = 2, average.tail = 0.25";
+    let tdc = unwrapped(&summary(0, &format!("{garnet}algorithm = {{ {keys} }}")));
+    assert_says(
+        &tdc,
+        &["2/(t + 9)^0.7", "dual step is 4/(t + 9)^0.7", "last 25%", "no projection"],
+    );
+    assert!(!tdc.contains("paper"), "{tdc}");
+
+    summary(0, &format!("{garnet}run.simulate_to = 1000\nrun.horizons = [100, 1e18]"));
+    summary(
+        0,
+        &format!(
+            "{garnet}sweep.algorithm = {{ name = ['gtd2', 'td'], step.scale = [0.01, 0.1, 1] }}"
+        ),
+    );
+}
+
+#[test]
+fn a_rule_with_no_gap_has_quantiles_tails_and_slopes() {
+    // With the step 1/(t + 1) the error is 1/(T + 1).
+    let folder = ran(&NOISELESS
+        .replace("scale = 0.1, power = 0", "scale = 1, power = 1, offset = 1")
+        .replace("{ from = 1, to = 30, every = 1 }", "[999, 9999]"));
+    let report = folder.report("r.json");
+    let is_last = |slope: &&Value| slope["iterate"] == "last" && slope["delta"].is_null();
+    let slope = list(&report["cases"][0]["slopes"]).iter().find(is_last).unwrap();
+    assert_close(&numbers(&slope["value"]), &[-(10f64.ln()) / (9999.0 / 999f64).ln()], 1e-9);
+    for figure in ["quantiles", "tail", "tail --iterate average", "quantiles --measure rmsve"] {
+        folder.exits(0, &format!("plot r.json -o f.svg --figure {figure}"));
+    }
+    folder.refuses(
+        "plot r.json -o f.svg --figure tail --measure rmsve",
+        &["no tail", "run.measures"],
+    );
+    folder.exits(0, "table r.json -o t.md --delta 0.1 --measure distance --iterate last");
+    let table = String::from_utf8(folder.read("t.md")).unwrap();
+    assert_says(&table, &["| T | δ | last iterate | 95% interval |", "| 999 | 0.1 | 0.00100 |"]);
+    assert!(!table.contains("RMS"), "{table}");
+}
+
+#[test]
+fn what_diverged_is_infinite_and_only_a_saddle_rule_is_warned_of_m() {
+    let baird =
+        "model.name = 'baird'\nrun = { trajectories = 20, horizons = [10, 1e4], deltas = [0.5] }\n";
+    let td = format!("{baird}algorithm = {{ name = 'td', step = {{ scale = 0.5, power = 0 }} }}");
+    assert_says(&unwrapped(&summary(0, &td)), &["is ∞: trajectories have diverged", "10,000 ∞ ∞"]);
+    assert!(!run(&td)["warnings"].to_string().contains("M is"));
+    assert_says(&run(baird)["warnings"], &["M is singular"]);
+}
+
+#[test]
+fn the_best_step_is_picked_and_doubted() {
+    let steps = "sweep.algorithm.step.scale = [0.1, 0.4, 0.7, 1.5]\n";
+    let folder = ran(&format!("{NOISELESS}{steps}sweep.model.features = [[[1]], [[0.5]]]"));
+    let (rows, remarks) =
+        table(&folder, "--best algorithm.step.scale --horizon 5 --measure distance --iterate last");
+    let best = Vec::from_iter(
+        rows.iter()
+            .filter(|row| row["statistic"] == "mean")
+            .map(|row| &row["algorithm.step.scale"]),
+    );
+    assert_eq!(best, ["0.7", "1.5"]);
+    assert_says(
+        &remarks,
+        &[
+            "least mean distance of the last iterate, at T = 5",
+            "edge of the grid for features = [[0.5]],",
+        ],
+    );
+    assert!(!remarks.contains("runner-up"), "{remarks}");
+    folder.refuses("table r.json -o - --best lambda", &["--best", "algorithm.step.scale"]);
+
+    // The second step is larger by a part in a million.
+    let tied = ran(
+        "model.name = 'garnet'\nrun = { trajectories = 100, horizons = [10, 50], deltas = [0.5] }
+        sweep.algorithm.step.scale = [0.1, 0.1000001]",
+    );
+    assert_says(
+        &table(&tied, "--best scale --delta 0.5").1,
+        &["quantile (δ = 0.5) of the gap", "runner-up is within the error"],
+    );
+    assert_says(&table(&tied, "--best scale --area").1, &["coarse grid", "80% of the run"]);
+}
+
+/// The step 0.9/t takes nine tenths of the error at once, and the constant 0.2 overtakes it later.
+#[test]
+fn the_area_can_pick_another_step_than_the_end() {
+    let steps = "sweep.algorithm.step = [{ scale = 0.9, power = 1 }, { scale = 0.2, power = 0 }]";
+    let folder = ran(&format!("{NOISELESS}{steps}"));
+    let best = |options: &str| table(&folder, &format!("--best algorithm.step {options}"));
+    assert_eq!([&best("").0[0]["case"], &best("--area").0[0]["case"]], ["1", "0"]);
+    assert!(!best("--area").1.contains("coarse"));
+}
+
+/// 0.9^T is under 0.1 from T = 22, and 0.9^30 is 0.04.
+#[test]
+fn reach_is_the_horizon_from_which_on_the_error_stays_under() {
+    let folder = ran(NOISELESS);
+    let (rows, _) = table(&folder, "--reach 0.1 --measure distance");
+    assert_eq!(rows.len(), 2);
+    for row in rows {
+        assert_eq!([&row["T"], &row["T_before"], &row["T_sure"]], ["22", "21", "22"]);
+    }
+    let (rows, _) = table(&folder, "--reach 0.01 --delta 0.1");
+    assert_eq!([&rows[0]["T"], &rows[0]["T_before"]], ["", "30"]);
+    folder.exits(0, "table r.json -o t.md --reach 0.01");
+    assert_says(&String::from_utf8(folder.read("t.md")).unwrap(), &["| mean | not reached | 30 |"]);
+    folder.refuses("table r.json -o - --reach 0", &["above 0"]);
+
+    // From the solution, the error begins under any ε and does not stay there.
+    let rising = ran("model.name = 'garnet'
+        algorithm = { name = 'td', x0 = 'saddle', step = { scale = 0.1, power = 0 } }
+        run = { trajectories = 100, horizons = [1, 1000], deltas = [0.5] }");
+    assert_eq!(table(&rising, "--reach 1e-9 --iterate average").0[0]["T"], "");
+}
+
+#[test]
+fn two_traps_are_warned_of() {
+    let warnings = |model: &str, keys: &str| {
+        let experiment = format!(
+            "model.name = '{model}'\nrun = {{ trajectories = 20, horizons = [2], deltas = [0.5] }}\n{keys}"
+        );
+        Folder::with(&experiment).exits(0, "run e.toml -q").1
+    };
+    let names = "sweep.algorithm.name = ['gtd2', 'td', 'tdc']\n";
+    assert_says(&warnings("garnet", names), &["projects gtd2 but not td, tdc"]);
+    assert_says(
+        &warnings("garnet", "algorithm.step.scale = 0.1"),
+        &["falls as 1/√t on this model", "power = 0.5"],
+    );
+    assert_says(
+        &warnings("boyan", "sweep.algorithm.step.scale = [0.1, 1]"),
+        &["constant on this benchmark"],
+    );
+    for keys in [
+        &format!("{names}algorithm = {{ radius_x = inf, radius_y = inf }}"),
+        "sweep.algorithm.radius_x = [5, inf]",
+        "algorithm.step = { scale = 0.1, power = 0.5 }",
+        "algorithm.step = { scale = 0.1, tuned = true }",
+    ] {
+        assert_eq!(warnings("garnet", keys), "", "{keys}");
+    }
+}

@@ -1,0 +1,37 @@
+//! The README, followed as a newcomer would.
+
+use std::fs;
+use std::path::Path;
+
+use crate::harness::*;
+
+/// Each TOML block is saved under the name in its first line. A command must end with the status in
+/// its comment, or 0, and a block of text must be among what the commands before it printed.
+#[test]
+fn its_commands_run_and_print_what_it_shows() {
+    let (folder, mut printed, mut count) = (Folder::new(), String::new(), 0);
+    fs::create_dir(folder.path("data")).unwrap();
+    for example in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("data")).unwrap() {
+        let example = example.unwrap();
+        fs::copy(example.path(), folder.path("data").join(example.file_name())).unwrap();
+    }
+    for block in include_str!("../../README.md").split("```").skip(1).step_by(2) {
+        match block.split_once('\n').unwrap() {
+            ("toml", text) => {
+                folder.write(text.lines().next().unwrap().trim_start_matches("# "), text)
+            }
+            ("text", text) => assert_says(&unwrapped(&printed), &[&unwrapped(text)]),
+            (_, script) => {
+                for line in script.lines() {
+                    let ours = line
+                        .strip_prefix("gtdmc ")
+                        .or(line.strip_prefix("cargo run --release -- "));
+                    let status = if line.contains("status 3") { 3 } else { 0 };
+                    printed.extend(ours.map(|arguments| folder.exits(status, arguments).0));
+                    count += usize::from(ours.is_some());
+                }
+            }
+        }
+    }
+    assert!(count >= 8, "{count}");
+}
