@@ -8,6 +8,9 @@ use crate::Selection;
 use crate::names::{self, distinct, listed};
 use crate::number::{figures, size};
 
+/// The most that the last slope may differ from the fitted one, if that is to be called a rate.
+const BEND: f64 = 0.15;
+
 /// What was measured, and what became of the bounds.
 pub(crate) fn answer(report: &Report) -> Vec<String> {
     if report.cases.is_empty() {
@@ -60,14 +63,17 @@ fn measured(selection: &Selection) -> Option<String> {
     Some(format!("At T = {}, {what} {is} {value}.", names::horizon(last)))
 }
 
-/// How a series moves over the later horizons.
+/// How a series moves over the later horizons, unless the last two show that it has stopped doing so.
 fn rate(case: &Case, series: &Series, delta: Option<f64>) -> Option<String> {
     let own = case.slopes.iter().filter(|at| at.series() == *series && at.delta == delta);
     let slope = own.filter(|at| at.against == Axis::Horizon).map(|at| at.estimate).next_back();
     let claims = case.claims.values().filter(|claim| claim.series() == *series);
     let fit = claims.flat_map(|claim| &claim.fits).find(|fit| fit.delta == delta);
     let slope = slope.or(fit.map(|fit| fit.measured_slope))?;
-    let power = figures(slope.value, 2);
+    let [.., before, last] = &case.horizons[..] else { return None };
+    let value = |at| Some(case.distribution(at, series)?.reading(delta)?.value);
+    let lately = (value(last)? / value(before)?).ln() / (last.t as f64 / before.t as f64).ln();
+    let power = ((lately - slope.value.0).abs() <= BEND).then(|| figures(slope.value, 2))?;
     Some(match (slope.lower.get()?, slope.upper.get()?) {
         (_, ..0.0) => format!(", and it falls about as T^{power}"),
         (0.0.., _) => format!(", and it grows about as T^{power}"),
