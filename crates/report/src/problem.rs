@@ -100,7 +100,7 @@ json_types! {
         },
     }
 
-    /// The constants of the Poisson bound, as the method's page defines them.
+    /// The constants of the Poisson bound, as its page defines them.
     #[derive(Copy)]
     pub struct PoissonConstants {
         /// The furthest that a point of the domain is from the start.
