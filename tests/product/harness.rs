@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use gtdmc::Experiment;
-use mdp::{Array, Model, Tables};
+use lanes::{Isa, LANES};
+use mdp::{Array, Model, Process, Tables};
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use sampler::{Sampler, Samples, Sampling, Streams};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -41,6 +43,11 @@ impl Folder {
     /// A report, without its `timing`.
     pub fn report(&self, name: &str) -> Value {
         untimed(&self.read(name))
+    }
+
+    /// The numbers of a `.npy` file.
+    pub fn array(&self, name: &str) -> Vec<f64> {
+        npyz::NpyFile::new(&self.read(name)[..]).unwrap().into_vec().unwrap()
     }
 
     /// The command, with its arguments as a shell would split them.
@@ -131,6 +138,14 @@ pub fn model(keys: Value) -> Model {
     Model::new(&tables, &mut Vec::new()).unwrap()
 }
 
+/// The samples of the first eight trajectories of seed 1, as a run draws them.
+pub fn first_samples(process: &Process, steps: usize) -> Vec<Samples> {
+    let sampler = Sampler::new(process, Sampling::Markov, Isa::best());
+    let mut samples = vec![[0; LANES]; steps];
+    sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
+    samples
+}
+
 /// A random MDP with two actions: off policy, and episodic half of the time.
 pub fn random_mdp(rng: &mut Xoshiro256PlusPlus, states: usize, d: usize) -> Value {
     let mut law = |count: usize| {
@@ -175,6 +190,11 @@ pub fn number(value: &Value) -> f64 {
 
 pub fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+/// A quantile's value, and the standard error that its 95% interval implies.
+pub fn quantile(at: &Value) -> [f64; 2] {
+    [number(&at["value"]), (number(&at["upper"]) - number(&at["lower"])) / 3.92]
 }
 
 /// Checks agreement to a share of the largest entry.

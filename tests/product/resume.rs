@@ -69,6 +69,21 @@ fn assert_resumes_to_the_same_report(folder: &Folder) {
     assert_eq!(folder.report("r.json"), folder.json("run e.toml -o -"));
 }
 
+/// The traces and the emphasis are saved with the iterates.
+#[test]
+fn killed_in_the_middle_of_a_trace() {
+    let folder = Folder::with(
+        "model = { name = 'garnet', off_policy = 0.2 }
+        algorithm = { lambda = 0.8, step.scale = 0.01 }
+        run = { trajectories = 11, horizons = [1000, 2e6], measures = ['distance'] }
+        sweep.algorithm.name = ['etd', 'htd']",
+    );
+    let mut child = start(&folder);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_resumes_to_the_same_report(&folder);
+}
+
 #[test]
 fn killed_twenty_times() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(7);
@@ -95,6 +110,22 @@ fn killed_within_the_windows_of_a_tail_average() {
         child.wait().unwrap();
     }
     assert_resumes_to_the_same_report(&folder);
+}
+
+#[test]
+fn killed_within_an_island_or_before_a_leap() {
+    for keys in [
+        "splitting.island = 64, trajectories = 192, horizons = [1e6], deltas = [1e-6]",
+        "simulate_to = 4e6, trajectories = 24, horizons = [1000, 1e12], deltas = [0.5]",
+    ] {
+        let folder = Folder::with(&format!("model.name = 'garnet'\nrun = {{ {keys} }}"));
+        for _ in 0..3 {
+            let mut child = start(&folder);
+            child.kill().unwrap();
+            child.wait().unwrap();
+        }
+        assert_resumes_to_the_same_report(&folder);
+    }
 }
 
 #[test]

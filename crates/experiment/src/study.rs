@@ -31,7 +31,8 @@ impl Study {
         Self::check(experiment, machine).map_err(|error| error.within(&experiment.name))
     }
 
-    fn check(experiment: &Experiment, machine: Machine) -> Result<Self> {
+    /// The same, with refusals that do not name the experiment.
+    pub fn check(experiment: &Experiment, machine: Machine) -> Result<Self> {
         // Every case's keys are read before any model, so that a typing mistake is found at once.
         let all = experiment.combinations()?.map(|combination| {
             let (swept, document) = combination?;
@@ -108,7 +109,9 @@ impl Study {
         let cases = Value::from_iter(self.cases.iter().map(case));
         let inputs = json!([horizons, judged["deltas"], seed, judged["bounds"], cases]);
         // Keys that the first versions lacked add nothing unless they are given.
-        let definitions = self.cases.iter().flat_map(|case| &case.definitions).cloned();
+        let definitions = (self.cases.iter())
+            .flat_map(|case| case.definitions.iter().chain(&case.policies))
+            .cloned();
         let later = [
             &self.experiment["run"]["splitting"],
             &self.experiment["run"]["simulate_to"],
