@@ -14,14 +14,12 @@ const AXES: usize = 3;
 pub struct Array {
     pub(crate) shape: Vec<usize>,
     pub(crate) values: Vec<f64>,
-    /// The names over the columns, if a file gave any.
-    pub(crate) columns: Vec<String>,
 }
 
 impl Array {
     pub(crate) fn new(shape: &[usize], values: Vec<f64>) -> Self {
         debug_assert_eq!(shape.iter().product::<usize>(), values.len());
-        Self { shape: shape.to_vec(), values, columns: Vec::new() }
+        Self { shape: shape.to_vec(), values }
     }
 
     pub(crate) fn from_fn(
@@ -60,6 +58,11 @@ impl Array {
     /// Whether this is a list, a single row or a single column.
     pub(crate) fn is_list(&self) -> bool {
         matches!(self.shape[..], [_] | [1, _] | [_, 1])
+    }
+
+    /// Whether this is a list or one number.
+    pub(crate) fn is_flat(&self) -> bool {
+        self.shape.is_empty() || self.is_list()
     }
 
     pub(crate) fn is_list_of(&self, length: usize) -> bool {
@@ -156,6 +159,14 @@ impl<'de> Visitor<'de> for &mut Flattener {
 
     fn visit_u64<E: de::Error>(self, value: u64) -> std::result::Result<(), E> {
         self.visit_f64(value as f64)
+    }
+
+    /// JSON has no infinity, and a reward of −∞ marks an action that cannot be taken.
+    fn visit_str<E: de::Error>(self, text: &str) -> std::result::Result<(), E> {
+        match text {
+            "-inf" => self.visit_f64(f64::NEG_INFINITY),
+            _ => Err(E::invalid_type(de::Unexpected::Str(text), &self)),
+        }
     }
 
     fn visit_unit<E: de::Error>(self) -> std::result::Result<(), E> {

@@ -7,9 +7,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 
-use crate::error::set;
 use crate::stationary::{stationary, sum_until};
-use crate::{Law, Result, require};
+use crate::{Law, Names, Result, require};
 
 /// The non-zeros of a row.
 pub(crate) fn sparse(row: &[f64]) -> Law {
@@ -33,7 +32,7 @@ pub struct Chain {
 
 impl Chain {
     /// The part of `rows` that counts: what `start` reaches, or with no start the closed class.
-    pub(crate) fn new(rows: &[Law], start: Option<&Law>) -> Result<Self> {
+    pub(crate) fn new(rows: &[Law], start: Option<&Law>, names: &Names) -> Result<Self> {
         let first: Vec<usize> = match start {
             Some(start) => start.iter().map(|&(state, _)| state).collect(),
             None => (0..rows.len()).collect(),
@@ -47,7 +46,7 @@ impl Chain {
              distribution; give a `start` that reaches only one, or list the states where episodes \
              end in `terminal`",
             classes.len(),
-            classes.iter().take(6).map(|class| set(class)).collect::<Vec<_>>().join(" and "),
+            classes.iter().take(6).map(|class| names.set(class)).collect::<Vec<_>>().join(" and "),
             if classes.len() > 6 { " among them" } else { "" }
         );
         let class = &classes[0];

@@ -43,20 +43,14 @@ macro_rules! require {
 
 /// The refusal of a name that is not among the `known` ones, with the nearest if one is near.
 pub fn unknown(what: &str, name: &str, known: &[&str]) -> Error {
-    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
+    const SHOWN: usize = 40;
+    let start = |name: &str| String::from_iter(name.chars().take(100)).to_lowercase();
+    let likeness = |other: &str| strsim::jaro_winkler(&start(name), &start(other));
     let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let advice = match nearest {
         Some(nearest) if likeness(nearest) > 0.75 => format!("did you mean `{nearest}`?"),
+        _ if known.len() > SHOWN => format!("the choices begin {}", known[..SHOWN].join(", ")),
         _ => format!("the choices are {}", known.join(", ")),
     };
     Error(format!("unknown {what} `{name}`; {advice}"))
-}
-
-/// The first few of some indices, as `{1, 2, 3}`.
-pub(crate) fn set(indices: &[usize]) -> String {
-    const SHOWN: usize = 8;
-    let shown: Vec<String> = indices.iter().take(SHOWN).map(usize::to_string).collect();
-    let rest = indices.len().saturating_sub(SHOWN);
-    let more = if rest > 0 { format!(" and {rest} more") } else { String::new() };
-    format!("{{{}{more}}}", shown.join(", "))
 }

@@ -5,8 +5,9 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::array::finite;
+use crate::read::Axes;
 use crate::tables::check_count;
-use crate::{Array, FeatureKind, Result, Table, Tables, limits, require};
+use crate::{Array, FeatureKind, Names, Result, Table, Tables, limits, require};
 
 impl FeatureKind {
     fn build(self, states: usize) -> Result<Matrix> {
@@ -37,8 +38,8 @@ impl FeatureKind {
 }
 
 /// φ(s), one state a row. The rows of terminal states are zero.
-pub(crate) fn features(tables: &Tables, terminal: &[bool]) -> Result<Matrix> {
-    let mut features = match tables.check("features", |table| from_table(table, terminal))? {
+pub(crate) fn features(tables: &Tables, states: &Names, terminal: &[bool], warnings: &mut Vec<String>) -> Result<Matrix> {
+    let mut features = match tables.check("features", |table| from_table(table, states, terminal, warnings))? {
         Some(features) => features,
         None => {
             let kind = tables.feature_kind.unwrap_or(FeatureKind::OneHot);
@@ -51,16 +52,17 @@ pub(crate) fn features(tables: &Tables, terminal: &[bool]) -> Result<Matrix> {
     Ok(features)
 }
 
-fn from_table(table: &Table, terminal: &[bool]) -> Result<Matrix> {
+fn from_table(table: &Table, names: &Names, terminal: &[bool], warnings: &mut Vec<String>) -> Result<Matrix> {
     let states = terminal.len();
     let fits = |array: &Array| matches!(array.shape[..], [rows] | [rows, _] if rows == states);
-    let array = table.reading(&format!("[s][d], a row for each of the {states} states"), fits)?;
+    let wanted = format!("[s][d], a row for each of the {states} states");
+    let array = table.joined(Axes::of(names), &wanted, fits, warnings)?;
     let d = array.values.len() / states;
     check_count(d, "features", limits::FEATURES)?;
     for state in (0..states).filter(|&state| !terminal[state]) {
         for (j, &entry) in array.row(state).iter().enumerate() {
-            finite(entry, || format!("feature {j} of state {state}"))?;
+            finite(entry, || format!("feature {j} of {}", names.one(state)))?;
         }
     }
-    Ok(Matrix::new(d, array.values.clone()))
+    Ok(Matrix::new(d, array.into_owned().values))
 }

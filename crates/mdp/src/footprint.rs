@@ -1,7 +1,8 @@
 //! The memory that models will take, from their tables alone.
 
 use crate::limits::{FEATURES, MEMORY, STATES};
-use crate::{Array, FeatureKind, KEYS, Result, Tables, require};
+use crate::tables::Content;
+use crate::{FeatureKind, KEYS, Result, Table, Tables, require};
 
 /// About how many bytes some models take, with their samplers and exact quantities.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,17 +17,13 @@ impl Footprint {
     /// With one more model, sampled in this many ways and solved for this many traces. The factors
     /// were measured.
     pub fn with(self, tables: &Tables, samplings: usize, traces: usize) -> Self {
-        let array = |key| tables.get(key).map(|table| table.array());
-        let length =
-            |array: &Array, axis| array.shape.get(axis).map_or(1.0, |&length| length as f64);
-        let (states, transitions) = match (array("transitions"), array("transition_list")) {
-            (Some(p), _) => (
-                length(p, p.shape.len().max(1) - 1),
-                p.values.iter().filter(|p| **p != 0.0).count() as f64,
-            ),
-            (_, list) => list.map_or((0.0, 0.0), |list| (listed_states(list), length(list, 0))),
+        let list = tables.get("transition_list");
+        let (states, transitions) = match tables.get("transitions").or(list) {
+            Some(p) if list.is_some() || p.is_list() => (p.listed_states() as f64, length(p, 0)),
+            Some(p) => (shape(p).last().map_or(1.0, |&states| states as f64), non_zeros(p) as f64),
+            None => (0.0, 0.0),
         };
-        let d = match (array("features"), tables.feature_kind) {
+        let d = match (tables.get("features"), tables.feature_kind) {
             (Some(features), _) => length(features, 1),
             (
                 _,
@@ -39,10 +36,10 @@ impl Footprint {
         };
         // A count that is past its own limit gets its own refusal.
         let (states, d) = (states.min(STATES as f64), d.min(FEATURES as f64));
-        let shape = array("A").map(|a| (length(a, 1), length(a, 2)));
+        let orders = tables.get("A").map(|a| (length(a, 1), length(a, 2)));
         // The kernel's copy of a saddle problem is made once the set-up has given its memory back.
-        let copy = shape.map_or(0.0, |(m, n)| 8.0 * states * (m + n) * (m + n));
-        let kept = match shape {
+        let copy = orders.map_or(0.0, |(m, n)| 8.0 * states * (m + n) * (m + n));
+        let kept = match orders {
             Some((m, n)) => 32.0 * transitions + (8.0 * states + 48.0) * (m * m + m * n + n * n),
             None => {
                 let solved = 16.0 * states * d + 128.0 * d * d;
@@ -50,7 +47,7 @@ impl Footprint {
             }
         };
         let entries: usize =
-            KEYS.into_iter().filter_map(array).map(|array| array.values.len()).sum();
+            KEYS.iter().filter_map(|key| Some(shape(tables.get(key)?).iter().product::<usize>())).sum();
         Self {
             kept: self.kept + kept + copy + 40.0 * transitions * samplings as f64,
             passing: self.passing.max((8.0 * entries as f64).max(24.0 * states * states) - copy),
@@ -69,9 +66,29 @@ impl Footprint {
     }
 }
 
-/// The number of states that a list of transitions begins at.
-fn listed_states(list: &Array) -> f64 {
-    let column = list.columns.iter().position(|name| name == "state").unwrap_or(0);
-    let width = list.shape.get(1).map_or(1, |&width| width.max(1));
-    1.0 + linalg::largest(list.values.iter().skip(column).step_by(width).copied())
+/// A table's shape, with any labels.
+fn shape(table: &Table) -> Vec<usize> {
+    match &table.content {
+        Content::Numbers(array) => array.shape.clone(),
+        Content::Names(names) => vec![names.len()],
+        Content::Sheets(sheets) => {
+            let rows = &sheets[0].rows;
+            vec![rows.len(), rows[rows.len() / 2].cells.len()]
+        }
+    }
+}
+
+fn length(table: &Table, axis: usize) -> f64 {
+    shape(table).get(axis).map_or(1.0, |&length| length as f64)
+}
+
+fn non_zeros(table: &Table) -> usize {
+    match &table.content {
+        Content::Numbers(array) => array.values.iter().filter(|p| **p != 0.0).count(),
+        Content::Names(_) => 0,
+        Content::Sheets(sheets) => {
+            let cells = sheets[0].rows.iter().flat_map(|row| &row.cells);
+            cells.filter(|cell| sheets[0].decimal.read(cell) != Some(0.0)).count()
+        }
+    }
 }

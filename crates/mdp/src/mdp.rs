@@ -2,14 +2,12 @@
 
 use linalg::Matrix;
 
-use crate::array::index;
 use crate::chain::{distances, sparse};
-use crate::error::set;
 use crate::features::features;
-use crate::policy::policy;
+use crate::policy::policies;
 use crate::process::first_law;
 use crate::transitions::Transitions;
-use crate::{Array, Chain, Error, Law, Process, Result, Sample, Table, Tables};
+use crate::{Array, Chain, Error, Law, Names, Process, Result, Sample, Table, Tables};
 use crate::{probability, require};
 
 /// What an update rule sees of a sample (s, a, s').
@@ -49,20 +47,22 @@ pub struct Mdp {
 impl Mdp {
     pub(crate) fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
         tables.forbid(&["b", "M", "N"], "a model without `A` is an MDP, which")?;
-        let mut transitions = Transitions::read(tables)?;
-        let (states, source) = (transitions.states, transitions.table.source.clone());
+        let mut transitions = Transitions::read(tables, warnings)?;
+        let (names, source) = (transitions.states.clone(), transitions.table.source.clone());
+        let states = names.count;
         let gamma = tables.check("gamma", discount)?.ok_or_else(|| {
             Error("the model has no discount; give one, such as gamma = 0.9".into())
         })?;
-        let terminal = tables.check("terminal", |table| terminal(table, states))?;
+        let terminal = tables.check("terminal", |table| terminal(table, &names, warnings))?;
         let terminal = terminal.unwrap_or_else(|| vec![false; states]);
-        let start = tables.check("start", |table| start(table, &terminal, warnings))?;
-        let features = features(tables, &terminal)?;
+        let start = tables.check("start", |table| start(table, &names, &terminal, warnings))?;
+        let features = features(tables, &names, &terminal, warnings)?;
         let steps = steps(tables, &mut transitions, &terminal, warnings)?;
         require!(
             start.is_some() || !terminal.contains(&true) && steps.iter().all(|s| s.next.is_some()),
-            "{source}: episodes end in this model, so it needs a `start`: one state's index, such \
-             as start = 0, or a probability for each state"
+            "{source}: episodes end in this model, so it needs a `start`: one state, such \
+             as start = {}, or a probability for each state",
+            names.names().first().map_or("0".into(), |name| format!("{name:?}"))
         );
 
         // An episode's end leads to the start.
@@ -71,7 +71,7 @@ impl Mdp {
             Some(next) => row[next] += step.probability,
             None => restart.iter().for_each(|&(next, p)| row[next] += step.probability * p),
         });
-        let chain = Chain::new(&rows, start.as_ref()).map_err(|error| error.within(&source))?;
+        let chain = Chain::new(&rows, start.as_ref(), &names).map_err(|error| error.within(&source))?;
         let position = |state: usize| chain.states.binary_search(&state);
         let (steps, unreached): (Vec<Step>, _) =
             steps.iter().partition(|s| position(s.state).is_ok());
@@ -82,7 +82,7 @@ impl Mdp {
                 stuck.is_empty(),
                 "{source}: gamma is 1, but from states {} episodes may never end; lower gamma, or \
                  list states that they can reach in `terminal`",
-                set(&stuck)
+                names.set(&stuck)
             );
         }
 
@@ -100,6 +100,7 @@ impl Mdp {
             chain,
             lookahead: 1,
             model_states: states,
+            states: names,
         };
         Ok(Self { gamma, features, process, steps, unreached })
     }
@@ -123,30 +124,38 @@ impl Mdp {
 }
 
 fn discount(table: &Table) -> Result<f64> {
-    let gamma = table.reading("one number", |array| array.values.len() == 1)?.values[0];
+    let gamma = table.numbers("one number", |array| array.values.len() == 1)?.values[0];
     require!((0.0..=1.0).contains(&gamma), "it is {gamma}; it must be from 0 to 1");
     Ok(gamma)
 }
 
-fn terminal(table: &Table, states: usize) -> Result<Vec<bool>> {
-    let fits = |array: &Array| array.shape.is_empty() || array.is_list();
-    let mut terminal = vec![false; states];
-    for (i, &state) in table.reading("a list of states' indices", fits)?.values.iter().enumerate() {
-        let state = index(state, states, || format!("entry {i}"))?;
+fn terminal(table: &Table, states: &Names, warnings: &mut Vec<String>) -> Result<Vec<bool>> {
+    let listed = match table.named(states, None, warnings)? {
+        Some(places) => places.into_iter().flatten().collect(),
+        None => {
+            let numbers = table.numbers("a list of states", Array::is_flat)?;
+            let place = |(i, &number)| states.of_number(number, || format!("entry {i}"));
+            numbers.values.iter().enumerate().map(place).collect::<Result<Vec<_>>>()?
+        }
+    };
+    let mut terminal = vec![false; states.count];
+    for state in listed {
         require!(
             !std::mem::replace(&mut terminal[state], true),
-            "it lists state {state} twice; it must be states' indices, not a 0 or 1 for each state"
+            "it lists {} twice; it must be states' indices or names, not a 0 or 1 for each state",
+            states.one(state)
         );
     }
     Ok(terminal)
 }
 
-fn start(table: &Table, terminal: &[bool], warnings: &mut Vec<String>) -> Result<Law> {
-    let start = sparse(&probability::start(table, terminal.len(), warnings)?);
+fn start(table: &Table, states: &Names, terminal: &[bool], warnings: &mut Vec<String>) -> Result<Law> {
+    let start = sparse(&probability::start(table, states, warnings)?);
     for &(state, p) in &start {
         require!(
             !terminal[state],
-            "state {state} is terminal, so its probability must be 0, not {p}"
+            "{} is terminal, so its probability must be 0, not {p}",
+            states.one(state)
         );
     }
     Ok(start)
@@ -159,31 +168,17 @@ fn steps(
     terminal: &[bool],
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Step>> {
-    let (states, actions) = (transitions.states, transitions.actions);
-    let behavior = tables.check("behavior", |table| policy(table, terminal, actions, warnings))?;
-    let uniform = |state: usize, _| f64::from(!terminal[state]) / actions as f64;
-    let behavior = behavior.unwrap_or_else(|| Matrix::from_fn(states, actions, uniform));
-    let target = tables.check("target", |table| {
-        let target = policy(table, terminal, actions, warnings)?;
-        for (state, action) in (0..states).flat_map(|s| (0..actions).map(move |a| (s, a))) {
-            let (wanted, taken) = (target[(state, action)], behavior[(state, action)]);
-            require!(
-                wanted <= taken * crate::limits::MAGNITUDE,
-                "in state {state} it takes action {action} with probability {}, but the \
-                 behavior policy never takes that action; give it a positive probability there",
-                wanted as f32
-            );
-        }
-        Ok(target)
-    })?;
+    let rewards = tables.check("rewards", |table| transitions.set_rewards(table, tables, terminal, warnings))?;
+    require!(
+        rewards.is_some() || !tables.pays_on_arrival,
+        "model.reward_on: it needs `rewards`, with one for each state"
+    );
+    let (behavior, target) = policies(tables, transitions, terminal, warnings)?;
     let target = target.as_ref().unwrap_or(&behavior);
 
     transitions.normalise(|state, action| behavior[(state, action)] > 0.0, warnings)?;
-    tables.check("rewards", |table| {
-        transitions.set_rewards(table, tables.layout)?;
-        transitions.check_rewards()
-    })?;
-    transitions.check_rewards().map_err(|error| error.within(&transitions.table.source))?;
+    let source = &tables.get("rewards").unwrap_or(transitions.table).source;
+    transitions.check_rewards().map_err(|error| error.within(source))?;
     if !transitions.has_rewards {
         warnings.push("the model has no `rewards`, so every reward is 0".into());
     }

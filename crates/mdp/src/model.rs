@@ -5,7 +5,6 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use crate::Footprint;
-use crate::error::set;
 use crate::{Mdp, Process, Result, SaddleModel, Tables};
 
 /// A checked model.
@@ -21,14 +20,14 @@ impl Model {
     /// Checks the tables. Whatever is odd but can run is added to `warnings`.
     pub fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
         Footprint::default().with(tables, 1, 0).check()?;
-        warnings.extend(tables.warnings());
+        warnings.extend(tables.unused_arrays.clone());
         let model = match tables.get("A") {
             Some(_) => Self::Saddle(SaddleModel::new(tables, warnings)?.into()),
             None => Self::Mdp(Mdp::new(tables, warnings)?.into()),
         };
         let transient = &model.process().chain.transient;
         if !transient.is_empty() {
-            let states = set(transient);
+            let states = model.process().states.set(transient);
             warnings.push(format!("states {states} are transient: they have no stationary weight"));
         }
         Ok(model)

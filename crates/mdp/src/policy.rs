@@ -2,41 +2,146 @@
 
 use linalg::Matrix;
 
-use crate::array::index;
 use crate::probability::Rows;
-use crate::{Array, Result, Table, require};
+use crate::read::Axes;
+use crate::transitions::Transitions;
+use crate::{Array, Error, Names, Result, Table, Tables, limits, refuse, require};
 
-/// The probability of each action in each state. The rows of terminal states are zero.
-pub(crate) fn policy(
-    table: &Table,
+/// The behavior policy, and the target if there is one. The rows of terminal states are zero.
+pub(crate) fn policies(
+    tables: &Tables,
+    transitions: &Transitions<'_>,
     terminal: &[bool],
-    actions: usize,
     warnings: &mut Vec<String>,
-) -> Result<Matrix> {
-    let states = terminal.len();
-    let is_table = |array: &Array| table.epsilon.is_none() && array.shape == [states, actions];
-    let wanted = match table.epsilon {
-        Some(_) => format!("an action for each of the {states} states"),
-        None => format!("[s][a] = [{states}, {actions}], or an action for each state"),
+) -> Result<(Matrix, Option<Matrix>)> {
+    let Transitions { states, actions, .. } = transitions;
+    let choices = Choices { states, actions, feasible: feasible(transitions, terminal) };
+    let behavior = match tables.check("behavior", |table| choices.policy(table, warnings))? {
+        Some(behavior) => behavior,
+        None => {
+            let barred = |&(state, action): &_| !terminal[state] && !choices.has(state, action);
+            let note = choices.pairs().find(barred).map(|(state, action)| {
+                format!(
+                    "{} action(s) have no transitions or a reward of -inf, first {} in {}; the \
+                     behavior policy is uniform over the others",
+                    choices.pairs().filter(barred).count(),
+                    actions.one(action),
+                    states.one(state)
+                )
+            });
+            transitions.table.tell(note, warnings);
+            let mut uniform = Matrix::zeros(states.count, actions.count);
+            (0..states.count).for_each(|state| choices.share(state, 1.0, uniform.row_mut(state)));
+            uniform
+        }
     };
-    let array = table.reading(&wanted, |array| is_table(array) || array.is_list_of(states))?;
-    let epsilon = table.epsilon.unwrap_or(0.0);
-    require!((0.0..=1.0).contains(&epsilon), "epsilon is {epsilon}; it must be from 0 to 1");
-
-    let (mut policy, mut rows) = (Matrix::zeros(states, actions), Rows::default());
-    for state in (0..states).filter(|&state| !terminal[state]) {
-        let row = policy.row_mut(state);
-        if is_table(array) {
-            row.copy_from_slice(
-                &rows.rescale(array.row(state), || format!("the row of state {state}"))?,
+    let target = tables.check("target", |table| {
+        let target = choices.policy(table, warnings)?;
+        for (state, action) in choices.pairs() {
+            let (wanted, taken) = (target[(state, action)], behavior[(state, action)]);
+            require!(
+                wanted <= taken * limits::MAGNITUDE,
+                "in {} it takes {} with probability {}, but the behavior policy never takes that \
+                 action; give it a positive probability there",
+                states.one(state),
+                actions.one(action),
+                wanted as f32
             );
-        } else {
-            let action =
-                index(array.values[state], actions, || format!("the action of state {state}"))?;
-            row.fill(epsilon / actions as f64);
-            row[action] += 1.0 - epsilon;
+        }
+        Ok(target)
+    })?;
+    Ok((behavior, target))
+}
+
+/// For each state, the actions that have transitions and no reward of −∞. A terminal state has none.
+fn feasible(transitions: &Transitions<'_>, terminal: &[bool]) -> Vec<Vec<usize>> {
+    let mut feasible = vec![Vec::new(); terminal.len()];
+    for row in transitions.list.chunk_by(|a, b| (a.state, a.action) == (b.state, b.action)) {
+        let mut outcomes = row.iter().filter(|t| t.probability != 0.0).peekable();
+        if outcomes.peek().is_some() && outcomes.all(|t| t.reward != f64::NEG_INFINITY) {
+            feasible[row[0].state].push(row[0].action);
         }
     }
-    rows.warn(table, warnings);
-    Ok(policy)
+    for (actions, &is_terminal) in feasible.iter_mut().zip(terminal) {
+        // A state with no way on is refused later, for what its rows lack.
+        if is_terminal || actions.is_empty() {
+            *actions = (0..transitions.actions.count).filter(|_| !is_terminal).collect();
+        }
+    }
+    feasible
+}
+
+/// What a policy chooses among.
+struct Choices<'a> {
+    states: &'a Names,
+    actions: &'a Names,
+    feasible: Vec<Vec<usize>>,
+}
+
+impl Choices<'_> {
+    fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.states.count).flat_map(|s| (0..self.actions.count).map(move |a| (s, a)))
+    }
+
+    fn has(&self, state: usize, action: usize) -> bool {
+        self.feasible[state].binary_search(&action).is_ok()
+    }
+
+    /// Shares some probability among a state's actions.
+    fn share(&self, state: usize, probability: f64, row: &mut [f64]) {
+        let actions = &self.feasible[state];
+        actions.iter().for_each(|&action| row[action] = probability / actions.len() as f64);
+    }
+
+    fn policy(&self, table: &Table, warnings: &mut Vec<String>) -> Result<Matrix> {
+        let Self { states, actions, .. } = *self;
+        let shape = [states.count, actions.count];
+        let is_table = |array: &Array| table.epsilon.is_none() && array.shape == shape;
+        let wanted = match table.epsilon {
+            Some(_) => format!("an action for each of the {} states", states.count),
+            None => format!("[s][a] = {shape:?}, or an action for each state"),
+        };
+        let named = table.named(actions, Some(states), warnings)?;
+        let array = match &named {
+            Some(named) => {
+                require!(named.len() == states.count, "it has {} actions; it must be {wanted}", named.len());
+                Default::default()
+            }
+            None => {
+                let axes = Axes { across: Some(actions), is_policy: true, ..Axes::of(states) };
+                table.joined(axes, &wanted, |a| is_table(a) || a.is_list_of(states.count), warnings)?
+            }
+        };
+        let epsilon = table.epsilon.unwrap_or(0.0);
+        require!((0.0..=1.0).contains(&epsilon), "epsilon is {epsilon}; it must be from 0 to 1");
+
+        let (mut policy, mut rows) = (Matrix::zeros(shape[0], shape[1]), Rows::default());
+        for state in (0..states.count).filter(|&state| !self.feasible[state].is_empty()) {
+            let row = policy.row_mut(state);
+            if is_table(&array) {
+                // People leave the cell of an infeasible action empty.
+                let entry = |(a, &p): (usize, &f64)| if p.is_nan() && !self.has(state, a) { 0.0 } else { p };
+                let given = Vec::from_iter(array.row(state).iter().enumerate().map(entry));
+                let name = || format!("the row of {}", states.one(state));
+                row.copy_from_slice(&rows.rescale(&given, actions, name)?);
+            } else {
+                let what = || format!("the action of {}", states.one(state));
+                let action = match &named {
+                    Some(named) => named[state].ok_or_else(|| Error(what() + " is missing"))?,
+                    None => actions.of_number(array.values[state], what)?,
+                };
+                self.share(state, epsilon, row);
+                row[action] += 1.0 - epsilon;
+            }
+            if let Some(action) = (0..actions.count).find(|&a| row[a] > 0.0 && !self.has(state, a)) {
+                refuse!(
+                    "in {} it takes {}, which has no transitions there or a reward of -inf",
+                    states.one(state),
+                    actions.one(action)
+                );
+            }
+        }
+        rows.warn(table, warnings);
+        Ok(policy)
+    }
 }

@@ -1,7 +1,7 @@
 //! Where samples come from, with nothing about what they mean.
 
 use crate::chain::{renumber, sparse};
-use crate::{Chain, Law, Result};
+use crate::{Chain, Law, Names, Result};
 
 /// One thing that can be drawn in a state.
 #[derive(Clone, Copy, Debug)]
@@ -28,12 +28,14 @@ pub struct Process {
     pub lookahead: u64,
     /// The number of states in the model, those that do not count included.
     pub model_states: usize,
+    /// What those are called.
+    pub states: Names,
 }
 
 impl Process {
     /// The process whose sample is the state of a chain.
-    pub(crate) fn of_states(rows: &[Law], start: Option<&Law>) -> Result<Self> {
-        let chain = Chain::new(rows, start)?;
+    pub(crate) fn of_states(rows: &[Law], start: Option<&Law>, states: Names) -> Result<Self> {
+        let chain = Chain::new(rows, start, &states)?;
         let sample = |state| Sample { state, probability: 1.0, then: state };
         Ok(Self {
             samples: (0..chain.states.len()).map(sample).collect(),
@@ -41,6 +43,7 @@ impl Process {
             chain,
             lookahead: 0,
             model_states: rows.len(),
+            states,
         })
     }
 

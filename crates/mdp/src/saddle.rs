@@ -1,12 +1,15 @@
 //! A quadratic saddle problem whose sample is the state of a Markov chain.
 
+use std::borrow::Cow;
+
 use linalg::{Matrix, add_scaled, dot, largest};
 
 use crate::array::finite;
 use crate::chain::sparse;
+use crate::read::Axes;
 use crate::tables::check_count;
 use crate::transitions::Transitions;
-use crate::{Array, Error, Law, Process, Result, Table, Tables, limits, probability, require};
+use crate::{Array, Error, Law, Names, Process, Result, Table, Tables, limits, probability, require};
 
 /// The coefficients of f(x, y) = ⟨b − Ax, y⟩ − ½ yᵀMy + ½ xᵀNx.
 #[derive(Clone, Debug)]
@@ -80,24 +83,25 @@ impl SaddleModel {
         let kind = "a model with `A` is a saddle problem, which";
         tables.forbid(&foreign, kind)?;
         require!(tables.feature_kind.is_none(), "{kind} has no `features`; remove them");
+        require!(!tables.pays_on_arrival, "{kind} has no `reward_on`; remove it");
         let process = Process::from_tables(tables, warnings)?;
-        let states = process.model_states;
+        let (states, names) = (process.model_states, &process.states);
 
         let needed = |key: &str| Error(format!("a saddle problem needs `{key}`"));
         let a = tables.check("A", |table| {
             let fits = |array: &Array| matches!(array.shape[..], [s, _, _] if s == states);
-            let array = table.reading(&format!("[s][m][n], with {states} states"), fits)?;
+            let array = table.numbers(&format!("[s][m][n], with {states} states"), fits)?;
             check_count(array.shape[1], "rows", limits::FEATURES)?;
             check_count(array.shape[2], "columns", limits::FEATURES)?;
             Array::check_shape(&[states, array.shape[2], array.shape[2]])?;
-            numbers(table, &array.shape)
+            numbers(table, names, &array.shape, warnings)
         })?;
         let a = a.ok_or_else(|| needed("A"))?;
         let (m, n) = (a.shape[1], a.shape[2]);
         let b =
-            tables.check("b", |table| numbers(table, &[states, m]))?.ok_or_else(|| needed("b"))?;
-        let ms = tables.check("M", |table| symmetric(table, states, m))?;
-        let ns = tables.check("N", |table| symmetric(table, states, n))?;
+            tables.check("b", |table| numbers(table, names, &[states, m], warnings))?.ok_or_else(|| needed("b"))?;
+        let ms = tables.check("M", |table| symmetric(table, names, m))?;
+        let ns = tables.check("N", |table| symmetric(table, names, n))?;
         require!(
             ms.is_some() || m == n && ns.is_none(),
             "a saddle problem needs `M`; a model for lsa has none, but a square `A` and no `N`"
@@ -138,49 +142,51 @@ impl SaddleModel {
 impl Process {
     /// The process whose sample is the state of the chain that `transitions` and `start` give.
     pub fn from_tables(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
-        let mut transitions = Transitions::read(tables)?;
-        let (states, source) = (transitions.states, &transitions.table.source);
+        let mut transitions = Transitions::read(tables, warnings)?;
+        let (states, source) = (transitions.states.clone(), &transitions.table.source);
         require!(
-            transitions.actions == 1
+            transitions.actions.count == 1
                 && !transitions.has_rewards
                 && transitions.list.iter().all(|t| !t.done),
             "{source}: a saddle problem's chain is [s][s'], with no actions, rewards or episodes"
         );
         transitions.normalise(|_, _| true, warnings)?;
-        let mut rows = vec![Law::new(); states];
+        let mut rows = vec![Law::new(); states.count];
         for same in transitions.list.chunk_by(|a, b| (a.state, a.next) == (b.state, b.next)) {
             rows[same[0].state].push((same[0].next, same.iter().map(|t| t.probability).sum()));
         }
-        let start = tables.check("start", |table| probability::start(table, states, warnings))?;
-        Self::of_states(&rows, start.as_deref().map(sparse).as_ref()).map_err(|e| e.within(source))
+        let start = tables.check("start", |table| probability::start(table, &states, warnings))?;
+        Self::of_states(&rows, start.as_deref().map(sparse).as_ref(), states).map_err(|e| e.within(source))
     }
 }
 
-fn numbers<'a>(table: &'a Table, shape: &[usize]) -> Result<&'a Array> {
-    let array = table.reading(&format!("{shape:?}, to match `A`"), |array| array.shape == shape)?;
+fn numbers<'a>(table: &'a Table, states: &Names, shape: &[usize], warnings: &mut Vec<String>) -> Result<Cow<'a, Array>> {
+    let wanted = format!("{shape:?}, to match `A`");
+    let array = table.joined(Axes::of(states), &wanted, |array| array.shape == shape, warnings)?;
     for state in 0..shape[0] {
         for &entry in array.row(state) {
-            finite(entry, || format!("an entry of state {state}"))?;
+            finite(entry, || format!("an entry of {}", states.one(state)))?;
         }
     }
     Ok(array)
 }
 
 /// Each state's matrix, with any asymmetry that is only rounding taken out.
-fn symmetric(table: &Table, states: usize, order: usize) -> Result<Vec<Matrix>> {
-    let array = numbers(table, &[states, order, order])?;
+fn symmetric(table: &Table, states: &Names, order: usize) -> Result<Vec<Matrix>> {
+    let array = numbers(table, states, &[states.count, order, order], &mut Vec::new())?;
     let check = |state| {
         let q = Matrix::new(order, array.row(state).to_vec());
         let rounding = 1e-12 * largest(q.entries().iter().map(|entry| entry.abs()));
         for (i, j) in (0..order).flat_map(|i| (0..i).map(move |j| (i, j))) {
             require!(
                 (q[(i, j)] - q[(j, i)]).abs() <= rounding,
-                "in state {state}, entry [{i}][{j}] is {} and [{j}][{i}] is {}; it must be symmetric",
+                "in {}, entry [{i}][{j}] is {} and [{j}][{i}] is {}; it must be symmetric",
+                states.one(state),
                 q[(i, j)],
                 q[(j, i)]
             );
         }
         Ok(Matrix::from_fn(order, order, |i, j| q[(i, j)].midpoint(q[(j, i)])))
     };
-    (0..states).map(check).collect()
+    (0..states.count).map(check).collect()
 }

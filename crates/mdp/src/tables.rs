@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::read::Sheet;
 use crate::{Array, Result, refuse, require, unknown};
 
 /// The keys of an MDP, and then those that only a saddle problem has.
@@ -54,46 +55,52 @@ pub enum FeatureKind {
 pub struct Table {
     /// The file or key to name in a message.
     pub source: String,
-    /// The ways to read it. A text file has several if a row or a column may be labels.
-    pub(crate) readings: Vec<Array>,
+    pub(crate) content: Content,
     /// Whether it comes from NumPy, where no convention fixes the order of the axes.
     pub(crate) from_numpy: bool,
-    /// The columns of a text file that hold only words, and were left out.
-    pub(crate) skipped: Vec<String>,
     /// For a policy given as actions, the probability of a uniformly drawn action instead.
     pub epsilon: Option<f64>,
 }
 
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Numbers(Array),
+    /// Of states or of actions.
+    Names(Vec<String>),
+    /// Cells that may have labels. JSON's objects of objects are two, one for each way round.
+    Sheets(Vec<Sheet>),
+}
+
+impl Default for Content {
+    fn default() -> Self {
+        Self::Numbers(Array::default())
+    }
+}
+
+impl From<Content> for Table {
+    fn from(content: Content) -> Self {
+        Self { content, ..Self::default() }
+    }
+}
+
 impl From<Array> for Table {
     fn from(array: Array) -> Self {
-        Self { readings: vec![array], ..Self::default() }
+        Content::Numbers(array).into()
     }
 }
 
 impl Table {
-    /// The table, with every row and column taken as data.
-    pub fn array(&self) -> &Array {
-        &self.readings[0]
+    /// The table, if it is numbers alone.
+    pub fn array(&self) -> Option<&Array> {
+        match &self.content {
+            Content::Numbers(array) => Some(array),
+            _ => None,
+        }
     }
 
-    /// The one reading that `fits`. `wanted` describes it, for the message if there is none.
-    pub(crate) fn reading(&self, wanted: &str, fits: impl Fn(&Array) -> bool) -> Result<&Array> {
-        let fitting: Vec<&Array> = self.readings.iter().filter(|array| fits(array)).collect();
-        match fitting[..] {
-            [only] => Ok(only),
-            [] if self.array().shape.is_empty() => refuse!("it is one number; it must be {wanted}"),
-            [] => refuse!("its shape is {:?}; it must be {wanted}", self.array().shape),
-            [first, second, ..] => {
-                let (line, option) = match first.shape[0] == second.shape[0] {
-                    true => ("column", "index"),
-                    false => ("row", "header"),
-                };
-                refuse!(
-                    "its first {line} just counts upwards, so it may be labels or data; say which, \
-                     with {{ file = \"…\", {option} = true }} for labels or {option} = false for data"
-                )
-            }
-        }
+    /// Adds notes on how it was read to the warnings.
+    pub(crate) fn tell(&self, notes: impl IntoIterator<Item = String>, warnings: &mut Vec<String>) {
+        warnings.extend(notes.into_iter().map(|note| format!("{}: {note}", self.source)));
     }
 }
 
@@ -104,6 +111,10 @@ pub struct Tables {
     pub(crate) feature_kind: Option<FeatureKind>,
     /// The order of the axes, where the user has said.
     pub layout: Option<Layout>,
+    /// Whether each row of the transitions is divided by its sum, whatever that is.
+    pub normalize: bool,
+    /// Whether a state's reward is paid on entering it, and not on leaving it.
+    pub pays_on_arrival: bool,
     /// A note on the arrays of an archive that no key is named after.
     pub(crate) unused_arrays: Option<String>,
 }
@@ -142,14 +153,10 @@ impl Tables {
         self
     }
 
-    /// What is worth telling the user about how the files were read.
-    pub(crate) fn warnings(&self) -> impl Iterator<Item = String> {
-        let skipped = self.given.values().flat_map(|Table { source, skipped, .. }| {
-            skipped.iter().map(move |name| {
-                format!("{source}: the column `{name}` holds no numbers, so it was left out")
-            })
-        });
-        self.unused_arrays.iter().cloned().chain(skipped)
+    /// The bare numbers that `terminal` lists.
+    pub(crate) fn terminal_numbers(&self) -> Vec<f64> {
+        let numbers = self.get("terminal").and_then(|table| table.numbers("", Array::is_flat).ok());
+        numbers.map(|numbers| numbers.values.clone()).unwrap_or_default()
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Table> {

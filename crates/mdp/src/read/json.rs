@@ -6,11 +6,12 @@ use std::fmt;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::cause;
+use super::{Choices, Orient, cause, key_of, pandas, transitions};
+use crate::tables::Content;
 use crate::{Array, Error, Result, Table, Tables, refuse, require, unknown};
 
 /// An object's members, each still as text. A repeated key is refused, where a map would lose one.
-struct Members<'a>(Vec<(String, &'a RawValue)>);
+pub(super) struct Members<'a>(pub Vec<(String, &'a RawValue)>);
 
 impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: Deserializer<'de>>(object: D) -> std::result::Result<Self, D::Error> {
@@ -38,41 +39,73 @@ impl<'de> Visitor<'de> for Members<'de> {
 }
 
 /// Parses one member. Its line numbers would count from the member, so they are left out.
-fn parse<'a, T: Deserialize<'a>>(member: &'a RawValue, place: &str) -> Result<T> {
+pub(super) fn parse<'a, T: Deserialize<'a>>(member: &'a RawValue, place: &str) -> Result<T> {
     serde_json::from_str(member.get()).map_err(|error| {
         let position = format!(" at line {} column {}", error.line(), error.column());
-        Error(error.to_string().replace(&position, "")).within(place)
+        let error = Error(error.to_string().replace(&position, ""));
+        if place.is_empty() { error } else { error.within(place) }
     })
 }
 
 pub fn model(text: &str) -> Result<Tables> {
+    let whole = || transitions(table(text, &Choices::default())?);
+    if text.trim_start().starts_with('[') {
+        return whole();
+    }
     let Members(members) = serde_json::from_str(text).map_err(cause)?;
+    let is_key = |name: &str| crate::KEYS.contains(&key_of(name, |_| false));
+    let is_model = members.iter().any(|at| at.0 == "transitions") && members.iter().all(|at| is_key(&at.0));
+    if !is_model && pandas::is_table(&members) {
+        return whole();
+    }
     if members.first().is_some_and(|(key, _)| key.parse::<u32>().is_ok()) {
         return Ok(Tables::default().with("transition_list", gymnasium(&members)?));
     }
     let mut tables = Tables::default();
-    for (key, value) in members.iter().filter(|(_, value)| value.get() != "null") {
+    for (name, value) in members.iter().filter(|(_, value)| value.get() != "null") {
+        let key = key_of(name, |other| members.iter().any(|at| at.0 == other));
         let rival = if key == "transitions" { "transition_list" } else { "transitions" };
         require!(
             !key.starts_with("transition") || tables.get(rival).is_none(),
             "it has both `{key}` and `{rival}`; keep one"
         );
+        require!(tables.get(key).is_none(), "two of its keys give `{key}`; keep one");
         // The key is checked first: a misspelt one explains more than a fault in its value.
         tables.set(key, Table::default())?;
-        tables.set(key, parse::<Array>(value, key)?.into())?;
+        let table = content(value, None).map_err(|error| error.within(name))?.into();
+        // pymdptoolbox's P is not state-first, as other nested lists are.
+        tables.set(key, Table { from_numpy: name != key && members.iter().any(|at| at.0 == "P"), ..table })?;
     }
     Ok(tables)
 }
 
-pub fn table(text: &str, key: Option<&str>) -> Result<Table> {
-    let Some(key) = key else {
-        return Ok(serde_json::from_str::<Array>(text).map_err(cause)?.into());
+pub fn table(text: &str, choices: &Choices) -> Result<Table> {
+    let Some(key) = &choices.array else {
+        return Ok(content(serde_json::from_str(text).map_err(cause)?, choices.orient)?.into());
     };
     let Members(members) = serde_json::from_str(text).map_err(cause)?;
     let names: Vec<&str> = members.iter().map(|(name, _)| name.as_str()).collect();
     let found =
-        names.iter().position(|name| *name == key).ok_or_else(|| unknown("key", key, &names))?;
-    Ok(parse::<Array>(members[found].1, key)?.into())
+        names.iter().position(|name| name == key).ok_or_else(|| unknown("key", key, &names))?;
+    Ok(content(members[found].1, choices.orient).map_err(|error| error.within(key))?.into())
+}
+
+/// Nested lists of numbers, one or a list of names, or a table with labels.
+fn content(value: &RawValue, orient: Option<Orient>) -> Result<Content> {
+    let refusal = match parse(value, "") {
+        Ok(array) => return Ok(Content::Numbers(array)),
+        Err(refusal) => refusal,
+    };
+    if let Ok(names) = parse(value, "").or_else(|_| parse(value, "").map(|name: String| vec![name])) {
+        return Ok(Content::Names(names));
+    }
+    let first = parse::<Vec<&RawValue>>(value, "").ok().and_then(|rows| rows.first().copied());
+    let is_word = |cell: &String| cell.starts_with(char::is_alphabetic);
+    let has_words = |row: &RawValue| row.get().starts_with('[') && pandas::cells(row).is_ok_and(|row| row.iter().any(is_word));
+    match first.unwrap_or(value).get().starts_with('{') || first.is_some_and(has_words) {
+        true => pandas::sheets(value, orient).map(Content::Sheets),
+        false => Err(refusal),
+    }
 }
 
 /// `{state: {action: [[probability, next state, reward, done], …]}}` as a list of transitions.

@@ -7,18 +7,25 @@ use std::path::Path;
 use npyz::{DType, NpyFile, Order, TypeChar};
 use zip::ZipArchive;
 
-use super::cause;
+use super::{cause, key_of, transitions};
 use crate::{Array, Error, KEYS, Result, Table, Tables, refuse, require, unknown};
 
-pub fn table(mut bytes: impl Read) -> Result<Table> {
+pub fn table(bytes: impl Read) -> Result<Table> {
+    Ok(Table { from_numpy: true, ..array(open(bytes)?)?.into() })
+}
+
+fn open(mut bytes: impl Read) -> Result<NpyFile<impl Read>> {
     // From version 2 a header's length has four bytes, and the reader would take that much memory.
     let mut first = Vec::new();
     bytes.by_ref().take(12).read_to_end(&mut first).map_err(cause)?;
     if let [0x93, b'N', b'U', b'M', b'P', b'Y', 2 | 3, _, _, _, third, fourth] = first[..] {
         require!([third, fourth] == [0, 0], "it is damaged: its header claims over 64 KiB");
     }
-    let file = NpyFile::new(first.chain(bytes))
-        .map_err(|e| Error(format!("it is no NumPy array of numbers: {e}")))?;
+    NpyFile::new(std::io::Cursor::new(first).chain(bytes))
+        .map_err(|e| Error(format!("it is no NumPy array of numbers: {e}")))
+}
+
+fn array(file: NpyFile<impl Read>) -> Result<Array> {
     let shape: Vec<usize> = file.shape().iter().map(|&length| length as usize).collect();
     Array::check_shape(&shape)?;
     let (order, dtype) = (file.order(), file.dtype());
@@ -44,7 +51,7 @@ pub fn table(mut bytes: impl Read) -> Result<Table> {
         Order::C => stored,
         Order::Fortran => (0..stored.len()).map(|k| stored[column_major(k, &shape)]).collect(),
     };
-    Ok(Table { from_numpy: true, ..Array::new(&shape, values).into() })
+    Ok(Array::new(&shape, values))
 }
 
 fn numbers<T: npyz::Deserialize>(file: NpyFile<impl Read>, real: fn(T) -> f64) -> Result<Vec<f64>> {
@@ -61,7 +68,7 @@ fn column_major(mut k: usize, shape: &[usize]) -> usize {
     })
 }
 
-struct Archive {
+pub(super) struct Archive {
     zip: ZipArchive<BufReader<File>>,
     names: Vec<String>,
 }
@@ -76,43 +83,68 @@ impl Archive {
         Ok(Self { names: names.collect::<Result<_>>()?, zip })
     }
 
-    fn table(&mut self, position: usize) -> Result<Table> {
-        let mut member = BufReader::new(self.zip.by_index(position).map_err(cause)?);
+    pub fn has(&self, name: &str) -> bool {
+        self.names.iter().any(|known| known == name)
+    }
+
+    fn member(&mut self, name: &str) -> Result<impl Read> {
+        let names = Vec::from_iter(self.names.iter().map(String::as_str));
+        let position = names.iter().position(|known| *known == name);
+        let position = position.ok_or_else(|| unknown("array", name, &names))?;
+        Ok(BufReader::new(self.zip.by_index(position).map_err(cause)?))
+    }
+
+    pub fn array(&mut self, name: &str) -> Result<Array> {
+        let mut member = self.member(name)?;
+        let array = open(&mut member).and_then(array);
         // Reading on to the end is what checks the member's checksum.
-        let table =
-            table(&mut member).and_then(|t| member.read(&mut [0]).map(|_| t).map_err(cause));
-        table.map_err(|error| error.within(&self.names[position]))
+        let array = array.and_then(|array| member.read(&mut [0]).map(|_| array).map_err(cause));
+        array.map_err(|error| error.within(name))
+    }
+
+    /// An array that is three letters, as bytes or as text.
+    pub fn word(&mut self, name: &str) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.member(name)?.take(1024).read_to_end(&mut bytes).map_err(cause)?;
+        let data = bytes.rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+        Ok(data.iter().filter(|byte| **byte != 0).map(|&byte| char::from(byte)).collect())
+    }
+
+    fn table(&mut self, name: &str) -> Result<Table> {
+        Ok(Table { from_numpy: true, ..self.array(name)?.into() })
     }
 }
 
 pub fn member(path: &Path, name: Option<&str>) -> Result<Table> {
     let mut archive = Archive::open(path)?;
-    let names: Vec<&str> = archive.names.iter().map(String::as_str).collect();
-    let position = match name {
-        Some(name) => {
-            names.iter().position(|n| *n == name).ok_or_else(|| unknown("array", name, &names))?
-        }
-        None if names.len() == 1 => 0,
-        None => refuse!(
+    match (name, &archive.names.clone()[..]) {
+        (Some(name), _) => archive.table(name),
+        (None, [only]) => archive.table(only),
+        _ if archive.is_sparse() => Ok(Table { from_numpy: true, ..archive.dense()?.into() }),
+        (None, names) => refuse!(
             "it holds {}; choose one with {{ file = \"…\", array = \"…\" }}",
             names.join(", ")
         ),
-    };
-    archive.table(position)
+    }
 }
 
 pub fn model(path: &Path) -> Result<Tables> {
     let mut archive = Archive::open(path)?;
-    let (mut tables, mut unused) = (Tables::default(), Vec::new());
-    for (position, name) in archive.names.clone().iter().enumerate() {
-        let key = match name.as_str() {
-            "P" => "transitions",
-            "R" => "rewards",
-            name => name,
-        };
+    if archive.is_sparse() {
+        return transitions(member(path, None)?);
+    }
+    let (mut tables, mut unused, mut names) = (Tables::default(), Vec::new(), archive.names.clone());
+    const PAIRS: [&str; 4] = ["Q", "R", "s_indices", "a_indices"];
+    if PAIRS.iter().all(|name| archive.has(name)) {
+        tables = tables.with("transition_list", archive.pairs()?);
+        names.retain(|name| !PAIRS.contains(&name.as_str()));
+    }
+    for name in &names {
+        let key = key_of(name, |other| archive.has(other));
         if KEYS.contains(&key) {
             require!(tables.get(key).is_none(), "two of its arrays give `{key}`; keep one");
-            tables.set(key, archive.table(position)?)?;
+            // QuantEcon's Q is always state-first.
+            tables.set(key, Table { from_numpy: name != "Q", ..archive.table(name)? })?;
         } else {
             unused.push(name.clone());
         }

@@ -1,0 +1,168 @@
+//! The names of states or actions, and how a label finds its own.
+
+use std::collections::HashMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::array::index;
+use crate::{Error, Result, unknown};
+
+/// A model's states or actions: how many there are, and their names unless they count from 0.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Names {
+    /// "state" or "action".
+    pub(crate) noun: &'static str,
+    pub(crate) count: usize,
+    names: Vec<String>,
+    places: HashMap<String, usize>,
+    /// A gist that two names share finds neither.
+    gists: HashMap<String, Option<usize>>,
+    /// Whether a bare number is a name. If not, it is a position.
+    pub(crate) by_number: bool,
+}
+
+impl Names {
+    pub(crate) fn counted(noun: &'static str, count: usize) -> Self {
+        Self { noun, count, ..Self::default() }
+    }
+
+    /// The distinct labels, in the order that they come.
+    pub(crate) fn new(noun: &'static str, labels: &[impl AsRef<str>]) -> Self {
+        let mut this = Self::counted(noun, 0);
+        for name in labels.iter().map(|label| name(label.as_ref())) {
+            if !this.places.contains_key(&name) {
+                let place = Some(this.count);
+                this.gists.entry(gist(&name)).and_modify(|twin| *twin = None).or_insert(place);
+                this.places.insert(name.clone(), this.count);
+                this.names.push(name);
+                this.count += 1;
+            }
+        }
+        this
+    }
+
+    /// Names that are numbers go in their order, and 0, 1, 2, … are no names at all.
+    pub(crate) fn sorted(self) -> Self {
+        let Some(numbers) = self.numbers() else { return self };
+        let mut sorted = Vec::from_iter(numbers.into_iter().zip(&self.names));
+        sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        match sorted.iter().enumerate().all(|(place, at)| at.0 == place as f64) {
+            true => Self::counted(self.noun, self.count),
+            false => Self::new(self.noun, &Vec::from_iter(sorted.iter().map(|at| at.1))),
+        }
+    }
+
+    /// The names, or none if they count from 0.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The names as numbers, if there are names and each is one.
+    pub(crate) fn numbers(&self) -> Option<Vec<f64>> {
+        self.names.first().and(self.names.iter().map(|name| number(name)).collect())
+    }
+
+    /// The position that a label names.
+    pub(crate) fn find(&self, label: &str) -> Option<usize> {
+        if self.names.is_empty() {
+            return whole(label).filter(|&place| place < self.count);
+        }
+        self.places.get(&name(label)).copied().or_else(|| *self.gists.get(&gist(label))?)
+    }
+
+    /// The same, or a refusal by name.
+    pub(crate) fn place(&self, label: &str) -> Result<usize> {
+        self.find(label).ok_or_else(|| self.unknown(label))
+    }
+
+    pub(crate) fn unknown(&self, label: &str) -> Error {
+        let Self { noun, count, names, .. } = self;
+        if names.is_empty() {
+            let last = count - 1;
+            return Error(format!(
+                "unknown {noun} `{label}`; the transitions number their {noun}s from 0 to {last}"
+            ));
+        }
+        unknown(noun, label, &Vec::from_iter(names.iter().map(String::as_str)))
+    }
+
+    /// The position that a bare number stands for. `what` is what a message calls the number.
+    pub(crate) fn of_number(&self, number: f64, what: impl Fn() -> String) -> Result<usize> {
+        match self.by_number {
+            true => self.place(&number.to_string()).map_err(|error| error.within(what())),
+            false => index(number, self.count, what),
+        }
+    }
+
+    /// Two names that differ only as a slip of typing would.
+    pub(crate) fn twins(&self) -> Option<[&String; 2]> {
+        let first = self.names.iter().find(|name| self.gists[&gist(name)].is_none())?;
+        Some([first, self.names.iter().rfind(|name| gist(name) == gist(first))?])
+    }
+
+    /// One of them as a message has it: ``state `low` `` or `state 3`.
+    pub fn one(&self, place: usize) -> String {
+        format!("{} {}", self.noun, self.bare(place))
+    }
+
+    /// The first few of several, as `{1, 2, 3}`.
+    pub(crate) fn set(&self, places: &[usize]) -> String {
+        const SHOWN: usize = 8;
+        let shown = Vec::from_iter(places.iter().take(SHOWN).map(|&place| self.bare(place)));
+        let rest = places.len().saturating_sub(SHOWN);
+        let more = if rest > 0 { format!(" and {rest} more") } else { String::new() };
+        format!("{{{}{more}}}", shown.join(", "))
+    }
+
+    pub(crate) fn bare(&self, place: usize) -> String {
+        self.names.get(place).map_or_else(|| place.to_string(), |name| format!("`{name}`"))
+    }
+}
+
+/// A label's number, if it is small enough that no other label has the same.
+pub(crate) fn number(label: &str) -> Option<f64> {
+    label.parse().ok().filter(|number: &f64| number.abs() < 1e15).map(|number| number + 0.0)
+}
+
+/// A label's number, if it is 0, 1, 2, …
+pub(crate) fn whole(label: &str) -> Option<usize> {
+    number(label).filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as usize)
+}
+
+/// A label in one spelling, with single spaces and composed accents. 2.0 is 2, but 01 stays.
+fn name(label: &str) -> String {
+    let is_padded = matches!(label.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    match number(label) {
+        Some(number) if !is_padded => number.to_string(),
+        _ => Vec::from_iter(label.split_whitespace()).join(" ").nfc().collect(),
+    }
+}
+
+/// What is left of a label when programs have had their way with its case and its spaces.
+pub(crate) fn gist(label: &str) -> String {
+    let label = String::from_iter(label.nfkc()).to_lowercase().replace('’', "'");
+    // R puts an X or a V before a column's name that begins with a digit.
+    let bare = label.strip_prefix(['x', 'v']).filter(|rest| rest.starts_with(char::is_numeric));
+    let label = bare.unwrap_or(&label);
+    let words = label.split([' ', '_', '.']).filter(|word| !word.is_empty());
+    number(label).map_or_else(|| Vec::from_iter(words).join(" "), |number| number.to_string())
+}
+
+/// Labels without a first word that they all have, such as `To_`.
+pub(crate) fn unprefixed<'a>(labels: &[&'a str]) -> Vec<&'a str> {
+    let split = |label: &'a str| label.split_once([' ', '_', '.', ':']);
+    let first = labels.first().and_then(|label| split(label)).map(|parts| parts.0);
+    let prefix = first.filter(|word| word.starts_with(char::is_alphabetic));
+    let rest = |label: &&'a str| split(label).filter(|at| Some(at.0) == prefix).map(|at| at.1.trim());
+    labels.iter().map(rest).collect::<Option<_>>().unwrap_or_else(|| labels.to_vec())
+}
+
+/// If labels are 0, 1, 2, … or 1, 2, 3, … in some order, the position of each.
+pub(crate) fn count(labels: &[&str]) -> Option<Vec<usize>> {
+    let numbers: Vec<usize> = labels.iter().map(|label| whole(&gist(label))).collect::<Option<_>>()?;
+    let mut sorted = numbers.clone();
+    sorted.sort_unstable();
+    let first = sorted.first().copied().filter(|first| *first <= 1)?;
+    let counts = sorted.into_iter().eq(first..first + labels.len());
+    counts.then(|| numbers.iter().map(|number| number - first).collect())
+}

@@ -1,0 +1,73 @@
+//! Arrays that are stored as their non-zeros: SciPy's, and QuantEcon's pairs of states and actions.
+
+use super::numpy::Archive;
+use crate::array::index;
+use crate::{Array, Result, refuse, require};
+
+impl Archive {
+    /// Whether `scipy.sparse.save_npz` wrote it.
+    pub fn is_sparse(&self) -> bool {
+        ["format", "shape", "data"].iter().all(|name| self.has(name))
+    }
+
+    /// Its sparse array, with the zeros. Entries at one place add up.
+    pub fn dense(&mut self) -> Result<Array> {
+        let lengths = self.array("shape")?.values;
+        let length = |&length: &f64| index(length, usize::MAX, || "a length in `shape`".into());
+        let shape: Vec<usize> = lengths.iter().map(length).collect::<Result<_>>()?;
+        let mut values = vec![0.0; Array::check_shape(&shape)?];
+        let data = self.array("data")?.values;
+        let axes: Vec<Vec<f64>> = match self.word("format")?.as_str() {
+            "coo" if self.has("coords") => {
+                self.array("coords")?.values.chunks(data.len().max(1)).map(Vec::from).collect()
+            }
+            "coo" => vec![self.array("row")?.values, self.array("col")?.values],
+            "csr" if shape.len() == 1 => vec![self.array("indices")?.values],
+            "csr" => vec![self.runs(data.len())?, self.array("indices")?.values],
+            "csc" => vec![self.array("indices")?.values, self.runs(data.len())?],
+            format => refuse!("its sparse format is {format}; save it with .tocsr()"),
+        };
+        require!(
+            !values.is_empty()
+                && (data.is_empty() || axes.len() == shape.len())
+                && axes.iter().all(|axis| axis.len() == data.len()),
+            "it is damaged: its indices do not match its data"
+        );
+        for (k, value) in data.iter().enumerate() {
+            let mut place = 0;
+            for (axis, &length) in axes.iter().zip(&shape) {
+                place = place * length + index(axis[k], length, || format!("an index of entry {k}"))?;
+            }
+            values[place] += value;
+        }
+        Ok(Array::new(&shape, values))
+    }
+
+    /// For each of so many entries, which run of `indptr` it is in.
+    fn runs(&mut self, count: usize) -> Result<Vec<f64>> {
+        let starts = self.array("indptr")?.values;
+        require!(
+            starts.is_sorted() && starts.first() == Some(&0.0) && starts.last() == Some(&(count as f64)),
+            "it is damaged: `indptr` does not run over its data"
+        );
+        Ok((0..count).map(|k| (starts.partition_point(|&start| start <= k as f64) - 1) as f64).collect())
+    }
+
+    /// QuantEcon's Q and R with a row for each pair of a state and an action, as a list of transitions.
+    pub fn pairs(&mut self) -> Result<Array> {
+        let (q, r) = (self.array("Q")?, self.array("R")?.values);
+        let (states, actions) = (self.array("s_indices")?.values, self.array("a_indices")?.values);
+        require!(
+            q.shape.len() == 2 && [r.len(), states.len(), actions.len()] == [q.shape[0]; 3],
+            "Q must have a row, and R, s_indices and a_indices an entry, for each pair of a state and an action"
+        );
+        let mut rows = Vec::new();
+        for pair in 0..r.len() {
+            for (next, &p) in q.row(pair).iter().enumerate().filter(|at| *at.1 != 0.0) {
+                rows.extend([states[pair], actions[pair], next as f64, p, r[pair]]);
+            }
+            Array::check_shape(&[rows.len() / 5, 5])?;
+        }
+        Ok(Array::new(&[rows.len() / 5, 5], rows))
+    }
+}

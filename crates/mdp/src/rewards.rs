@@ -1,0 +1,77 @@
+//! Rewards from a table of their own.
+
+use crate::array::finite;
+use crate::read::Axes;
+use crate::transitions::{Transition, Transitions, layout};
+use crate::{Array, Layout, Result, Table, Tables, require};
+
+impl Transitions<'_> {
+    /// Takes each transition's reward from a table.
+    pub fn set_rewards(
+        &mut self,
+        table: &Table,
+        tables: &Tables,
+        terminal: &[bool],
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
+        let (states, actions) = (self.states.count, self.actions.count);
+        let (wanted, across, shapes) = match self.layout {
+            None => ("[s] or [s][s']", &self.states, vec![vec![states, states]]),
+            Some(_) => (
+                "[s], [s][a] or [s][a][s']",
+                &self.actions,
+                vec![
+                    vec![states, actions],
+                    vec![states, actions, states],
+                    vec![actions, states, states],
+                ],
+            ),
+        };
+        let wanted = format!("{wanted}, with {states} states and {actions} action(s)");
+        let fits = |array: &Array| array.is_list_of(states) || shapes.contains(&array.shape);
+        let axes = Axes { across: Some(across), ..Axes::of(&self.states) };
+        let array = table.joined(axes, &wanted, fits, warnings)?;
+        let (is_list, on_arrival) = (array.is_list_of(states), tables.pays_on_arrival);
+        require!(
+            is_list || !on_arrival,
+            "its shape is {:?}, and `reward_on` is for one reward for each state; remove that key",
+            array.shape
+        );
+        let is_lost = |&state: &usize| is_list && terminal[state] && array.values[state].abs() > 0.0;
+        let lost = (0..states).find(is_lost).filter(|_| !on_arrival).map(|state| {
+            format!(
+                "{} is terminal, so no step leaves it and its reward is never paid; to pay each \
+                 state's reward on entering it, set reward_on = \"arrival\" in [model]",
+                self.states.one(state)
+            )
+        });
+        table.tell(lost, warnings);
+
+        let chosen = tables.layout.filter(|_| states == actions);
+        let layout = layout(&array.shape, chosen, table.from_numpy)?;
+        for t in &mut self.list {
+            t.reward = array.values[match (layout, self.layout) {
+                _ if on_arrival => t.next,
+                _ if is_list => t.state,
+                (None, None) => t.state * states + t.next,
+                (None, Some(_)) => t.state * actions + t.action,
+                (Some(Layout::StateFirst), _) => (t.state * actions + t.action) * states + t.next,
+                (Some(Layout::ActionFirst), _) => (t.action * states + t.state) * states + t.next,
+            }];
+        }
+        self.has_rewards = true;
+        Ok(())
+    }
+
+    /// Refuses a reward that can occur and is not a finite number.
+    pub fn check_rewards(&self) -> Result<()> {
+        let Self { states, actions, .. } = self;
+        self.list.iter().try_for_each(|&Transition { state, action, next, reward, .. }| {
+            let place = || {
+                let (state, action, next) = (states.one(state), actions.one(action), states.one(next));
+                format!("the reward of {state}, {action}, next {next}")
+            };
+            finite(reward, place).map(drop)
+        })
+    }
+}
