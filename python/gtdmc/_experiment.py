@@ -1,7 +1,5 @@
 """An experiment as Python holds it, into what the library reads."""
 
-import hashlib
-import io
 import json
 import math
 import os
@@ -11,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._native import InputError
+from ._tables import is_table, table_of
 
 Experiment = str | os.PathLike[str] | Mapping[str, Any]
 # A path, or JSON with the arrays that it refers to. Either can be sent to another process.
@@ -35,9 +34,8 @@ def _plain(value: Any, key: str, arrays: list[bytes]) -> Any:
         return {k: _plain(v, f"{key}.{k}".lstrip("."), arrays) for k, v in value.items()}
     if is_list and key.startswith("sweep."):
         return [_plain(entry, key.removeprefix("sweep."), arrays) for entry in value]
-    # A list of matrices is how pymdptoolbox holds P, so its layout is as open as an array's.
-    if is_list and key.startswith("model.") and _holds_arrays(value):
-        return _attach(value, key, arrays)
+    if key.startswith("model.") and is_table(value):
+        return table_of(value, key, arrays)
     if is_list:
         return [_plain(entry, key, arrays) for entry in value]
     if isinstance(value, np.ndarray | np.generic):
@@ -50,20 +48,6 @@ def _plain(value: Any, key: str, arrays: list[bytes]) -> Any:
         return value
     kind = type(value).__name__
     raise InputError(f"{key}: it is a {kind}; it must be a number, text, a list or a NumPy array")
-
-
-def _holds_arrays(table: Any) -> bool:
-    return isinstance(table, np.ndarray) or any(isinstance(row, np.ndarray) for row in table)
-
-
-def _attach(table: Any, key: str, arrays: list[bytes]) -> dict[str, str]:
-    npy = io.BytesIO()
-    try:
-        np.save(npy, np.asarray(table).astype(float, casting="same_kind"))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{key}: it is no array of real numbers: {error}") from None
-    arrays.append(npy.getvalue())
-    return {"npy_sha256": hashlib.sha256(arrays[-1]).hexdigest()}
 
 
 def from_gymnasium(env: Any, **keys: Any) -> dict[str, Any]:

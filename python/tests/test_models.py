@@ -69,9 +69,7 @@ def test_numpy_values_go_anywhere_and_the_report_runs_again(untimed):
     assert untimed(gtdmc.run(report.to_dict()["experiment"])) == untimed(report)
 
 
-@pytest.mark.parametrize(
-    "table", [pandas.DataFrame([[1.0]]), np.array([[1j]]), [np.ones(1), np.ones(2)]]
-)
+@pytest.mark.parametrize("table", [{1.0}, np.array([[1j]]), [np.ones(1), np.ones(2)]])
 def test_what_is_no_table_is_refused_by_its_key(table):
     with pytest.raises(gtdmc.InputError, match="model.transitions"):
         case({"transitions": table})

@@ -56,16 +56,20 @@ fn assert_agrees(experiment: &str, trajectories: u64) -> [Value; 2] {
     for (leapt, real) in list(&reports[0]["cases"]).iter().zip(list(&reports[1]["cases"])) {
         let (leapt, real) = (&leapt["horizons"][1], &real["horizons"][1]);
         assert_eq!([&leapt["method"], &real["method"]], ["leapt", "simulated"]);
-        let errors = ["rmspbe", "rmsve", "distance", "value_distance"]
-            .map(|name| ["average", "last"].map(|at| [format!("/{name}/{at}"), format!("/{name}/{at}/quantiles/0")]));
+        let errors = ["rmspbe", "rmsve", "distance", "value_distance"].map(|name| {
+            ["average", "last"]
+                .map(|at| [format!("/{name}/{at}"), format!("/{name}/{at}/quantiles/0")])
+        });
         let all = errors.concat().into_iter().chain([["/gap".into(), "/quantiles/0".into()]]);
-        let taken = Vec::from_iter(all.filter(|at| real.pointer(&at[0]).is_some_and(|at| !at.is_null())));
+        let taken =
+            Vec::from_iter(all.filter(|at| real.pointer(&at[0]).is_some_and(|at| !at.is_null())));
         assert!(taken.len() >= 2);
         for [moments, first] in taken {
             let wanted = real.pointer(&moments).unwrap();
             let wanted = (number(&wanted["mean"]), number(&wanted["std_error"]));
             assert_mean(leapt.pointer(&moments).unwrap(), wanted, 5.0);
-            let [[one, a], [other, b]] = [leapt, real].map(|at| quantile(at.pointer(&first).unwrap()));
+            let [[one, a], [other, b]] =
+                [leapt, real].map(|at| quantile(at.pointer(&first).unwrap()));
             assert!((one - other).abs() <= 5.0 * a.hypot(b), "{experiment}{first}: {one} {other}");
         }
     }
@@ -105,7 +109,8 @@ fn the_bias_of_markov_sampling_comes_out_right() {
         sweep.sampling.kind = ['markov', 'iid']",
         2000,
     );
-    let distance = |case: usize| number(&leapt["cases"][case]["horizons"][1]["distance"]["average"]["mean"]);
+    let distance =
+        |case: usize| number(&leapt["cases"][case]["horizons"][1]["distance"]["average"]["mean"]);
     assert!(distance(0) > 5.0 * distance(1));
 }
 
@@ -115,7 +120,10 @@ fn a_leap_only_predicts() {
         "{GARNET}claims.false = {{ measure = 'gap', bound = 'ln(1 / delta) / T', when = 'T > 1e5' }}"
     ));
     let summary = folder.exits(0, "run e.toml -o r.json --set run.deltas=[0.1,1e-5]").0;
-    assert_says(&summary, &["1e18 (leapt)", "Gaussian approximation", "agrees with the simulation"]);
+    assert_says(
+        &summary,
+        &["1e18 (leapt)", "Gaussian approximation", "agrees with the simulation"],
+    );
     let report = folder.report("r.json");
     let methods = Value::from_iter(horizons(&report).iter().map(|at| at["method"].clone()));
     assert_eq!(methods, json!(["simulated", "simulated", "leapt", "leapt"]));
@@ -147,7 +155,8 @@ fn a_failed_check_withholds_the_verdicts() {
 
 #[test]
 fn threads_shards_and_more_trajectories_change_no_digit() {
-    let folder = Folder::with(&format!("{GARNET}sweep.algorithm.average = ['weighted', {{ tail = 0.5 }}]"));
+    let folder =
+        Folder::with(&format!("{GARNET}sweep.algorithm.average = ['weighted', {{ tail = 0.5 }}]"));
     let whole = folder.json("run e.toml -o - --threads 1");
     assert_eq!(folder.json("run e.toml -o - --threads 3"), whole);
     for shard in 0..3 {

@@ -30,7 +30,8 @@ fn exact_quantiles([p, q]: [f64; 2], horizon: usize) -> impl Fn(f64) -> f64 {
         law = next;
     }
     let distance = |visits: usize| (visits as f64 / horizon as f64 - share).abs();
-    let mut atoms = Vec::from_iter(law.iter().enumerate().map(|(k, at)| (distance(k), at[0] + at[1])));
+    let mut atoms =
+        Vec::from_iter(law.iter().enumerate().map(|(k, at)| (distance(k), at[0] + at[1])));
     atoms.sort_by(|a, b| b.0.total_cmp(&a.0));
     move |delta| {
         let mut above = 0.0;
@@ -60,14 +61,20 @@ fn exact_quantiles_are_met_down_to_1e_12() {
         assert_close(&deltas.map(&exact), &known, 1e-5);
         experiment["run"]["deltas"] = json!(deltas);
         let horizon = &simulate(&experiment)["cases"][0]["horizons"][0];
-        assert_eq!((&horizon["method"], &horizon["split"]["islands"]), (&json!("split"), &json!(16)));
+        assert_eq!(
+            (&horizon["method"], &horizon["split"]["islands"]),
+            (&json!("split"), &json!(16))
+        );
         assert!(horizon["distance"]["last"]["mean"].is_null());
         for (i, delta) in deltas.into_iter().enumerate() {
             let error = number(&horizon["split"]["agreement"][i]["relative_error"]);
             let found = number(&horizon["distance"]["last"]["quantiles"][i]["value"]);
             let [least, most] = [6.0, -6.0].map(|errors| exact(delta * (errors * error).exp()));
             // A bin is 0.2% wide.
-            assert!(error < 0.5 && 0.998 * least <= found && found <= 1.002 * most, "{found} {error}");
+            assert!(
+                error < 0.5 && 0.998 * least <= found && found <= 1.002 * most,
+                "{found} {error}"
+            );
         }
         assert!(number(&list(&horizon["split"]["tail"]).last().unwrap()[1]) < 1e-12);
     }
@@ -80,14 +87,30 @@ fn every_kind_of_case_agrees_with_a_plain_run() {
     let rules = "sweep.algorithm.name = ['gtd', 'gtd2', 'td', 'tdc', 'tdrc', 'htd']";
     for (experiment, measure, iterate) in [
         (format!("{garnet}{rules}"), "rmspbe", "last"),
-        (format!("{garnet}sweep.algorithm.average = ['uniform', {{ tail = 0.3 }}]"), "gap", "average"),
-        (format!("{garnet}sweep.sampling = [{{ kind = 'iid' }}, {{ kind = 'sticky', stay = 0.7 }}]"), "distance", "average"),
-        (format!("{garnet}algorithm = {{ radius_x = 0.3, radius_y = 0.05, step.tuned = true }}"), "gap", "average"),
+        (
+            format!("{garnet}sweep.algorithm.average = ['uniform', {{ tail = 0.3 }}]"),
+            "gap",
+            "average",
+        ),
+        (
+            format!(
+                "{garnet}sweep.sampling = [{{ kind = 'iid' }}, {{ kind = 'sticky', stay = 0.7 }}]"
+            ),
+            "distance",
+            "average",
+        ),
+        (
+            format!("{garnet}algorithm = {{ radius_x = 0.3, radius_y = 0.05, step.tuned = true }}"),
+            "gap",
+            "average",
+        ),
         ("model = { name = 'garnet', states = 30, features = 20 }".into(), "rmsve", "last"),
         ("model = { name = 'metropolis', states = 20, dimension = 2 }".into(), "gap", "average"),
     ] {
         let with = |keys: &str| {
-            run(&format!("{experiment}\nrun = {{ horizons = [150], deltas = [0.002], bounds = [], {keys} }}"))
+            run(&format!(
+                "{experiment}\nrun = {{ horizons = [150], deltas = [0.002], bounds = [], {keys} }}"
+            ))
         };
         let plain = with(&format!("trajectories = 20_000, measures = ['{measure}']"));
         let split = with(&format!(
@@ -109,7 +132,8 @@ fn every_kind_of_case_agrees_with_a_plain_run() {
 fn a_false_sub_gaussian_claim_passes_a_plain_run_and_falls_to_splitting() {
     let mut experiment = running_mean([0.002, 0.998], 2000);
     let bound = "sqrt(2 * trace(Sigma) * ln(2 / delta) / T)";
-    experiment["claims"] = json!({ "c": { "measure": "distance", "iterate": "last", "bound": bound } });
+    experiment["claims"] =
+        json!({ "c": { "measure": "distance", "iterate": "last", "bound": bound } });
     let claimed = |delta: f64| (2.0 * 0.002 * 0.998 * (2.0 / delta).ln() / 2000.0).sqrt();
     let exact = exact_quantiles([0.002, 0.998], 2000);
     assert!(exact(0.01) < claimed(0.01) && exact(1e-9) > claimed(1e-9));
@@ -117,8 +141,13 @@ fn a_false_sub_gaussian_claim_passes_a_plain_run_and_falls_to_splitting() {
     let folder = Folder::new();
     folder.write("e.json", experiment.to_string());
     let verdicts = |status, options: &str| {
-        let report = untimed(folder.exits(status, &format!("run e.json -o - {options}")).0.as_bytes());
-        Value::from_iter(list(&report["cases"][0]["horizons"][0]["claims"]).iter().map(|at| at["verdict"].clone()))
+        let report =
+            untimed(folder.exits(status, &format!("run e.json -o - {options}")).0.as_bytes());
+        Value::from_iter(
+            list(&report["cases"][0]["horizons"][0]["claims"])
+                .iter()
+                .map(|at| at["verdict"].clone()),
+        )
     };
     assert_eq!(verdicts(0, "--set run.splitting=false --set run.deltas=[0.01]"), json!(["holds"]));
     assert_eq!(verdicts(3, "--set run.deltas=[0.01,1e-9]"), json!(["holds", "violated"]));
@@ -133,7 +162,10 @@ fn the_sharpest_true_bound_is_not_called_violated() {
     for (bound, is_violated) in [(bound, false), (0.85 * bound, true)] {
         experiment["claims"] = json!({ "c": { "measure": "distance", "iterate": "last", "statistic": "quantile", "bound": bound } });
         let report = simulate(&experiment);
-        assert_eq!(report["cases"][0]["horizons"][0]["claims"][0]["verdict"] == "violated", is_violated);
+        assert_eq!(
+            report["cases"][0]["horizons"][0]["claims"][0]["verdict"] == "violated",
+            is_violated
+        );
     }
 }
 
@@ -166,7 +198,9 @@ fn the_islands_say_when_they_disagree_and_a_plain_run_suggests_them() {
     let few = run("model.name = 'garnet'
         run = { splitting.island = 64, trajectories = 128, horizons = [100], deltas = [1e-9] }");
     assert_says(&warnings(&few), &["one island supplies"]);
-    let plain = run("model.name = 'garnet'\nrun = { trajectories = 100, horizons = [10], deltas = [1e-9] }");
+    let plain = run(
+        "model.name = 'garnet'\nrun = { trajectories = 100, horizons = [10], deltas = [1e-9] }",
+    );
     assert_says(&warnings(&plain), &["too few", "run.splitting"]);
 }
 
@@ -188,7 +222,10 @@ fn threads_shards_and_more_islands_change_no_digit() {
 #[test]
 fn every_output_says_that_it_was_split() {
     let folder = Folder::with(SMALL);
-    assert_says(&folder.exits(0, "run e.toml -o r.json").0, &["splitting", "6 islands", "approximate"]);
+    assert_says(
+        &folder.exits(0, "run e.toml -o r.json").0,
+        &["splitting", "6 islands", "approximate"],
+    );
     assert_says(&folder.exits(0, "table r.json -o -").0, &[",method\n", ",split\n"]);
     for (command, name) in [("table", "t.md"), ("plot", "q.svg"), ("plot --figure tail", "t.svg")] {
         folder.exits(0, &format!("{command} r.json -o {name}"));

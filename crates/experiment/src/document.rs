@@ -120,10 +120,10 @@ impl Experiment {
         Ok(())
     }
 
-    /// Takes an array as the bytes of a `.npy` file. A table refers to it as
+    /// Takes an array as the bytes of a `.npy` file, or of JSON with labels. A table refers to it as
     /// `{ npy_sha256 = "…" }`, with the hash of those bytes.
     pub fn attach(&mut self, npy: &[u8]) -> Result<()> {
-        let table = mdp::read::npy(npy).map_err(|error| error.within("an array"))?;
+        let table = mdp::read::bytes(npy).map_err(|error| error.within("an array"))?;
         self.attached.insert(format!("{:x}", Sha256::digest(npy)), table);
         Ok(())
     }
@@ -190,7 +190,7 @@ impl Experiment {
     /// Puts small attached arrays in place of their hashes.
     pub(crate) fn write_out_arrays(&self, value: &mut Value) {
         let attached = value.get("npy_sha256").and_then(|hash| self.attached.get(hash.as_str()?));
-        match (attached.map(Table::array), value) {
+        match (attached.and_then(Table::array), value) {
             (Some(array), value) if array.values().len() <= INLINE_ENTRIES => {
                 *value = nested(array.shape(), array.values())
             }
@@ -266,7 +266,9 @@ fn shared(values: &[&Value], written: Option<&Value>) -> Option<Value> {
 }
 
 fn nested(shape: &[usize], values: &[f64]) -> Value {
-    let Some((&length, inner)) = shape.split_first() else { return values[0].into() };
+    let Some((&length, inner)) = shape.split_first() else {
+        return if values[0] == f64::NEG_INFINITY { "-inf".into() } else { values[0].into() };
+    };
     let size: usize = inner.iter().product();
     (0..length).map(|i| nested(inner, &values[i * size..][..size])).collect()
 }

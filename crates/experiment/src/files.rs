@@ -8,17 +8,12 @@ use serde_json::Value;
 use crate::document::Experiment;
 use crate::store::folder_of;
 
-/// The keys of a model whose text is no path.
-const WORDS: [&str; 5] = ["name", "layout", "kind", "array", "npy_sha256"];
-
-/// The paths under a dotted key of the model.
-fn paths<'a>(key: &str, value: &'a Value) -> Vec<&'a str> {
+/// The paths under a key of the model.
+fn paths(value: &Value) -> Vec<&str> {
     match value {
-        Value::String(path) if !WORDS.contains(&key.rsplit('.').next().unwrap_or(key)) => {
-            Vec::from_iter((path != "one-hot").then_some(path.as_str()))
-        }
-        Value::Array(entries) => entries.iter().flat_map(|entry| paths(key, entry)).collect(),
-        Value::Object(members) => members.iter().flat_map(|(k, value)| paths(k, value)).collect(),
+        Value::String(text) if mdp::read::is_path(text) => vec![text],
+        Value::Array(entries) => entries.iter().flat_map(paths).collect(),
+        Value::Object(members) => members.values().flat_map(paths).collect(),
         _ => Vec::new(),
     }
 }
@@ -31,7 +26,7 @@ impl Experiment {
 
     fn model_files(&self) -> impl Iterator<Item = &str> {
         let keys = self.base.iter().chain(&self.sweep).filter(|(key, _)| key.starts_with("model"));
-        keys.flat_map(|(key, value)| paths(key, value))
+        keys.flat_map(|(_, value)| paths(value))
     }
 
     /// The experiment of the report in a file.

@@ -38,21 +38,32 @@ impl FeatureKind {
 }
 
 /// φ(s), one state a row. The rows of terminal states are zero.
-pub(crate) fn features(tables: &Tables, states: &Names, terminal: &[bool], warnings: &mut Vec<String>) -> Result<Matrix> {
-    let mut features = match tables.check("features", |table| from_table(table, states, terminal, warnings))? {
-        Some(features) => features,
-        None => {
-            let kind = tables.feature_kind.unwrap_or(FeatureKind::OneHot);
-            kind.build(terminal.len()).map_err(|error| error.within("features"))?
-        }
-    };
+pub(crate) fn features(
+    tables: &Tables,
+    states: &Names,
+    terminal: &[bool],
+    warnings: &mut Vec<String>,
+) -> Result<Matrix> {
+    let mut features =
+        match tables.check("features", |table| from_table(table, states, terminal, warnings))? {
+            Some(features) => features,
+            None => {
+                let kind = tables.feature_kind.unwrap_or(FeatureKind::OneHot);
+                kind.build(terminal.len()).map_err(|error| error.within("features"))?
+            }
+        };
     for state in (0..terminal.len()).filter(|&state| terminal[state]) {
         features.row_mut(state).fill(0.0);
     }
     Ok(features)
 }
 
-fn from_table(table: &Table, names: &Names, terminal: &[bool], warnings: &mut Vec<String>) -> Result<Matrix> {
+fn from_table(
+    table: &Table,
+    names: &Names,
+    terminal: &[bool],
+    warnings: &mut Vec<String>,
+) -> Result<Matrix> {
     let states = terminal.len();
     let fits = |array: &Array| matches!(array.shape[..], [rows] | [rows, _] if rows == states);
     let wanted = format!("[s][d], a row for each of the {states} states");

@@ -46,8 +46,10 @@ impl Footprint {
                 200.0 * transitions + solved + traces as f64 * (64.0 * transitions + solved)
             }
         };
-        let entries: usize =
-            KEYS.iter().filter_map(|key| Some(shape(tables.get(key)?).iter().product::<usize>())).sum();
+        let entries: usize = KEYS
+            .iter()
+            .filter_map(|key| Some(shape(tables.get(key)?).iter().product::<usize>()))
+            .sum();
         Self {
             kept: self.kept + kept + copy + 40.0 * transitions * samplings as f64,
             passing: self.passing.max((8.0 * entries as f64).max(24.0 * states * states) - copy),

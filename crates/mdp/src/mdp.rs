@@ -71,7 +71,8 @@ impl Mdp {
             Some(next) => row[next] += step.probability,
             None => restart.iter().for_each(|&(next, p)| row[next] += step.probability * p),
         });
-        let chain = Chain::new(&rows, start.as_ref(), &names).map_err(|error| error.within(&source))?;
+        let chain =
+            Chain::new(&rows, start.as_ref(), &names).map_err(|error| error.within(&source))?;
         let position = |state: usize| chain.states.binary_search(&state);
         let (steps, unreached): (Vec<Step>, _) =
             steps.iter().partition(|s| position(s.state).is_ok());
@@ -149,7 +150,12 @@ fn terminal(table: &Table, states: &Names, warnings: &mut Vec<String>) -> Result
     Ok(terminal)
 }
 
-fn start(table: &Table, states: &Names, terminal: &[bool], warnings: &mut Vec<String>) -> Result<Law> {
+fn start(
+    table: &Table,
+    states: &Names,
+    terminal: &[bool],
+    warnings: &mut Vec<String>,
+) -> Result<Law> {
     let start = sparse(&probability::start(table, states, warnings)?);
     for &(state, p) in &start {
         require!(
@@ -168,7 +174,8 @@ fn steps(
     terminal: &[bool],
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Step>> {
-    let rewards = tables.check("rewards", |table| transitions.set_rewards(table, tables, terminal, warnings))?;
+    let rewards = tables
+        .check("rewards", |table| transitions.set_rewards(table, tables, terminal, warnings))?;
     require!(
         rewards.is_some() || !tables.pays_on_arrival,
         "model.reward_on: it needs `rewards`, with one for each state"

@@ -153,13 +153,15 @@ pub(crate) fn unprefixed<'a>(labels: &[&'a str]) -> Vec<&'a str> {
     let split = |label: &'a str| label.split_once([' ', '_', '.', ':']);
     let first = labels.first().and_then(|label| split(label)).map(|parts| parts.0);
     let prefix = first.filter(|word| word.starts_with(char::is_alphabetic));
-    let rest = |label: &&'a str| split(label).filter(|at| Some(at.0) == prefix).map(|at| at.1.trim());
+    let rest =
+        |label: &&'a str| split(label).filter(|at| Some(at.0) == prefix).map(|at| at.1.trim());
     labels.iter().map(rest).collect::<Option<_>>().unwrap_or_else(|| labels.to_vec())
 }
 
 /// If labels are 0, 1, 2, … or 1, 2, 3, … in some order, the position of each.
 pub(crate) fn count(labels: &[&str]) -> Option<Vec<usize>> {
-    let numbers: Vec<usize> = labels.iter().map(|label| whole(&gist(label))).collect::<Option<_>>()?;
+    let numbers: Vec<usize> =
+        labels.iter().map(|label| whole(&gist(label))).collect::<Option<_>>()?;
     let mut sorted = numbers.clone();
     sorted.sort_unstable();
     let first = sorted.first().copied().filter(|first| *first <= 1)?;

@@ -19,7 +19,7 @@ pub(crate) fn policies(
     let behavior = match tables.check("behavior", |table| choices.policy(table, warnings))? {
         Some(behavior) => behavior,
         None => {
-            let barred = |&(state, action): &_| !terminal[state] && !choices.has(state, action);
+            let barred = |&(state, action): &(usize, usize)| !terminal[state] && !choices.has(state, action);
             let note = choices.pairs().find(barred).map(|(state, action)| {
                 format!(
                     "{} action(s) have no transitions or a reward of -inf, first {} in {}; the \
@@ -104,12 +104,21 @@ impl Choices<'_> {
         let named = table.named(actions, Some(states), warnings)?;
         let array = match &named {
             Some(named) => {
-                require!(named.len() == states.count, "it has {} actions; it must be {wanted}", named.len());
+                require!(
+                    named.len() == states.count,
+                    "it has {} actions; it must be {wanted}",
+                    named.len()
+                );
                 Default::default()
             }
             None => {
                 let axes = Axes { across: Some(actions), is_policy: true, ..Axes::of(states) };
-                table.joined(axes, &wanted, |a| is_table(a) || a.is_list_of(states.count), warnings)?
+                table.joined(
+                    axes,
+                    &wanted,
+                    |a| is_table(a) || a.is_list_of(states.count),
+                    warnings,
+                )?
             }
         };
         let epsilon = table.epsilon.unwrap_or(0.0);
@@ -120,7 +129,9 @@ impl Choices<'_> {
             let row = policy.row_mut(state);
             if is_table(&array) {
                 // People leave the cell of an infeasible action empty.
-                let entry = |(a, &p): (usize, &f64)| if p.is_nan() && !self.has(state, a) { 0.0 } else { p };
+                let entry = |(a, &p): (usize, &f64)| {
+                    if p.is_nan() && !self.has(state, a) { 0.0 } else { p }
+                };
                 let given = Vec::from_iter(array.row(state).iter().enumerate().map(entry));
                 let name = || format!("the row of {}", states.one(state));
                 row.copy_from_slice(&rows.rescale(&given, actions, name)?);
@@ -133,7 +144,8 @@ impl Choices<'_> {
                 self.share(state, epsilon, row);
                 row[action] += 1.0 - epsilon;
             }
-            if let Some(action) = (0..actions.count).find(|&a| row[a] > 0.0 && !self.has(state, a)) {
+            if let Some(action) = (0..actions.count).find(|&a| row[a] > 0.0 && !self.has(state, a))
+            {
                 refuse!(
                     "in {} it takes {}, which has no transitions there or a reward of -inf",
                     states.one(state),

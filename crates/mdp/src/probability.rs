@@ -55,7 +55,12 @@ impl Rows {
     }
 
     /// A whole row, rescaled.
-    pub fn rescale(&mut self, row: &[f64], of: &Names, name: impl Fn() -> String) -> Result<Vec<f64>> {
+    pub fn rescale(
+        &mut self,
+        row: &[f64],
+        of: &Names,
+        name: impl Fn() -> String,
+    ) -> Result<Vec<f64>> {
         let row = row.iter().copied().map(clamped);
         let sum = sum(row.clone().enumerate(), of, &name)?;
         self.check(sum, name)?;

@@ -37,7 +37,8 @@ impl Transitions<'_> {
             "its shape is {:?}, and `reward_on` is for one reward for each state; remove that key",
             array.shape
         );
-        let is_lost = |&state: &usize| is_list && terminal[state] && array.values[state].abs() > 0.0;
+        let is_lost =
+            |&state: &usize| is_list && terminal[state] && array.values[state].abs() > 0.0;
         let lost = (0..states).find(is_lost).filter(|_| !on_arrival).map(|state| {
             format!(
                 "{} is terminal, so no step leaves it and its reward is never paid; to pay each \
@@ -68,7 +69,8 @@ impl Transitions<'_> {
         let Self { states, actions, .. } = self;
         self.list.iter().try_for_each(|&Transition { state, action, next, reward, .. }| {
             let place = || {
-                let (state, action, next) = (states.one(state), actions.one(action), states.one(next));
+                let (state, action, next) =
+                    (states.one(state), actions.one(action), states.one(next));
                 format!("the reward of {state}, {action}, next {next}")
             };
             finite(reward, place).map(drop)

@@ -9,7 +9,9 @@ use crate::chain::sparse;
 use crate::read::Axes;
 use crate::tables::check_count;
 use crate::transitions::Transitions;
-use crate::{Array, Error, Law, Names, Process, Result, Table, Tables, limits, probability, require};
+use crate::{
+    Array, Error, Law, Names, Process, Result, Table, Tables, limits, probability, require,
+};
 
 /// The coefficients of f(x, y) = ⟨b − Ax, y⟩ − ½ yᵀMy + ½ xᵀNx.
 #[derive(Clone, Debug)]
@@ -98,8 +100,9 @@ impl SaddleModel {
         })?;
         let a = a.ok_or_else(|| needed("A"))?;
         let (m, n) = (a.shape[1], a.shape[2]);
-        let b =
-            tables.check("b", |table| numbers(table, names, &[states, m], warnings))?.ok_or_else(|| needed("b"))?;
+        let b = tables
+            .check("b", |table| numbers(table, names, &[states, m], warnings))?
+            .ok_or_else(|| needed("b"))?;
         let ms = tables.check("M", |table| symmetric(table, names, m))?;
         let ns = tables.check("N", |table| symmetric(table, names, n))?;
         require!(
@@ -156,11 +159,17 @@ impl Process {
             rows[same[0].state].push((same[0].next, same.iter().map(|t| t.probability).sum()));
         }
         let start = tables.check("start", |table| probability::start(table, &states, warnings))?;
-        Self::of_states(&rows, start.as_deref().map(sparse).as_ref(), states).map_err(|e| e.within(source))
+        Self::of_states(&rows, start.as_deref().map(sparse).as_ref(), states)
+            .map_err(|e| e.within(source))
     }
 }
 
-fn numbers<'a>(table: &'a Table, states: &Names, shape: &[usize], warnings: &mut Vec<String>) -> Result<Cow<'a, Array>> {
+fn numbers<'a>(
+    table: &'a Table,
+    states: &Names,
+    shape: &[usize],
+    warnings: &mut Vec<String>,
+) -> Result<Cow<'a, Array>> {
     let wanted = format!("{shape:?}, to match `A`");
     let array = table.joined(Axes::of(states), &wanted, |array| array.shape == shape, warnings)?;
     for state in 0..shape[0] {

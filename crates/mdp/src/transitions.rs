@@ -44,7 +44,8 @@ impl<'a> Transitions<'a> {
             true => Self::sparse(table, tables, &mut notes),
             false => Self::dense(table, tables, &mut notes),
         })?;
-        let sparse = tables.check("transition_list", |table| Self::sparse(table, tables, &mut notes))?;
+        let sparse =
+            tables.check("transition_list", |table| Self::sparse(table, tables, &mut notes))?;
         let this = dense.or(sparse).ok_or_else(|| {
             Error("the model has no transitions: give `transitions` or `transition_list`".into())
         })?;
@@ -104,7 +105,8 @@ impl<'a> Transitions<'a> {
     }
 
     fn sparse(table: &'a Table, tables: &Tables, notes: &mut Vec<String>) -> Result<Self> {
-        let List { transitions: mut list, states, actions, has_rewards } = table.list(tables, notes)?;
+        let List { transitions: mut list, states, actions, has_rewards } =
+            table.list(tables, notes)?;
         list.iter_mut().for_each(|t| t.probability = clamped(t.probability));
         list.sort_by_key(|t| (t.state, t.action, t.next));
         if tables.normalize {
@@ -112,7 +114,8 @@ impl<'a> Transitions<'a> {
             let outcome = |t: &Transition| (t.state, t.action, t.next, t.reward.to_bits(), t.done);
             list.sort_by_key(outcome);
             list.dedup_by(|repeat, kept| {
-                let is_same = outcome(repeat) == outcome(kept) && repeat.probability.min(kept.probability) > 0.0;
+                let is_same = outcome(repeat) == outcome(kept)
+                    && repeat.probability.min(kept.probability) > 0.0;
                 kept.probability += if is_same { repeat.probability } else { 0.0 };
                 is_same
             });
@@ -157,7 +160,8 @@ impl<'a> Transitions<'a> {
             };
             was_off |= !is_about_one(sum);
             if !*normalize || length == 0 {
-                rows.check(sum, name).map_err(|e| Error(format!("{}: {e}. {hint}", table.source)))?;
+                rows.check(sum, name)
+                    .map_err(|e| Error(format!("{}: {e}. {hint}", table.source)))?;
             }
             row.iter_mut().for_each(|t| t.probability /= sum);
         }
@@ -169,7 +173,11 @@ impl<'a> Transitions<'a> {
 }
 
 /// The layout of a table with three axes, two of which are states.
-pub(crate) fn layout(shape: &[usize], chosen: Option<Layout>, from_numpy: bool) -> Result<Option<Layout>> {
+pub(crate) fn layout(
+    shape: &[usize],
+    chosen: Option<Layout>,
+    from_numpy: bool,
+) -> Result<Option<Layout>> {
     let &[first, second, states] = shape else { return Ok(None) };
     Ok(Some(match (chosen, first == states, second == states) {
         (Some(Layout::StateFirst), false, _) => {

@@ -8,6 +8,9 @@ json_types! {
     /// The exact quantities. A run leaves the matrices out above 64 features.
     #[derive(Default)]
     pub struct Problem {
+        /// The names of the model's states, if it has any.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub states: Vec<String>,
         /// The stationary distribution, over the model's states.
         pub stationary: Vec<Real>,
         /// The period of the chain.

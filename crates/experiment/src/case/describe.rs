@@ -95,8 +95,9 @@ impl Case {
 }
 
 fn problem(setup: &Setup, with_matrices: bool) -> report::Problem {
-    let mdp::Process { chain, model_states, .. } = setup.facts.process();
+    let mdp::Process { chain, model_states, states, .. } = setup.facts.process();
     let problem = report::Problem {
+        states: states.names().to_vec(),
         stationary: reals(&chain.spread(&chain.stationary, *model_states)),
         period: chain.period,
         diameter: Real(setup.diameter()),

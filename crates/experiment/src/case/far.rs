@@ -90,10 +90,10 @@ pub(super) fn rare_samples(setup: &Setup, run: &Run) -> Vec<RareSample> {
     };
     let name = |sample: usize| match game.objective.mdp().map(|mdp| mdp.steps[sample]) {
         Some(mdp::Step { state, next, reward, .. }) => {
-            let next = next.map_or("the episode's end".into(), |next| format!("state {next}"));
-            format!("the move from state {state} to {next} with reward {reward}")
+            let next = next.map_or("the episode's end".into(), |next| process.states.one(next));
+            format!("the move from {} to {next} with reward {reward}", process.states.one(state))
         }
-        None => format!("state {}", chain.states[process.samples[sample].state]),
+        None => process.states.one(chain.states[process.samples[sample].state]),
     };
     let (support, mut rare) = (setup.sampling.support(process), Vec::new());
     for &t in &run.horizons {

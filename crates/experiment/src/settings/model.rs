@@ -3,10 +3,8 @@
 use std::borrow::Cow;
 
 use mdp::builtin::{self, Builtin};
-use mdp::read::{self, Choices};
-use mdp::{
-    Array, Error, FeatureKind, KEYS, Layout, Result, Table, Tables, refuse, require, unknown,
-};
+use mdp::read::{self, Choices, Decimal, Orient};
+use mdp::{Error, FeatureKind, KEYS, Layout, Result, Table, Tables, refuse, require, unknown};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -15,7 +13,7 @@ use super::parse::parse;
 use super::values::Whole;
 use crate::document::Experiment;
 
-const OWN_KEYS: [&str; 3] = ["file", "name", "layout"];
+const OWN_KEYS: [&str; 6] = ["file", "name", "layout", "normalize", "reward_on", "sheet"];
 
 /// Its keys depend on the built-in, so it stays a map.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +26,28 @@ enum LayoutName {
     ActionFirst,
 }
 
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum RewardOn {
+    Departure,
+    Arrival,
+}
+
+#[derive(Deserialize, JsonSchema)]
+enum DecimalName {
+    #[serde(rename = ".")]
+    Point,
+    #[serde(rename = ",")]
+    Comma,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum OrientName {
+    Columns,
+    Index,
+}
+
 /// A table that needs more than a path.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -36,10 +56,16 @@ struct TableSource {
     file: Option<String>,
     /// Which array of an archive, or which key of a JSON object.
     array: Option<String>,
-    /// Whether a text file's first row is labels.
+    /// Which sheet of a workbook.
+    sheet: Option<String>,
+    /// Whether the first row is labels.
     header: Option<bool>,
-    /// Whether a text file's first column is labels.
+    /// Whether the first column is labels.
     index: Option<bool>,
+    /// The mark before a fraction.
+    decimal: Option<DecimalName>,
+    /// Whether the outer keys of a JSON object of objects are its columns or its rows.
+    orient: Option<OrientName>,
     /// For a policy, the action in each state: a list, or a path.
     actions: Option<Value>,
     /// For such a policy, the probability of a uniformly drawn action instead.
@@ -83,9 +109,10 @@ impl ModelSettings {
             KEYS.contains(&key) && !(names.contains(&key) && value.is_number())
         };
 
+        let mut sheet = self.get::<String>("sheet")?;
         let mut tables = match (self.get::<String>("file")?, builtin) {
             (Some(_), Some(_)) => refuse!("model: it has both `file` and `name`; keep one"),
-            (Some(file), None) => read::model(&experiment.folder.join(file))?,
+            (Some(file), None) => read::model(&experiment.folder.join(file), sheet.take())?,
             (None, None) => Tables::default(),
             (None, Some(builtin)) => {
                 let values = parameters.iter().map(|parameter| {
@@ -111,14 +138,25 @@ impl ModelSettings {
             LayoutName::StateFirst => Layout::StateFirst,
             LayoutName::ActionFirst => Layout::ActionFirst,
         });
+        tables.normalize = self.get("normalize")?.unwrap_or(false);
+        tables.pays_on_arrival = self.get("reward_on")? == Some(RewardOn::Arrival);
         require!(
             !(self.0.contains_key("transitions") && self.0.contains_key("transition_list")),
             "model: it has both `transitions` and `transition_list`; keep one"
         );
         for (key, value) in self.0.iter().filter(|(key, value)| is_table(key, value)) {
-            set_table(&mut tables, key, value, experiment)
+            // With no `file`, the sheet is that of the transitions.
+            let sheet = sheet.take_if(|_| key.starts_with("transition") && value.is_string());
+            let value = sheet.map_or(Cow::Borrowed(value), |sheet| {
+                Cow::Owned(json!({ "file": value, "sheet": sheet }))
+            });
+            set_table(&mut tables, key, &value, experiment)
                 .map_err(|error| error.within(format!("model.{key}")))?;
         }
+        require!(
+            sheet.is_none(),
+            "model.sheet: it needs a `file`; a table takes {{ file = \"…\", sheet = \"…\" }}"
+        );
         Ok((tables, builtin))
     }
 
@@ -143,7 +181,11 @@ fn set_table(tables: &mut Tables, key: &str, value: &Value, experiment: &Experim
         );
         return Ok(());
     }
-    let mut table = table(value, experiment)?;
+    let is_name = |text: &str| ["terminal", "start"].contains(&key) && !read::is_path(text);
+    let mut table = match value.as_str() {
+        Some(text) if is_name(text) => read::inline(value)?,
+        _ => table(value, experiment)?,
+    };
     require!(
         table.epsilon.is_none() || ["behavior", "target"].contains(&key),
         "`actions` and `epsilon` are for policies only"
@@ -160,20 +202,36 @@ fn table(value: &Value, experiment: &Experiment) -> Result<Table> {
         Value::String(file) => {
             return read::table(&experiment.folder.join(file), &Choices::default());
         }
-        Value::Object(_) => parse(value)?,
-        _ => {
-            return Array::deserialize(value)
-                .map(Table::from)
-                .map_err(|error| Error(error.to_string()));
-        }
+        Value::Object(members) if !members.contains_key("data") => parse(value)?,
+        _ => return read::inline(value),
     };
-    let TableSource { file, array, header, index, actions, epsilon, npy_sha256 } = source;
+    let TableSource {
+        file,
+        array,
+        sheet,
+        header,
+        index,
+        decimal,
+        orient,
+        actions,
+        epsilon,
+        npy_sha256,
+    } = source;
+    let decimal = decimal.map(|name| match name {
+        DecimalName::Point => Decimal::Point,
+        DecimalName::Comma => Decimal::Comma,
+    });
+    let orient = orient.map(|name| match name {
+        OrientName::Columns => Orient::Columns,
+        OrientName::Index => Orient::Index,
+    });
+    let choices = Choices { array, sheet, header, index, decimal, orient };
     require!(
-        file.is_some() || array.is_none() && header.or(index).is_none(),
-        "`array`, `header` and `index` need a `file`"
+        file.is_some() || choices == Choices::default(),
+        "`array`, `sheet`, `header`, `index`, `decimal` and `orient` need a `file`"
     );
     let mut table = match (file, &actions, npy_sha256) {
-        (Some(file), None, None) => read::table(&experiment.folder.join(file), &Choices { array, header, index })?,
+        (Some(file), None, None) => read::table(&experiment.folder.join(file), &choices)?,
         (None, Some(actions), None) => table(actions, experiment)?,
         (None, None, Some(hash)) => experiment.attached.get(&hash).cloned().ok_or_else(|| {
             Error("it was a large array in memory, of which only the hash was kept; give the array again, or its file".into())
@@ -193,17 +251,28 @@ impl JsonSchema for ModelSettings {
         let (source, features) =
             (generator.subschema_for::<TableSource>(), generator.subschema_for::<FeatureSource>());
         let inline = json!({ "type": ["number", "array", "string"], "description": "The table itself, or its path." });
+        let list = json!({ "type": "array" });
+        let labelled = json!({
+            "type": "object",
+            "description": "A table with the labels of its rows and columns.",
+            "properties": { "index": list, "index_names": list, "columns": list, "data": list },
+            "required": ["data"],
+        });
         let mut properties = json!({
             "file": { "type": "string", "description": "The model's file, relative to the experiment's." },
             "name": { "enum": builtin::ALL.map(|builtin| builtin.name), "description": "A built-in model." },
             "layout": generator.subschema_for::<LayoutName>(),
+            "normalize": { "type": "boolean", "description": "Whether to divide each row of the transitions by its sum." },
+            "reward_on": generator.subschema_for::<RewardOn>(),
+            "sheet": { "type": "string", "description": "The sheet of a workbook that has several." },
         });
         for parameter in builtin::ALL.iter().flat_map(|builtin| builtin.parameters) {
             properties[parameter.name] =
                 json!({ "type": "number", "description": parameter.about });
         }
-        KEYS.iter().for_each(|key| properties[key] = json!({ "anyOf": [inline, source] }));
-        properties["features"] = json!({ "anyOf": [inline, source, features] });
+        KEYS.iter()
+            .for_each(|key| properties[key] = json!({ "anyOf": [inline, source, labelled] }));
+        properties["features"] = json!({ "anyOf": [inline, source, labelled, features] });
         json_schema!({ "type": "object", "properties": properties, "additionalProperties": false })
     }
 }

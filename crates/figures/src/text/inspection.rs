@@ -27,7 +27,11 @@ pub fn inspection(report: &Report) -> String {
 }
 
 fn vector(entries: &[Real]) -> String {
-    let shown: Vec<String> = entries.iter().take(ENTRIES).map(|&entry| figures(entry, 4)).collect();
+    first_few(entries, |&entry| figures(entry, 4))
+}
+
+fn first_few<T>(entries: &[T], show: impl Fn(&T) -> String) -> String {
+    let shown: Vec<String> = entries.iter().take(ENTRIES).map(show).collect();
     let more = if entries.len() > ENTRIES {
         format!(", … {} in all", entries.len())
     } else {
@@ -40,6 +44,7 @@ fn quantities(case: &Case) -> String {
     let problem = &case.problem;
     let number = |number: Real| number.get().map(|_| figures(number, 4));
     let rows = [
+        ("states", problem.states.first().map(|_| first_few(&problem.states, String::clone))),
         ("π", Some(vector(&problem.stationary))),
         ("V", problem.value.as_deref().map(vector)),
         ("b", problem.b.as_deref().map(vector)),

@@ -104,9 +104,8 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
         let distinct: HashSet<_> = names.iter().filter(|name| !name.is_empty()).collect();
         (above[at].cells.len(), names.iter().any(|name| id_rank(name) > 0), distinct.len())
     };
-    let worded = (0..above.len()).filter_map(|at| {
-        Some((at, names(sheet, &above[at], body, wide).filter(covers)?))
-    });
+    let worded = (0..above.len())
+        .filter_map(|at| Some((at, names(sheet, &above[at], body, wide).filter(covers)?)));
     if let Some((at, names)) = worded.max_by_key(|(at, names)| worth(*at, names)) {
         // A row that holds only its label is data, as a terminal state's may be.
         let is_units = |row: &&Row| {
@@ -128,10 +127,13 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
         || first.len() < wide && count(&first).is_some()
         || pairs.any(|(name, cell)| sheet.is_word(name) && sheet.is_number(cell));
     let numbers = &first[usize::from(sheet.is_word(first[0]))..];
-    let numbers: Vec<usize> = numbers.iter().map(|n| whole(n)).collect::<Option<_>>().unwrap_or_default();
+    let numbers: Vec<usize> =
+        numbers.iter().map(|n| whole(n)).collect::<Option<_>>().unwrap_or_default();
     Ok(match sheet.header.or(is_header.then_some(true)) {
         Some(true) => vec![headed()?],
-        None if first.iter().all(|cell| !cell.contains('.')) && numbers.iter().copied().eq(0..numbers.len().max(1)) => {
+        None if first.iter().all(|cell| !cell.contains('.'))
+            && numbers.iter().copied().eq(0..numbers.len().max(1)) =>
+        {
             vec![Frame { may_lack_a_row: sheet.blanks == 1, ..plain()? }, headed()?]
         }
         None if numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b) => {
@@ -171,7 +173,12 @@ pub(super) fn id_rank(name: &str) -> u8 {
 }
 
 impl<'a> Frame<'a> {
-    fn new(sheet: &'a Sheet, header: Vec<&'a str>, rows: &'a [Row], note: Option<String>) -> Result<Self> {
+    fn new(
+        sheet: &'a Sheet,
+        header: Vec<&'a str>,
+        rows: &'a [Row],
+        note: Option<String>,
+    ) -> Result<Self> {
         Ok(Self {
             sheet,
             header,
@@ -225,7 +232,8 @@ impl<'a> Frame<'a> {
         let is_name = |cell: &str| !cell.is_empty() && number(cell).is_none() && is_known(cell);
         let id = self.header.get(column).map_or(0, |name| id_rank(name));
         // A matrix's own states may be called `id` or `name`.
-        let is_id = id > 0 && (is_first || words || sheet.index.is_none() && !(is_matrix && id == 4));
+        let is_id =
+            id > 0 && (is_first || words || sheet.index.is_none() && !(is_matrix && id == 4));
         let is_corner = || match &self.header[..] {
             ["", ..] => true,
             [corner, rest @ ..] => {

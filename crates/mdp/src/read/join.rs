@@ -29,7 +29,11 @@ impl<'a> Axes<'a> {
 
 impl Table {
     /// Its numbers with any labels left off, if they `fit`. `wanted` describes what does.
-    pub(crate) fn numbers(&self, wanted: &str, fits: impl Fn(&Array) -> bool) -> Result<Cow<'_, Array>> {
+    pub(crate) fn numbers(
+        &self,
+        wanted: &str,
+        fits: impl Fn(&Array) -> bool,
+    ) -> Result<Cow<'_, Array>> {
         match &self.content {
             Content::Numbers(array) => check(array, wanted, &fits).map(|()| Cow::Borrowed(array)),
             Content::Names(_) => refuse!("it holds words; it must be {wanted}"),
@@ -57,7 +61,11 @@ impl Table {
             let (array, fit) = join(frame, axes)?;
             check(&array, wanted, &fits).map(|()| (array, fit))
         })?;
-        require!(!frame.may_lack_a_row, "it has an empty row, and {}", labels_or_data("row", "header"));
+        require!(
+            !frame.may_lack_a_row,
+            "it has an empty row, and {}",
+            labels_or_data("row", "header")
+        );
         if frame.sheet.may_be_split && !axes.is_policy {
             require!(frame.index.is_none(), "{SPLIT}");
             if frame.cells(1).any(|cell| !["0", "1"].contains(&cell)) {
@@ -115,15 +123,23 @@ fn check(array: &Array, wanted: &str, fits: impl Fn(&Array) -> bool) -> Result<(
     }
 }
 
-fn join(frame: &mut Frame<'_>, Axes { states, across, absent, .. }: Axes<'_>) -> Result<(Array, Fit)> {
+fn join(
+    frame: &mut Frame<'_>,
+    Axes { states, across, absent, .. }: Axes<'_>,
+) -> Result<(Array, Fit)> {
     let (array, mut labels, mut names) = (frame.array()?, frame.labels(), frame.names());
     let [mut height, mut width] = [array.shape[0], array.shape[1]];
     let is_a_state = labels.first().is_some_and(|label| states.find(label).is_some());
-    if height == 1 && states.count > 1 && !names.is_empty() && (width == states.count || width > 1 && !is_a_state) {
+    if height == 1
+        && states.count > 1
+        && !names.is_empty()
+        && (width == states.count || width > 1 && !is_a_state)
+    {
         // One row under the states' names is a column.
         (labels, names, height, width) = (names, Vec::new(), width, 1);
     }
-    let (notes, is_unnamed) = (frame.notes.len(), frame.index.is_some_and(|j| frame.header.get(j) == Some(&"")));
+    let (notes, is_unnamed) =
+        (frame.notes.len(), frame.index.is_some_and(|j| frame.header.get(j) == Some(&"")));
     let (rows, all_rows) = match labels.is_empty() {
         true => ((0..height).collect(), height),
         false => (places(&labels, states, is_unnamed, &mut frame.notes)?, states.count),
@@ -133,21 +149,34 @@ fn join(frame: &mut Frame<'_>, Axes { states, across, absent, .. }: Axes<'_>) ->
     let (columns, all_columns) = match across.filter(|_| names.len() > 1) {
         None => ((0..width).collect(), width),
         Some(across) => match names.iter().map(like_rows).collect::<Option<Vec<_>>>() {
-            Some(columns) if across.noun == states.noun && repeated(&columns).is_none() => (columns, across.count),
+            Some(columns) if across.noun == states.noun && repeated(&columns).is_none() => {
+                (columns, across.count)
+            }
             // Where actions have no names, a header's words are only for people.
             _ => (places(&names, across, false, &mut Vec::new())?, across.count),
         },
     };
     let is_whole = [all_rows, all_columns] == [height, width];
-    require!(is_whole || frame.is_only, "its shape is {:?}, with {} states", array.shape, states.count);
+    require!(
+        is_whole || frame.is_only,
+        "its shape is {:?}, with {} states",
+        array.shape,
+        states.count
+    );
     let fit = if is_whole && notes == frame.notes.len() { Fit::Exact } else { Fit::Loose };
     Ok((spread(&array.values, (&rows, &columns), [all_rows, all_columns], absent)?, fit))
 }
 
 /// The position that each label names. Labels that are of another kind than the names go in order,
 /// as does a rising index that `is_unnamed`.
-fn places(labels: &[&str], names: &Names, is_unnamed: bool, notes: &mut Vec<String>) -> Result<Vec<usize>> {
-    let find = |labels: &[&str]| labels.iter().map(|label| names.find(label)).collect::<Option<Vec<_>>>();
+fn places(
+    labels: &[&str],
+    names: &Names,
+    is_unnamed: bool,
+    notes: &mut Vec<String>,
+) -> Result<Vec<usize>> {
+    let find =
+        |labels: &[&str]| labels.iter().map(|label| names.find(label)).collect::<Option<Vec<_>>>();
     let (noun, is_named) = (names.noun, !names.names().is_empty());
     if let Some(places) = find(labels).or_else(|| find(&unprefixed(labels)).filter(|_| is_named)) {
         return match repeated(&places) {
@@ -164,7 +193,9 @@ fn places(labels: &[&str], names: &Names, is_unnamed: bool, notes: &mut Vec<Stri
     };
     match count(labels) {
         _ if labels.len() != names.count => {}
-        Some(places) if !is_named || places.is_sorted() && (are_strangers || is_unnamed) => return Ok(places),
+        Some(places) if !is_named || places.is_sorted() && (are_strangers || is_unnamed) => {
+            return Ok(places);
+        }
         Some(places) if places.is_sorted() && labels[0] == "0" => return Ok(places),
         _ if in_order => {
             notes.push(format!(
@@ -198,7 +229,10 @@ pub(super) fn spread(
 ) -> Result<Array> {
     let mut all = vec![absent; Array::check_shape(&shape)?];
     for (row, values) in rows.iter().zip(values.chunks(columns.len())) {
-        columns.iter().zip(values).for_each(|(column, value)| all[row * shape[1] + column] = *value);
+        columns
+            .iter()
+            .zip(values)
+            .for_each(|(column, value)| all[row * shape[1] + column] = *value);
     }
     Ok(Array::new(&shape, all))
 }
@@ -215,7 +249,8 @@ fn words<'a>(
     let end = &sheet.rows[sheet.rows.len() - 1];
     let is_full = |row: &&Row| row.cells.len() == end.cells.len() && row.filled().count() > 1;
     let last = Vec::from_iter(&sheet.rows.iter().rfind(is_full).unwrap_or(end).cells);
-    let has_numbers = last.iter().skip(usize::from(last.len() > 1)).any(|cell| sheet.is_number(cell));
+    let has_numbers =
+        last.iter().skip(usize::from(last.len() > 1)).any(|cell| sheet.is_number(cell));
     if has_numbers || names.names().is_empty() {
         return Ok(None);
     }

@@ -54,7 +54,8 @@ pub fn model(text: &str) -> Result<Tables> {
     }
     let Members(members) = serde_json::from_str(text).map_err(cause)?;
     let is_key = |name: &str| crate::KEYS.contains(&key_of(name, |_| false));
-    let is_model = members.iter().any(|at| at.0 == "transitions") && members.iter().all(|at| is_key(&at.0));
+    let is_model =
+        members.iter().any(|at| at.0 == "transitions") && members.iter().all(|at| is_key(&at.0));
     if !is_model && pandas::is_table(&members) {
         return whole();
     }
@@ -74,7 +75,10 @@ pub fn model(text: &str) -> Result<Tables> {
         tables.set(key, Table::default())?;
         let table = content(value, None).map_err(|error| error.within(name))?.into();
         // pymdptoolbox's P is not state-first, as other nested lists are.
-        tables.set(key, Table { from_numpy: name != key && members.iter().any(|at| at.0 == "P"), ..table })?;
+        tables.set(
+            key,
+            Table { from_numpy: name != key && members.iter().any(|at| at.0 == "P"), ..table },
+        )?;
     }
     Ok(tables)
 }
@@ -96,12 +100,15 @@ fn content(value: &RawValue, orient: Option<Orient>) -> Result<Content> {
         Ok(array) => return Ok(Content::Numbers(array)),
         Err(refusal) => refusal,
     };
-    if let Ok(names) = parse(value, "").or_else(|_| parse(value, "").map(|name: String| vec![name])) {
+    if let Ok(names) = parse(value, "").or_else(|_| parse(value, "").map(|name: String| vec![name]))
+    {
         return Ok(Content::Names(names));
     }
     let first = parse::<Vec<&RawValue>>(value, "").ok().and_then(|rows| rows.first().copied());
     let is_word = |cell: &String| cell.starts_with(char::is_alphabetic);
-    let has_words = |row: &RawValue| row.get().starts_with('[') && pandas::cells(row).is_ok_and(|row| row.iter().any(is_word));
+    let has_words = |row: &RawValue| {
+        row.get().starts_with('[') && pandas::cells(row).is_ok_and(|row| row.iter().any(is_word))
+    };
     match first.unwrap_or(value).get().starts_with('{') || first.is_some_and(has_words) {
         true => pandas::sheets(value, orient).map(Content::Sheets),
         false => Err(refusal),

@@ -11,7 +11,8 @@ use crate::transitions::Transition;
 use crate::{Array, Error, Names, Result, Table, Tables, limits, refuse, require, unknown};
 
 /// The columns, in the order that they have with no header.
-const COLUMNS: [&str; 7] = ["state", "action", "next_state", "probability", "reward", "done", "count"];
+const COLUMNS: [&str; 7] =
+    ["state", "action", "next_state", "probability", "reward", "done", "count"];
 /// What a header may call each of them, as keys. The first that it has is taken.
 const KEYS: [&str; 7] = [
     "state s from fromstate statefrom idstatefrom currentstate current source origin obs observation",
@@ -77,7 +78,8 @@ impl Table {
             }
             (Content::Sheets(sheets), _) => distinct(&sheets[0], 0),
             (Content::Numbers(list), _) => {
-                let states = list.values.iter().step_by(list.shape.get(1).map_or(1, |w| *w.max(&1)));
+                let states =
+                    list.values.iter().step_by(list.shape.get(1).map_or(1, |w| *w.max(&1)));
                 (1.0 + linalg::largest(states.copied())) as usize
             }
             (Content::Names(_), _) => 0,
@@ -99,7 +101,8 @@ impl Table {
                 (frame.sheet, frame.rows, in_order(&columns))
             }
             _ => {
-                let array = self.numbers(&wanted, |array| matches!(array.shape[..], [1.., 4..=6]))?;
+                let array =
+                    self.numbers(&wanted, |array| matches!(array.shape[..], [(1..), 4..=6]))?;
                 return of_numbers(&array, tables);
             }
         };
@@ -118,12 +121,19 @@ fn headed<'a>(sheet: &'a Sheet, at: usize, notes: &mut Vec<String>) -> Result<(&
         let is_unit = |cell: &str| cell.is_empty() || cell == "-" || cell.starts_with(['(', '[']);
         !sheet.has_number(row) && row.cells.iter().filter(|cell| is_unit(cell)).count() > 1
     };
-    let units = usize::from(matches!(below, [first, .., last] if is_units(first) && sheet.has_number(last)));
-    notes.extend(sheet.notes.iter().cloned().chain(skipped(sheet.rows[..at].iter().chain(&below[..units]))));
+    let units = usize::from(
+        matches!(below, [first, .., last] if is_units(first) && sheet.has_number(last)),
+    );
+    notes.extend(
+        sheet.notes.iter().cloned().chain(skipped(sheet.rows[..at].iter().chain(&below[..units]))),
+    );
     let (rows, Row { line, cells }) = (&below[units..], &sheet.rows[at]);
     let (count, width) = (cells.len(), width(rows)?);
     require!(
-        count == width || count + 1 == width && rows.iter().all(|row| whole(&row.cells[0]).is_some()) && rows.windows(2).all(|pair| pair[0].cells[0] != pair[1].cells[0]),
+        count == width
+            || count + 1 == width
+                && rows.iter().all(|row| whole(&row.cells[0]).is_some())
+                && rows.windows(2).all(|pair| pair[0].cells[0] != pair[1].cells[0]),
         "the header on line {line} has {count} cells, where the rows below have {width}"
     );
     // R leaves out the corner over its index.
@@ -155,15 +165,29 @@ fn bare(frame: &mut Frame<'_>) -> Result<(Vec<usize>, Fit)> {
     );
     // Words in the first column are states, and not an index.
     let first = &frame.rows[0].cells;
-    let columns = Vec::from_iter(usize::from(frame.index == Some(0) && !frame.sheet.is_word(&first[0]))..first.len());
+    let columns = Vec::from_iter(
+        usize::from(frame.index == Some(0) && !frame.sheet.is_word(&first[0]))..first.len(),
+    );
     // A first row of 0, 1, 2, 3 is a header: 3 is no probability.
-    if !(4..=6).contains(&columns.len()) || frame.header.is_empty() && first.iter().take(4).eq(["0", "1", "2", "3"]) {
-        refuse!("it has {} columns and no header; it must be rows of {}", columns.len(), COLUMNS[..6].join(", "));
+    if !(4..=6).contains(&columns.len())
+        || frame.header.is_empty() && first.iter().take(4).eq(["0", "1", "2", "3"])
+    {
+        refuse!(
+            "it has {} columns and no header; it must be rows of {}",
+            columns.len(),
+            COLUMNS[..6].join(", ")
+        );
     }
     Ok((columns, Fit::Exact))
 }
 
-fn of_cells(sheet: &Sheet, rows: &[Row], places: Places, tables: &Tables, notes: &mut Vec<String>) -> Result<List> {
+fn of_cells(
+    sheet: &Sheet,
+    rows: &[Row],
+    places: Places,
+    tables: &Tables,
+    notes: &mut Vec<String>,
+) -> Result<List> {
     check_count(rows.len(), "transitions", limits::TRANSITIONS)?;
     // Each spelling is looked up once, however long the log.
     let mut labels = [Vec::new(), Vec::new()];
@@ -181,17 +205,23 @@ fn of_cells(sheet: &Sheet, rows: &[Row], places: Places, tables: &Tables, notes:
             }
         }
     }
-    let (states, actions) = (states(&labels[0], tables)?, places[1].map(|_| actions(&labels[1], tables)).transpose()?);
+    let (states, actions) =
+        (states(&labels[0], tables)?, places[1].map(|_| actions(&labels[1], tables)).transpose()?);
     for (found, names) in found.iter_mut().zip([Some(&states), actions.as_ref()]) {
         let Some(names) = names else { continue };
         for (label, place) in found {
             *place = names.place(label)?;
         }
-        notes.extend(names.twins().map(|[a, b]| format!("`{a}` and `{b}` were taken for two {}s", names.noun)));
+        notes.extend(
+            names
+                .twins()
+                .map(|[a, b]| format!("`{a}` and `{b}` were taken for two {}s", names.noun)),
+        );
     }
     let transition = |row: &Row| {
         let place = |k: usize| places[k].map_or(0, |column| found[k % 2][&row.cells[column]]);
-        let value = |column: Option<usize>, usual| column.map_or(Ok(usual), |j| sheet.number(row, j));
+        let value =
+            |column: Option<usize>, usual| column.map_or(Ok(usual), |j| sheet.number(row, j));
         Ok(Transition {
             state: place(0),
             action: place(1),
@@ -218,7 +248,8 @@ fn of_numbers(array: &Array, tables: &Tables) -> Result<List> {
         }
         let mut count = 0;
         for (i, &k) in (0..height).flat_map(|i| columns.iter().map(move |k| (i, k))) {
-            count = count.max(1 + index(value(i, k), limit, || format!("{} in row {i}", COLUMNS[k]))?);
+            count =
+                count.max(1 + index(value(i, k), limit, || format!("{} in row {i}", COLUMNS[k]))?);
         }
         Ok::<_, Error>(Names::counted(noun, count))
     };
@@ -250,7 +281,9 @@ fn states(labels: &[impl AsRef<str>], tables: &Tables) -> Result<Names> {
 fn actions(labels: &[impl AsRef<str>], tables: &Tables) -> Result<Names> {
     let (names, behavior) = (Names::new("action", labels), tables.get("behavior"));
     let has_zero = names.find("0").is_some();
-    let fits = |table: &Table, count| has_zero || table.numbers("", |a| a.shape.get(1) == Some(&count)).is_ok();
+    let fits = |table: &Table, count| {
+        has_zero || table.numbers("", |a| a.shape.get(1) == Some(&count)).is_ok()
+    };
     self::names(names, limits::ACTIONS, |_, count| behavior.is_some_and(|table| fits(table, count)))
 }
 

@@ -10,7 +10,11 @@ use crate::tables::check_count;
 use crate::{Array, Error, Names, Result, Tables, limits, require};
 
 /// The square matrix in some sheets, and its states.
-pub(crate) fn matrix(sheets: &[Sheet], tables: &Tables, notes: &mut Vec<String>) -> Result<(Array, Names)> {
+pub(crate) fn matrix(
+    sheets: &[Sheet],
+    tables: &Tables,
+    notes: &mut Vec<String>,
+) -> Result<(Array, Names)> {
     let read = |frame: &mut Frame<'_>| {
         drop_totals(frame)?;
         let (array, states) = square(frame)?;
@@ -53,7 +57,10 @@ fn drop_totals(frame: &mut Frame<'_>) -> Result<()> {
     let (array, last) = (frame.array()?, frame.columns.len() - 1);
     let rows = || array.values.chunks(last + 1);
     // A state that is always entered half of the time would pass for a total.
-    if last > 0 && rows().all(|row| is_sum(row[last], &row[..last])) && rows().any(|row| row[last] > 0.6) {
+    if last > 0
+        && rows().all(|row| is_sum(row[last], &row[..last]))
+        && rows().any(|row| row[last] > 0.6)
+    {
         frame.columns.pop();
         if frame.rows.len() > 1 && frame.labels().pop().is_some_and(is_total) {
             frame.rows = &frame.rows[..frame.rows.len() - 1];
@@ -68,7 +75,8 @@ fn square(frame: &Frame<'_>) -> Result<(Array, Names)> {
     let is_square = array.shape[0] == array.shape[1];
     let has_words = |labels: &[&str]| labels.iter().all(|label| number(label).is_none());
     // Such rows are only pandas' or R's own index, so a chance match with a column means nothing.
-    let is_indexed = is_square && count(&rows).is_some_and(|order| order.is_sorted()) && has_words(&columns);
+    let is_indexed =
+        is_square && count(&rows).is_some_and(|order| order.is_sorted()) && has_words(&columns);
     let spellings = [(rows.clone(), columns.clone()), (unprefixed(&rows), unprefixed(&columns))];
     let shared = spellings.into_iter().find(|(rows, columns)| {
         let states = Names::new("state", rows);
@@ -83,7 +91,8 @@ fn square(frame: &Frame<'_>) -> Result<(Array, Names)> {
     );
     // With no label in common, the rows and the columns are the same states in the same order.
     let (rows, columns) = shared.unwrap_or_else(|| {
-        let labels = if rows.is_empty() || is_indexed && !columns.is_empty() { columns } else { rows };
+        let labels =
+            if rows.is_empty() || is_indexed && !columns.is_empty() { columns } else { rows };
         (labels.clone(), labels)
     });
     let named = Names::new("state", &rows);
@@ -101,7 +110,8 @@ fn square(frame: &Frame<'_>) -> Result<(Array, Names)> {
     let states = if is_rising || sorted.names().is_empty() { sorted } else { all };
     let places = |labels: &[&str], line: &str| {
         // A column is looked up as the row that it matched, where there is one.
-        let place = |label: &&str| states.place(named.find(label).map_or(label, |row| &named.names()[row]));
+        let place =
+            |label: &&str| states.place(named.find(label).map_or(label, |row| &named.names()[row]));
         let places: Vec<usize> = labels.iter().map(place).collect::<Result<_>>()?;
         match repeated(&places) {
             Some(twice) => Err(Error(format!("it has two {line}s for {}", states.one(twice)))),

@@ -32,10 +32,19 @@ use crate::{Array, Error, Result, Table, Tables, limits, refuse, require};
 
 /// Formats that are not read, each with the line of Python that converts it.
 const FOREIGN: [(&str, &str); 5] = [
-    ("mat", "numpy.savez(\"model.npz\", **{k: v.toarray() if scipy.sparse.issparse(v) else v for k, v in scipy.io.loadmat(FILE, squeeze_me=True).items() if k[0] != \"_\"})"),
+    (
+        "mat",
+        "numpy.savez(\"model.npz\", **{k: v.toarray() if scipy.sparse.issparse(v) else v for k, v in scipy.io.loadmat(FILE, squeeze_me=True).items() if k[0] != \"_\"})",
+    ),
     ("mtx", "scipy.sparse.save_npz(\"table.npz\", scipy.sparse.csr_array(scipy.io.mmread(FILE)))"),
-    ("pkl pickle", "numpy.save(\"table.npy\", numpy.asarray(pandas.read_pickle(FILE), dtype=float))"),
-    ("xls xlsb ods", "pandas.read_excel(FILE, header=None).to_csv(\"table.csv\", header=False, index=False)"),
+    (
+        "pkl pickle",
+        "pandas.DataFrame(pandas.read_pickle(FILE)).to_csv(\"table.csv\")",
+    ),
+    (
+        "xls xlsb ods",
+        "pandas.read_excel(FILE, header=None).to_csv(\"table.csv\", header=False, index=False)",
+    ),
     ("parquet", "pandas.read_parquet(FILE).to_csv(\"table.csv\")"),
 ];
 const EXTENSIONS: [&str; 8] = ["json", "npz", "npy", "csv", "tsv", "txt", "xlsx", "xlsm"];
@@ -91,7 +100,9 @@ pub fn table(path: &Path, choices: &Choices) -> Result<Table> {
 
 /// One table that is written out in an experiment.
 pub fn inline(value: &Value) -> Result<Table> {
-    Array::deserialize(value).map(Table::from).or_else(|_| json::table(&value.to_string(), &Choices::default()))
+    Array::deserialize(value)
+        .map(Table::from)
+        .or_else(|_| json::table(&value.to_string(), &Choices::default()))
 }
 
 /// One table from the bytes of a `.npy` file, or of a JSON object with labels.
@@ -134,7 +145,11 @@ fn read_table(path: &Path, choices: &Choices) -> Result<Table> {
         (sheet.is_some(), "`sheet` is", &["xlsx", "xlsm"]),
         (orient.is_some(), "`orient` is", &["json"]),
     ] {
-        require!(!is_given || files.contains(&extension.as_str()), "{keys} for .{} files only", files.join(", ."));
+        require!(
+            !is_given || files.contains(&extension.as_str()),
+            "{keys} for .{} files only",
+            files.join(", .")
+        );
     }
     let cells = |sheet| Table::from(Content::Sheets(vec![sheet]));
     match extension.as_str() {

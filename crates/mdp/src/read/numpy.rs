@@ -133,7 +133,8 @@ pub fn model(path: &Path) -> Result<Tables> {
     if archive.is_sparse() {
         return transitions(member(path, None)?);
     }
-    let (mut tables, mut unused, mut names) = (Tables::default(), Vec::new(), archive.names.clone());
+    let (mut tables, mut unused, mut names) =
+        (Tables::default(), Vec::new(), archive.names.clone());
     const PAIRS: [&str; 4] = ["Q", "R", "s_indices", "a_indices"];
     if PAIRS.iter().all(|name| archive.has(name)) {
         tables = tables.with("transition_list", archive.pairs()?);

@@ -35,7 +35,8 @@ pub(super) fn sheets(value: &RawValue, orient: Option<Orient>) -> Result<Vec<She
     }
     let Members(members) = parse(value, "")?;
     if let Some(data) = member(&members, "data").filter(|data| data.get().starts_with('[')) {
-        let sheet = if member(&members, "schema").is_some() { rows(data) } else { split(&members, data) };
+        let sheet =
+            if member(&members, "schema").is_some() { rows(data) } else { split(&members, data) };
         return Ok(vec![sheet?]);
     }
     if !members.iter().any(|at| is_nested(at.1)) {
@@ -73,11 +74,16 @@ fn split(members: &[(String, &RawValue)], data: &RawValue) -> Result<Sheet> {
     if let Some((key, _)) = members.iter().find(|at| !KNOWN.contains(&at.0.as_str())) {
         return Err(crate::unknown("key", key, &KNOWN));
     }
-    let labels = |key| member(members, key).map(cells).transpose().map_err(|error| error.within(key));
-    let mut grid: Grid = parse::<Vec<_>>(data, "data")?.into_iter().map(cells).collect::<Result<_>>()?;
+    let labels =
+        |key| member(members, key).map(cells).transpose().map_err(|error| error.within(key));
+    let mut grid: Grid =
+        parse::<Vec<_>>(data, "data")?.into_iter().map(cells).collect::<Result<_>>()?;
     let (columns, index) = (labels("columns")?, labels("index")?);
     let width = columns.as_ref().or(grid.first()).map_or(0, Vec::len);
-    require!(grid.iter().all(|row| row.len() == width), "each row of `data` must have {width} entries");
+    require!(
+        grid.iter().all(|row| row.len() == width),
+        "each row of `data` must have {width} entries"
+    );
     require!(
         index.as_ref().is_none_or(|index| index.len() == grid.len()),
         "`index` must have a label for each of the {} rows of `data`",
@@ -87,7 +93,8 @@ fn split(members: &[(String, &RawValue)], data: &RawValue) -> Result<Sheet> {
     let corner = labels("index_names")?.and_then(|mut names| names.pop()).unwrap_or_default();
     let is_named = has_index && (!corner.is_empty() || !has_header);
     grid.splice(..0, columns);
-    let labels = (has_header && has_index).then_some(corner).into_iter().chain(index.into_iter().flatten());
+    let labels =
+        (has_header && has_index).then_some(corner).into_iter().chain(index.into_iter().flatten());
     grid.iter_mut().zip(labels).for_each(|(row, label)| row.insert(0, label));
     sheet(grid, has_header, is_named.then_some(true))
 }
@@ -107,7 +114,12 @@ fn records<'a>(objects: impl Iterator<Item = &'a RawValue>, absent: &str) -> Res
         }
         grid.push(row);
         Array::check_shape(&[grid.len(), places.len(), size_of::<String>() / size_of::<f64>()])
-            .map_err(|_| crate::Error("it is too large for a table with labels; save it as a list of transitions".into()))?;
+            .map_err(|_| {
+                crate::Error(
+                    "it is too large for a table with labels; save it as a list of transitions"
+                        .into(),
+                )
+            })?;
     }
     grid.iter_mut().for_each(|row| row.resize(places.len(), absent.to_owned()));
     Ok(grid)
@@ -125,13 +137,20 @@ fn cell(value: &RawValue) -> Result<String> {
     match value.get() {
         "null" => Ok(String::new()),
         text if text.starts_with('"') => Ok(parse::<String>(value, "")?.trim().into()),
-        _ if is_nested(value) => refuse!("it is nested too deep: a cell must be a number or a word"),
+        _ if is_nested(value) => {
+            refuse!("it is nested too deep: a cell must be a number or a word")
+        }
         text => Ok(text.into()),
     }
 }
 
 fn sheet(grid: Grid, header: bool, index: Option<bool>) -> Result<Sheet> {
     let rows = (1..).zip(grid).map(|(line, cells)| Row { line, cells: cells.into() });
-    let choices = Choices { header: Some(header), index, decimal: Some(Decimal::Point), ..Choices::default() };
+    let choices = Choices {
+        header: Some(header),
+        index,
+        decimal: Some(Decimal::Point),
+        ..Choices::default()
+    };
     Sheet::new(rows.collect(), &choices, false)
 }

@@ -36,7 +36,8 @@ impl Archive {
         for (k, value) in data.iter().enumerate() {
             let mut place = 0;
             for (axis, &length) in axes.iter().zip(&shape) {
-                place = place * length + index(axis[k], length, || format!("an index of entry {k}"))?;
+                place =
+                    place * length + index(axis[k], length, || format!("an index of entry {k}"))?;
             }
             values[place] += value;
         }
@@ -47,10 +48,14 @@ impl Archive {
     fn runs(&mut self, count: usize) -> Result<Vec<f64>> {
         let starts = self.array("indptr")?.values;
         require!(
-            starts.is_sorted() && starts.first() == Some(&0.0) && starts.last() == Some(&(count as f64)),
+            starts.is_sorted()
+                && starts.first() == Some(&0.0)
+                && starts.last() == Some(&(count as f64)),
             "it is damaged: `indptr` does not run over its data"
         );
-        Ok((0..count).map(|k| (starts.partition_point(|&start| start <= k as f64) - 1) as f64).collect())
+        Ok((0..count)
+            .map(|k| (starts.partition_point(|&start| start <= k as f64) - 1) as f64)
+            .collect())
     }
 
     /// QuantEcon's Q and R with a row for each pair of a state and an action, as a list of transitions.

@@ -18,7 +18,10 @@ pub(super) fn sheet(path: &Path, choices: &Choices) -> Result<Sheet> {
     let open = || File::open(path).map(BufReader::new).map_err(cause);
     let zip = ZipArchive::new(open()?).map_err(|e| cause(e).within("it is no workbook"))?;
     let (bytes, limit) = (zip.decompressed_size().unwrap_or(0), limits::WORKBOOK_BYTES);
-    require!(bytes <= limit.into(), "it unpacks to {bytes} bytes, over the limit of {limit}; save it as CSV");
+    require!(
+        bytes <= limit.into(),
+        "it unpacks to {bytes} bytes, over the limit of {limit}; save it as CSV"
+    );
     let mut workbook = Workbook::new(open()?).map_err(|e| cause(e).within("it is no workbook"))?;
     let all = workbook.sheets_metadata().to_vec();
     let all = Vec::from_iter(all.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet));
@@ -40,7 +43,10 @@ pub(super) fn sheet(path: &Path, choices: &Choices) -> Result<Sheet> {
     }
     match <[_; 1]>::try_from(found) {
         Ok([rows]) => Sheet::new(rows, choices, false),
-        Err(_) => refuse!("it has the sheets {}; choose one with sheet = \"…\" beside its `file`", names.join(", ")),
+        Err(_) => refuse!(
+            "it has the sheets {}; choose one with sheet = \"…\" beside its `file`",
+            names.join(", ")
+        ),
     }
 }
 
@@ -62,7 +68,10 @@ fn rows(workbook: &mut Workbook, name: &str) -> Result<Vec<Row>> {
             rows.entry(row).or_default().insert(column, text);
             columns.insert(column);
             let limit = limits::WORKBOOK_CELLS;
-            require!(rows.len() * columns.len() <= limit, "its sheet `{name}` is over the limit of {limit} cells; save it as CSV");
+            require!(
+                rows.len() * columns.len() <= limit,
+                "its sheet `{name}` is over the limit of {limit} cells; save it as CSV"
+            );
         }
     }
     let row = |(line, cells): (u32, BTreeMap<u32, String>)| Row {
