@@ -19,7 +19,8 @@ pub(crate) fn policies(
     let behavior = match tables.check("behavior", |table| choices.policy(table, warnings))? {
         Some(behavior) => behavior,
         None => {
-            let barred = |&(state, action): &(usize, usize)| !terminal[state] && !choices.has(state, action);
+            let barred =
+                |&(state, action): &(usize, usize)| !terminal[state] && !choices.has(state, action);
             let note = choices.pairs().find(barred).map(|(state, action)| {
                 format!(
                     "{} action(s) have no transitions or a reward of -inf, first {} in {}; the \

@@ -37,10 +37,7 @@ const FOREIGN: [(&str, &str); 5] = [
         "numpy.savez(\"model.npz\", **{k: v.toarray() if scipy.sparse.issparse(v) else v for k, v in scipy.io.loadmat(FILE, squeeze_me=True).items() if k[0] != \"_\"})",
     ),
     ("mtx", "scipy.sparse.save_npz(\"table.npz\", scipy.sparse.csr_array(scipy.io.mmread(FILE)))"),
-    (
-        "pkl pickle",
-        "pandas.DataFrame(pandas.read_pickle(FILE)).to_csv(\"table.csv\")",
-    ),
+    ("pkl pickle", "pandas.DataFrame(pandas.read_pickle(FILE)).to_csv(\"table.csv\")"),
     (
         "xls xlsb ods",
         "pandas.read_excel(FILE, header=None).to_csv(\"table.csv\", header=False, index=False)",
