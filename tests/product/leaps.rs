@@ -88,7 +88,7 @@ fn each_rule_agrees_with_a_simulation() {
 #[test]
 fn so_does_each_sampling_average_and_schedule() {
     for keys in [
-        "sweep.sampling = [{ kind = 'iid' }, { kind = 'sticky', stay = 0.8 }]",
+        "sweep.sampling = [{ kind = 'iid' }, { kind = 'sticky', stay = 0.8 }]\nalgorithm = { radius_x = 8, radius_y = 8 }",
         "sweep.algorithm = [{ average = 'uniform' }, { average.tail = 0.9 }, { dual_ratio = 3 }, { dual_step.power = 0.4 }, { step.tuned = true }]",
     ] {
         assert_agrees(&format!("model.name = 'garnet'\n{keys}"), 1000);
