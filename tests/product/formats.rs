@@ -164,7 +164,7 @@ fn a_text_table_that_could_be_misread_is_refused() {
         ("0.5,0.25,0.25\n0.125,0.875\n1,0,0", &["line 2 has 2 cells"]),
         ("0.5,0.25,0.25\n0,,0.875\n1,0,0", &["entry 1", "state 1", "missing"]),
         ("0.5,0.25,0.25\n#DIV/0!,0.125,0.875\n1,0,0", &["line 2, column 1", "`#DIV/0!`"]),
-        (",a,b\nb,0.5,0.5\na,1,0", &["different orders"]),
+        (",a,b\na,0.5,0.5\na,1,0", &["two rows for state `a`"]),
     ] {
         folder.write("p.csv", text);
         refuses(&folder, "transitions = 'p.csv'", &[words, &["p.csv"]].concat());

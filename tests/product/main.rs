@@ -15,6 +15,7 @@ mod hard_inputs;
 mod harness;
 mod judging;
 mod kernels;
+mod labels;
 mod leaps;
 mod library;
 mod lsa;

@@ -14,8 +14,8 @@ pub const TRANSITIONS: usize = 1 << 25;
 pub const FILE_BYTES: u64 = 1 << 31;
 /// Bytes in a workbook, once it is unpacked.
 pub(crate) const WORKBOOK_BYTES: u64 = 1 << 29;
-/// Cells in the rows and columns of a workbook's sheet that hold anything.
-pub(crate) const WORKBOOK_CELLS: usize = 1 << 23;
+/// Cells in a workbook's sheet or in JSON's objects, with the empty ones among them.
+pub(crate) const CELLS: usize = 1 << 23;
 /// The size of any one number. The bounds multiply several, and must stay finite.
 pub const MAGNITUDE: f64 = 1e30;
 /// The transitions of an MDP that fit in [`MEMORY`], with the rows that list them.

@@ -7,7 +7,7 @@ use crate::read::{List, matrix};
 use crate::tables::{Content, check_count};
 use crate::{Array, Error, Layout, Names, Result, Table, Tables, limits, refuse};
 
-const TRANSPOSED: &str = "The columns do sum to 1, so the table may be transposed";
+const TRANSPOSED: &str = ". The columns do sum to 1, so the table may be transposed";
 
 /// One outcome of taking an action in a state.
 #[derive(Clone, Copy, Debug)]
@@ -155,17 +155,19 @@ impl<'a> Transitions<'a> {
             let sum = sum.map_err(|error| error.within(&table.source))?;
             let hint = match (*transposed, length) {
                 (true, _) => TRANSPOSED,
-                (_, 0) => "If episodes end there, list the state in `terminal`",
-                _ => "If the rows are counts or percents, set normalize = true in [model]",
+                (_, 0) => ". If episodes end there, list the state in `terminal`",
+                _ if sum > 1.5 => {
+                    ". If the rows are counts or percents, set normalize = true in [model]"
+                }
+                _ => "",
             };
             was_off |= !is_about_one(sum);
             if !*normalize || length == 0 {
-                rows.check(sum, name)
-                    .map_err(|e| Error(format!("{}: {e}. {hint}", table.source)))?;
+                rows.check(sum, name).map_err(|e| Error(format!("{}: {e}{hint}", table.source)))?;
             }
             row.iter_mut().for_each(|t| t.probability /= sum);
         }
-        let doubt = || format!("its rows were divided by their sums. {TRANSPOSED}");
+        let doubt = || format!("its rows were divided by their sums{TRANSPOSED}");
         table.tell((*transposed && was_off).then(doubt), warnings);
         rows.warn(table, warnings);
         Ok(())

@@ -87,9 +87,12 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
         return Err(no_number(last, last.cells.len() - 1).within("it holds no numbers"));
     };
     let wide = last.cells.len();
-    let is_data = |Row { cells, .. }: &Row| match cells.len() == wide {
-        true => cells.iter().any(|cell| sheet.is_number(cell)),
-        false => sheet.is_number(&cells[0]),
+    // `Year,2024,,` is a line of the title.
+    let is_remark =
+        |row: &Row| wide > 2 && row.filled().count() == 2 && sheet.is_word(&row.cells[0]);
+    let is_data = |row: &Row| match row.cells.len() == wide {
+        true => sheet.has_number(row) && !is_remark(row),
+        false => sheet.is_number(&row.cells[0]),
     };
     let top = sheet.rows.iter().position(is_data).filter(|_| sheet.header != Some(false));
     let (above, body) = sheet.rows.split_at(top.unwrap_or(0));
@@ -99,6 +102,8 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
     let covers = |names: &Vec<&str>| {
         let mut columns = names.iter().zip(&first).skip(1);
         columns.all(|(name, cell)| !name.is_empty() || !sheet.is_number(cell))
+            || sheet.header == Some(true)
+                && names.iter().filter(|name| sheet.is_word(name)).count() > 1
     };
     let worth = |at: usize, names: &[&str]| {
         let distinct: HashSet<_> = names.iter().filter(|name| !name.is_empty()).collect();
@@ -109,7 +114,8 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
     if let Some((at, names)) = worded.max_by_key(|(at, names)| worth(*at, names)) {
         // A row that holds only its label is data, as a terminal state's may be.
         let is_units = |row: &&Row| {
-            !sheet.has_number(row) && (wide == 1 || row.cells.iter().skip(1).any(|c| !c.is_empty()))
+            sheet.may_be_units(row)
+                && (wide == 1 || row.cells.iter().skip(1).any(|c| !c.is_empty()))
         };
         let below = at + 1 + above[at + 1..].iter().take_while(is_units).count();
         let notes = skipped(above[..at].iter().chain(&above[at + 1..below]));
@@ -148,9 +154,11 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
 /// A row as the header of `rows`, if it is as wide. R leaves out the corner over a column of labels.
 fn names<'a>(sheet: &Sheet, row: &'a Row, rows: &[Row], width: usize) -> Option<Vec<&'a str>> {
     let has_labels = || {
-        let is_title = width == 2 && row.cells[0].contains(' ');
-        let mut seen = HashSet::new();
-        rows.iter().map(|row| &row.cells[0]).all(|label| {
+        let (labels, mut seen) = (|| rows.iter().map(|row| &row.cells[0]), HashSet::new());
+        // One cell over two columns of numbers is more often a title.
+        let is_title =
+            width == 2 && (row.cells[0].contains(' ') || !labels().map(whole).is_sorted());
+        labels().all(|label| {
             seen.insert(label) && (!sheet.is_number(label) || !is_title && whole(label).is_some())
         })
     };
@@ -179,12 +187,18 @@ impl<'a> Frame<'a> {
         rows: &'a [Row],
         note: Option<String>,
     ) -> Result<Self> {
+        let width = width(rows)?;
+        require!(
+            header.is_empty() || header.len() == width,
+            "its header has {} cells, where the rows below have {width}",
+            header.len()
+        );
         Ok(Self {
             sheet,
             header,
             rows,
             index: None,
-            columns: (0..width(rows)?).collect(),
+            columns: (0..width).collect(),
             is_likely: true,
             is_only: true,
             may_lack_a_row: false,
@@ -234,6 +248,13 @@ impl<'a> Frame<'a> {
         // A matrix's own states may be called `id` or `name`.
         let is_id =
             id > 0 && (is_first || words || sheet.index.is_none() && !(is_matrix && id == 4));
+        // An `index` may as well be one of prices.
+        let is_measure = || {
+            key(self.header[column]) == "index"
+                && !words
+                && !cells().all(is_known)
+                && count(&Vec::from_iter(cells())).is_none()
+        };
         let is_corner = || match &self.header[..] {
             ["", ..] => true,
             [corner, rest @ ..] => {
@@ -248,7 +269,7 @@ impl<'a> Frame<'a> {
             _ if self.columns.len() == 1 => 0,
             Some(false) => 0,
             _ if (is_first || words) && cells().any(is_name) => 6,
-            _ if is_id && cells().all(is_label) => id,
+            _ if is_id && cells().all(is_label) && !is_measure() => id,
             _ if is_first && words => 3,
             said => u8::from(is_first && (said.is_some() || is_corner())),
         }

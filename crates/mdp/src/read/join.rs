@@ -68,11 +68,17 @@ impl Table {
         );
         if frame.sheet.may_be_split && !axes.is_policy {
             require!(frame.index.is_none(), "{SPLIT}");
-            if frame.cells(1).any(|cell| !["0", "1"].contains(&cell)) {
+            if frame.cells(1).any(|cell| cell != "1")
+                && frame.cells(1).all(|cell| !cell.ends_with('0'))
+            {
                 notes.push(format!("{SPLIT}. They were taken to separate cells"));
             }
         }
-        let are_ids = |column: &&usize| count(&Vec::from_iter(frame.cells(**column))).is_some();
+        let are_ids = |column: &&usize| {
+            let cells = Vec::from_iter(frame.cells(**column));
+            let places: Option<Vec<_>> = cells.iter().map(|cell| axes.states.find(cell)).collect();
+            count(&cells).is_some() || places.is_some_and(|places| repeated(&places).is_none())
+        };
         if frame.columns.len() > 1 && frame.rows.len() > 2 && frame.sheet.index.is_none() {
             notes.extend(frame.columns.iter().find(are_ids).map(|column| {
                 format!(

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::frame::{Fit, Frame, choose, id_rank};
 use super::sheet::{Row, Sheet, key, left_out, skipped, width};
 use crate::array::index;
-use crate::names::whole;
+use crate::names::{count, number, whole};
 use crate::tables::{Content, check_count};
 use crate::transitions::Transition;
 use crate::{Array, Error, Names, Result, Table, Tables, limits, refuse, require, unknown};
@@ -25,7 +25,7 @@ const KEYS: [&str; 7] = [
     "count counts n freq frequency weight",
 ];
 /// Columns of a log that say nothing of the model.
-const IDLE: [&str; 8] = ["", "episode", "t", "step", "time", "timestep", "timestamp", "truncated"];
+const IDLE: [&str; 7] = ["episode", "t", "step", "time", "timestep", "timestamp", "truncated"];
 /// A header is among this many first rows.
 const TOP: usize = 50;
 
@@ -55,9 +55,15 @@ impl Table {
         let Content::Sheets(sheets) = &self.content else { return None };
         sheets.iter().filter(|sheet| sheet.header != Some(false)).find_map(|sheet| {
             let at = sheet.rows.iter().take(TOP).position(|row| is_header(row.cells.iter()))?;
-            // The states of a matrix may be called `current` and `next`, and then its rows are too.
-            let labels = sheet.rows[at + 1..].iter().take(TOP).map(|row| &row.cells[0]);
-            let is_matrix = is_header(labels) && is_header(sheet.rows[at].cells.iter().skip(1));
+            // The states of a matrix may be called `source` and `target`. Then so are its rows, or
+            // it is a square of probabilities.
+            let (header, rows) = (&sheet.rows[at].cells, &sheet.rows[at + 1..]);
+            let labels = || rows.iter().take(TOP).map(|row| &row.cells[0]);
+            let is_share = |cell: &str| number(cell).is_some_and(|p| p > 0.0 && p < 1.0);
+            let is_matrix = is_header(labels()) && is_header(header.iter().skip(1))
+                || rows.len() == header.len()
+                    && labels().any(is_share)
+                    && places(&Vec::from_iter(header.iter().map(key)))[3].is_none();
             (!is_matrix).then_some((sheet, at))
         })
     }
@@ -117,12 +123,14 @@ impl Table {
 /// The rows below a header, and what their columns are.
 fn headed<'a>(sheet: &'a Sheet, at: usize, notes: &mut Vec<String>) -> Result<(&'a [Row], Places)> {
     let below = &sheet.rows[at + 1..];
+    // A row of words over rows with numbers is units, unless its words are states there.
     let is_units = |row: &Row| {
-        let is_unit = |cell: &str| cell.is_empty() || cell == "-" || cell.starts_with(['(', '[']);
-        !sheet.has_number(row) && row.cells.iter().filter(|cell| is_unit(cell)).count() > 1
+        let words = BTreeSet::from_iter(row.filled());
+        sheet.may_be_units(row)
+            && !below[1..].iter().flat_map(Row::filled).any(|cell| words.contains(cell))
     };
     let units = usize::from(
-        matches!(below, [first, .., last] if is_units(first) && sheet.has_number(last)),
+        matches!(below, [first, .., last] if sheet.has_number(last) && is_units(first)),
     );
     notes.extend(
         sheet.notes.iter().cloned().chain(skipped(sheet.rows[..at].iter().chain(&below[..units]))),
@@ -143,8 +151,9 @@ fn headed<'a>(sheet: &'a Sheet, at: usize, notes: &mut Vec<String>) -> Result<(&
     for (column, name) in names.iter().enumerate().filter(|at| !places.contains(&Some(at.0))) {
         let twin = places.iter().flatten().any(|&taken| keys[taken] == keys[column]);
         require!(!twin, "it has two columns named `{name}`");
-        let is_index = column == 0 || !name.is_empty() && !keys[column].is_empty();
-        if !(IDLE.contains(&keys[column].as_str()) && is_index || id_rank(name) > 0) {
+        // Only the first column is an index for having no name.
+        let is_idle = IDLE.contains(&keys[column].as_str()) || column == 0 && name.is_empty();
+        if !is_idle && id_rank(name) == 0 {
             match rows.iter().any(|row| sheet.is_number(&row.cells[column])) {
                 true => return Err(unknown("column", name, &COLUMNS)),
                 false => notes.push(left_out(name)),
@@ -156,9 +165,10 @@ fn headed<'a>(sheet: &'a Sheet, at: usize, notes: &mut Vec<String>) -> Result<(&
 
 /// The columns of a list whose header, if it has one, only numbers them.
 fn bare(frame: &mut Frame<'_>) -> Result<(Vec<usize>, Fit)> {
-    let names = frame.header.iter().filter(|name| !name.is_empty());
     require!(
-        crate::names::count(&Vec::from_iter(names.copied())).is_some() || frame.header.is_empty(),
+        frame.header.is_empty()
+            || count(&frame.names()).is_some()
+                && frame.index.is_none_or(|j| whole(frame.header[j]).is_none()),
         "its columns are {}; it needs `state` and `next_state`, and may have the rest of {}",
         frame.header.join(", "),
         COLUMNS.join(", ")

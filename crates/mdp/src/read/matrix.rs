@@ -17,10 +17,11 @@ pub(crate) fn matrix(
 ) -> Result<(Array, Names)> {
     let read = |frame: &mut Frame<'_>| {
         drop_totals(frame)?;
-        let (array, states) = square(frame)?;
+        let (array, states) = square(frame, tables)?;
         // Only the sums tell which way round an object of objects is.
         let mut sums = array.values.chunks(states.count).map(|row| row.iter().sum::<f64>());
-        let is_exact = sheets.len() == 1 || sums.all(|sum| sum == 0.0 || is_about_one(sum));
+        let is_exact =
+            sheets.len() == 1 || sums.all(|sum| sum == 0.0 || sum.is_nan() || is_about_one(sum));
         Ok(((array, states), if is_exact { Fit::Exact } else { Fit::Loose }))
     };
     let ((array, mut states), _) = choose(sheets, None, notes, read)?;
@@ -70,13 +71,26 @@ fn drop_totals(frame: &mut Frame<'_>) -> Result<()> {
     Ok(())
 }
 
-fn square(frame: &Frame<'_>) -> Result<(Array, Names)> {
+fn square(frame: &mut Frame<'_>, tables: &Tables) -> Result<(Array, Names)> {
     let (array, rows, columns) = (frame.array()?, frame.labels(), frame.names());
     let is_square = array.shape[0] == array.shape[1];
-    let has_words = |labels: &[&str]| labels.iter().all(|label| number(label).is_none());
+    let counts = |labels: &[&str]| count(labels).is_some_and(|order| order.is_sorted());
+    // Rows 0, 1, 2 beside columns 1, 2, 3 may be three states, or four of which one is terminal.
+    let is_shifted = is_square
+        && counts(&rows)
+        && counts(&columns)
+        && frame.header[0].is_empty()
+        && columns.iter().filter_map(|name| number(name)).any(|column| {
+            rows.iter().all(|row| number(row) != Some(column))
+                && !tables.terminal_numbers().contains(&column)
+        });
+    frame.notes.extend(is_shifted.then(|| {
+        "its rows and columns count from different numbers, and were taken for the same states"
+            .into()
+    }));
     // Such rows are only pandas' or R's own index, so a chance match with a column means nothing.
-    let is_indexed =
-        is_square && count(&rows).is_some_and(|order| order.is_sorted()) && has_words(&columns);
+    let has_words = columns.iter().all(|label| number(label).is_none());
+    let is_indexed = is_shifted || is_square && counts(&rows) && has_words;
     let spellings = [(rows.clone(), columns.clone()), (unprefixed(&rows), unprefixed(&columns))];
     let shared = spellings.into_iter().find(|(rows, columns)| {
         let states = Names::new("state", rows);

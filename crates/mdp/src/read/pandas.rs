@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use super::json::{Members, parse};
 use super::sheet::{Row, Sheet};
 use super::{Choices, Decimal, Orient};
-use crate::{Array, Result, refuse, require};
+use crate::{Result, limits, refuse, require, unknown};
 
 type Grid = Vec<Vec<String>>;
 
@@ -72,7 +72,7 @@ fn rows(list: &RawValue) -> Result<Sheet> {
 fn split(members: &[(String, &RawValue)], data: &RawValue) -> Result<Sheet> {
     const KNOWN: [&str; 6] = ["columns", "index", "data", "name", "index_names", "column_names"];
     if let Some((key, _)) = members.iter().find(|at| !KNOWN.contains(&at.0.as_str())) {
-        return Err(crate::unknown("key", key, &KNOWN));
+        return Err(unknown("key", key, &KNOWN));
     }
     let labels =
         |key| member(members, key).map(cells).transpose().map_err(|error| error.within(key));
@@ -113,13 +113,11 @@ fn records<'a>(objects: impl Iterator<Item = &'a RawValue>, absent: &str) -> Res
             row[place] = cell(value)?;
         }
         grid.push(row);
-        Array::check_shape(&[grid.len(), places.len(), size_of::<String>() / size_of::<f64>()])
-            .map_err(|_| {
-                crate::Error(
-                    "it is too large for a table with labels; save it as a list of transitions"
-                        .into(),
-                )
-            })?;
+        let limit = limits::CELLS;
+        require!(
+            grid.len() * places.len() <= limit,
+            "it is over the limit of {limit} cells; save it as CSV"
+        );
     }
     grid.iter_mut().for_each(|row| row.resize(places.len(), absent.to_owned()));
     Ok(grid)

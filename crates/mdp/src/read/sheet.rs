@@ -47,9 +47,24 @@ impl Sheet {
         };
         let (&Choices { header, index, .. }, blanks) = (choices, all - rows.len());
         let mut sheet = Self { rows, decimal, header, index, blanks, may_be_split: false, notes };
+        sheet.drop_footnotes();
         sheet.drop_empty_columns();
         sheet.drop_totals();
         Ok(sheet)
+    }
+
+    /// A last row of one cell is a note, unless that could be the label of a row with no numbers.
+    fn drop_footnotes(&mut self) {
+        let Some(end) = self.rows.iter().rposition(|row| row.filled().count() > 1) else { return };
+        let is_note = |row: &Row| {
+            let is_prose = |cell: &str| cell.contains(':') || cell.split(' ').count() > 3;
+            !self.has_number(row) && (row.cells.len() == 1 || row.filled().all(is_prose))
+        };
+        let count = self.rows[end + 1..].iter().rev().take_while(|row| is_note(row)).count();
+        // Below a title there may be a column of names, each alone in its row.
+        if self.has_number(&self.rows[end]) {
+            self.notes.extend(skipped(&self.rows.split_off(self.rows.len() - count)));
+        }
     }
 
     fn drop_empty_columns(&mut self) {
@@ -108,13 +123,27 @@ impl Sheet {
         row.cells.iter().any(|cell| self.is_number(cell))
     }
 
+    /// Whether a row has no number, even a mistyped one such as `about 3`.
+    pub fn may_be_units(&self, row: &Row) -> bool {
+        let mut words = row.filled().flat_map(str::split_whitespace);
+        !self.has_number(row)
+            && !words.any(|word| word.starts_with(char::is_numeric) && !word.starts_with("1/"))
+    }
+
     pub fn number(&self, row: &Row, column: usize) -> Result<f64> {
         self.decimal.read(&row.cells[column]).ok_or_else(|| no_number(row, column))
     }
 }
 
 pub(super) fn no_number(Row { line, cells }: &Row, column: usize) -> Error {
-    Error(format!("line {line}, column {}: `{}` is not a number", column + 1, &cells[column]))
+    let (cell, column) = (&cells[column], column + 1);
+    let hint = match cell.contains(' ')
+        && cell.bytes().all(|c| c.is_ascii_digit() || b" -".contains(&c))
+    {
+        true => "; if commas mark decimals, say { file = \"…\", decimal = \",\" }",
+        false => "",
+    };
+    Error(format!("line {line}, column {column}: `{cell}` is not a number{hint}"))
 }
 
 /// Refuses rows that are not all of one width, and gives that width.
@@ -132,10 +161,10 @@ pub(super) fn width(rows: &[Row]) -> Result<usize> {
     Ok(width)
 }
 
-/// The note on lines above a table's numbers that are not its header.
+/// The note on lines that are neither a table's header nor its numbers.
 pub(super) fn skipped<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<String> {
     let lines = Vec::from_iter(rows.into_iter().map(|row| row.line.to_string())).join(", ");
-    (!lines.is_empty()).then(|| format!("line(s) {lines} were taken for a title or units"))
+    (!lines.is_empty()).then(|| format!("line(s) {lines} were left out, as titles, units or notes"))
 }
 
 /// The note on a column of words that names nothing.

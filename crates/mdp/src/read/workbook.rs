@@ -67,7 +67,7 @@ fn rows(workbook: &mut Workbook, name: &str) -> Result<Vec<Row>> {
             let (row, column) = cell.get_position();
             rows.entry(row).or_default().insert(column, text);
             columns.insert(column);
-            let limit = limits::WORKBOOK_CELLS;
+            let limit = limits::CELLS;
             require!(
                 rows.len() * columns.len() <= limit,
                 "its sheet `{name}` is over the limit of {limit} cells; save it as CSV"
