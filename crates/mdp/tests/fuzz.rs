@@ -20,6 +20,8 @@ fn model(folder: &Path, files: &[(&str, &str, &str)], normalize: bool) -> Result
     let mut tables = Tables::default();
     for &(key, extension, text) in files {
         let path = folder.join(key).with_extension(extension);
+        // Writing over a file makes some file systems flush it.
+        fs::remove_file(&path).ok();
         fs::write(&path, text).unwrap();
         match key {
             "file" => tables = read::model(&path, None)?,

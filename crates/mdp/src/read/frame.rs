@@ -112,22 +112,16 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
     let worded = (0..above.len())
         .filter_map(|at| Some((at, names(sheet, &above[at], body, wide).filter(covers)?)));
     if let Some((at, names)) = worded.max_by_key(|(at, names)| worth(*at, names)) {
-        // A row that holds only its label is data, as a terminal state's may be.
-        let is_units = |row: &&Row| {
-            sheet.may_be_units(row)
-                && (wide == 1 || row.cells.iter().skip(1).any(|c| !c.is_empty()))
-        };
-        let below = at + 1 + above[at + 1..].iter().take_while(is_units).count();
-        let notes = skipped(above[..at].iter().chain(&above[at + 1..below]));
-        return Ok(vec![Frame::new(sheet, names, &sheet.rows[below..], notes)?]);
+        return Ok(vec![Frame::below(sheet, names, at)?]);
     }
 
     let plain = || Frame::new(sheet, Vec::new(), body, skipped(above));
     let Some(names) = names(sheet, &body[0], &body[1..], wide).filter(|_| body.len() > 1) else {
         return Ok(vec![plain()?]);
     };
-    let headed = || Frame::new(sheet, names.clone(), &body[1..], skipped(above));
-    let mut pairs = names.iter().zip(&body[1].cells);
+    let headed = || Frame::below(sheet, names.clone(), above.len());
+    let second = body[1..].iter().find(|row| sheet.has_number(row)).unwrap_or(&body[1]);
+    let mut pairs = names.iter().zip(&second.cells);
     let is_header = first[0].is_empty()
         || id_rank(first[0]) > 0
         || first.len() < wide && count(&first).is_some()
@@ -140,12 +134,15 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
         None if first.iter().all(|cell| !cell.contains('.'))
             && numbers.iter().copied().eq(0..numbers.len().max(1)) =>
         {
-            vec![Frame { may_lack_a_row: sheet.blanks == 1, ..plain()? }, headed()?]
+            let plain = Frame { may_lack_a_row: sheet.blanks == 1, ..plain()? };
+            [plain].into_iter().chain(headed().ok()).collect()
         }
         None if numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b) => {
-            let mut headed = Frame { is_likely: false, ..headed()? };
-            headed.notes.push(format!("line {} was taken for a header", body[0].line));
-            vec![plain()?, headed]
+            let headed = headed().ok().map(|mut headed| {
+                headed.notes.push(format!("line {} was taken for a header", body[0].line));
+                Frame { is_likely: false, ..headed }
+            });
+            [plain()?].into_iter().chain(headed).collect()
         }
         _ => vec![plain()?],
     })
@@ -204,6 +201,18 @@ impl<'a> Frame<'a> {
             may_lack_a_row: false,
             notes: note.into_iter().collect(),
         })
+    }
+
+    /// The rows below the header in row `at`, less any of units.
+    fn below(sheet: &'a Sheet, header: Vec<&'a str>, at: usize) -> Result<Self> {
+        // A row that holds only its label is data, as a terminal state's may be.
+        let is_units = |row: &&Row| {
+            let mut cells = row.cells.iter().skip(usize::from(header.len() > 1));
+            sheet.may_be_units(row) && cells.any(|cell| !cell.is_empty())
+        };
+        let rest = &sheet.rows[at + 1..];
+        let (units, rows) = rest.split_at(rest.iter().take_while(is_units).count());
+        Self::new(sheet, header, rows, skipped(sheet.rows[..at].iter().chain(units)))
     }
 
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &'a str> + use<'a> {
