@@ -94,6 +94,7 @@ fn other_tables_go_by_name() {
     refuses(keys, "state,r\nice,3\nsunn,1\nfog,2", &["t.csv", "`sunn`", "did you mean `sun`"]);
     refuses(keys, "state,r\nice,3\nice,1\nfog,2", &["state `ice` twice"]);
     refuses(keys, "state,r\nice,3\nsun,1", &["state `fog`", "missing"]);
+    refuses(keys, "state,r\nice,3,5\nsun,1,5\nfog,2,5", &["commas", "semicolons"]);
     let unnamed = report(&format!("{CHAIN}\nrewards = 't.csv'"), texts[0]);
     assert_says(&unnamed["warnings"], &["`ice`", "in their order"]);
 }

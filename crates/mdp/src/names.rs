@@ -160,8 +160,10 @@ pub(crate) fn unprefixed<'a>(labels: &[&'a str]) -> Vec<&'a str> {
 
 /// If labels are 0, 1, 2, … or 1, 2, 3, … in some order, the position of each.
 pub(crate) fn count(labels: &[&str]) -> Option<Vec<usize>> {
-    let numbers: Vec<usize> =
-        labels.iter().map(|label| whole(&gist(label))).collect::<Option<_>>()?;
+    let numbers: Vec<usize> = labels
+        .iter()
+        .map(|label| whole(label).or_else(|| whole(&gist(label))))
+        .collect::<Option<_>>()?;
     let mut sorted = numbers.clone();
     sorted.sort_unstable();
     let first = sorted.first().copied().filter(|first| *first <= 1)?;

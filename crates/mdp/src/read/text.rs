@@ -18,12 +18,15 @@ pub(super) fn sheet(text: &str, choices: &Choices) -> Result<Sheet> {
     let delimiter = delimiter(&filled, choices.decimal);
 
     // Under a header of one cell, or among whole numbers, 0,5 is hardly two cells.
+    let is_open = delimiter == b',' && choices.decimal.is_none() && choices.index.is_none();
     let top = filled.iter().take_while(|line| !is_digits(line) && !line.contains(',')).count();
-    let may_be_split = delimiter == b','
-        && choices.decimal.is_none()
-        && choices.index.is_none()
-        && filled[top..].iter().all(|line| is_digits(line));
+    let may_be_split = is_open && filled[top..].iter().all(|line| is_digits(line));
     require!(!may_be_split || filled.iter().all(|line| line.contains(',')), "{SPLIT}");
+    require!(
+        !is_open || !outgrows_header(&filled),
+        "its rows have more cells than its header, as if commas both separated cells and marked \
+         decimals; save it with semicolons, or if they only separate, say {{ file = \"…\", decimal = \".\" }}"
+    );
 
     let mut rows = split(&lines, delimiter)?;
     let above = comments.iter().rfind(|at| rows.first().is_some_and(|row| at.0 < row.line));
@@ -49,6 +52,16 @@ fn is_comment(line: &str) -> bool {
 fn is_digits(line: &str) -> bool {
     let is_whole = |part: &str| !part.is_empty() && part.bytes().all(|c| c.is_ascii_digit());
     line.trim_start_matches(['-', '−']).trim_end_matches('%').splitn(2, ',').all(is_whole)
+}
+
+/// Whether rows with no point and no quotes have more commas than the header above them.
+fn outgrows_header(lines: &[&str]) -> bool {
+    let top = lines.iter().take_while(|line| !line.split(',').any(is_digits)).count();
+    let commas = |line: &&str| line.trim_end_matches(',').matches(',').count();
+    let header = lines[..top].iter().map(commas).max().unwrap_or(0);
+    header > 0
+        && lines[top..].iter().all(|line| !line.contains(['.', '"']))
+        && lines[top..].iter().any(|line| commas(line) > header)
 }
 
 /// What separates the cells of the last line, unless the two before it show it to be a footnote.
