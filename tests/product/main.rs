@@ -1,6 +1,7 @@
 //! The product's tests, in one binary so that they link once.
 
 mod accuracy;
+mod answers;
 mod audit;
 mod averages;
 mod bounds;
@@ -16,6 +17,7 @@ mod harness;
 mod judging;
 mod kernels;
 mod labels;
+mod large;
 mod leaps;
 mod library;
 mod lsa;
@@ -23,6 +25,7 @@ mod measures;
 mod peers;
 mod population;
 mod properties;
+mod readme;
 mod reference;
 mod refusals;
 mod refute;

@@ -7,8 +7,9 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 
-use crate::stationary::{stationary, sum_until};
-use crate::{Law, Names, Result, require};
+use crate::limits::DENSE_STATES;
+use crate::stationary::{dense, stationary, sum_until};
+use crate::{Law, Names, Result, Shelf, require};
 
 /// The non-zeros of a row.
 pub(crate) fn sparse(row: &[f64]) -> Law {
@@ -28,11 +29,18 @@ pub struct Chain {
     pub period: usize,
     /// The model's numbers of the states outside the closed class, less any that `start` never reaches.
     pub transient: Vec<usize>,
+    /// Where its costly solutions are kept.
+    pub shelf: Shelf,
 }
 
 impl Chain {
     /// The part of `rows` that counts: what `start` reaches, or with no start the closed class.
-    pub(crate) fn new(rows: &[Law], start: Option<&Law>, names: &Names) -> Result<Self> {
+    pub(crate) fn new(
+        rows: &[Law],
+        start: Option<&Law>,
+        names: &Names,
+        shelf: &Shelf,
+    ) -> Result<Self> {
         let first: Vec<usize> = match start {
             Some(start) => start.iter().map(|&(state, _)| state).collect(),
             None => (0..rows.len()).collect(),
@@ -58,10 +66,11 @@ impl Chain {
             states.iter().map(|&state| renumber(&rows[state], states)).collect()
         };
         let recurrent = within(class);
-        let pi = stationary(dense(&recurrent));
+        let pi = shelf.get(&recurrent, || "π".into(), || stationary(&recurrent));
         require!(
             pi.iter().all(|p| p.is_finite()),
-            "the chain is too close to splitting for its stationary distribution to be computed"
+            "the chain is too close to splitting{} for its stationary distribution to be computed",
+            if class.len() > DENSE_STATES { ", or too slow for its size," } else { "" }
         );
         let weight = |state| class.binary_search(state).map_or(0.0, |i| pi[i]);
         Ok(Self {
@@ -72,6 +81,14 @@ impl Chain {
                 .filter(|s| reached[*s].is_some() && class.binary_search(s).is_err())
                 .collect(),
             states,
+            shelf: shelf.clone(),
+        })
+    }
+
+    /// Why its mixing and its Poisson equation are out of reach, if they are. Ask before either.
+    pub fn too_large(&self) -> Option<String> {
+        (self.rows.len() > DENSE_STATES).then(|| {
+            format!("the chain has over {DENSE_STATES} states, too many to prove how fast it mixes")
         })
     }
 
@@ -122,14 +139,6 @@ impl Chain {
 /// A law over the sorted `states`, with each state's position there in place of its number.
 pub(crate) fn renumber(law: &Law, states: &[usize]) -> Law {
     law.iter().filter_map(|(state, p)| Some((states.binary_search(state).ok()?, *p))).collect()
-}
-
-fn dense(rows: &[Law]) -> Matrix {
-    let mut matrix = Matrix::zeros(rows.len(), rows.len());
-    for (state, row) in rows.iter().enumerate() {
-        row.iter().for_each(|&(next, p)| matrix[(state, next)] = p);
-    }
-    matrix
 }
 
 /// The fewest steps to each state from any of the `first` ones.

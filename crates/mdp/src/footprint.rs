@@ -1,6 +1,6 @@
 //! The memory that models will take, from their tables alone.
 
-use crate::limits::{FEATURES, MEMORY, STATES};
+use crate::limits::{ACTIONS, DENSE_STATES, FEATURES, MEMORY, STATES};
 use crate::tables::Content;
 use crate::{FeatureKind, KEYS, Result, Table, Tables, require};
 
@@ -17,11 +17,15 @@ impl Footprint {
     /// With one more model, sampled in this many ways and solved for this many traces. The factors
     /// were measured.
     pub fn with(self, tables: &Tables, samplings: usize, traces: usize) -> Self {
-        let list = tables.get("transition_list");
-        let (states, transitions) = match tables.get("transitions").or(list) {
-            Some(p) if list.is_some() || p.is_list() => (p.listed_states() as f64, length(p, 0)),
-            Some(p) => (shape(p).last().map_or(1.0, |&states| states as f64), non_zeros(p) as f64),
-            None => (0.0, 0.0),
+        let given = tables.get("transitions").or(tables.get("transition_list"));
+        let (states, actions, transitions) = match given {
+            Some(p) if p.is_list() || tables.get("transitions").is_none() => {
+                (p.listed(0), p.listed(1), length(p, 0))
+            }
+            Some(p) => {
+                (shape(p).last().map_or(1.0, |&states| states as f64), 1.0, non_zeros(p) as f64)
+            }
+            None => (0.0, 1.0, 0.0),
         };
         let d = match (tables.get("features"), tables.feature_kind) {
             (Some(features), _) => length(features, 1),
@@ -50,9 +54,14 @@ impl Footprint {
             .iter()
             .filter_map(|key| Some(shape(tables.get(key)?).iter().product::<usize>()))
             .sum();
+        // The dense matrices, or else the policies and the most that an elimination may fill in.
+        let solving = match states <= DENSE_STATES as f64 {
+            true => 24.0 * states * states,
+            false => 16.0 * states * actions.min(ACTIONS as f64) + 6e8,
+        };
         Self {
             kept: self.kept + kept + copy + 40.0 * transitions * samplings as f64,
-            passing: self.passing.max((8.0 * entries as f64).max(24.0 * states * states) - copy),
+            passing: self.passing.max((8.0 * entries as f64).max(solving) - copy),
         }
     }
 

@@ -115,6 +115,8 @@ pub struct Tables {
     pub normalize: bool,
     /// Whether a state's reward is paid on entering it, and not on leaving it.
     pub pays_on_arrival: bool,
+    /// Where the model's costly solutions are kept.
+    pub shelf: crate::Shelf,
     /// A note on the arrays of an archive that no key is named after.
     pub(crate) unused_arrays: Option<String>,
 }

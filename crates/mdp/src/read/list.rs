@@ -72,23 +72,26 @@ impl Table {
         self.list_header().is_some()
     }
 
-    /// About how many states a list has, without reading it.
-    pub(crate) fn listed_states(&self) -> usize {
+    /// About how many states (for 0) or actions (for 1) a list has, without reading it.
+    pub(crate) fn listed(&self, k: usize) -> f64 {
         let distinct = |sheet: &Sheet, column: usize| {
-            BTreeSet::from_iter(sheet.rows.iter().map(|row| row.cells.get(column))).len()
+            let cells =
+                BTreeSet::from_iter(sheet.rows.iter().filter_map(|row| row.cells.get(column)));
+            // Actions that a list skips may still take room in a policy.
+            let last = cells.iter().filter(|_| k == 1).filter_map(|cell| whole(cell)).max();
+            cells.len().max(last.unwrap_or(0)) as f64
         };
         match (&self.content, self.list_header()) {
             (_, Some((sheet, at))) => {
                 let keys = Vec::from_iter(sheet.rows[at].cells.iter().map(key));
-                distinct(sheet, places(&keys)[0].unwrap_or(0))
+                places(&keys)[k].map_or(1.0, |column| distinct(sheet, column))
             }
-            (Content::Sheets(sheets), _) => distinct(&sheets[0], 0),
+            (Content::Sheets(sheets), _) => distinct(&sheets[0], k),
             (Content::Numbers(list), _) => {
-                let states =
-                    list.values.iter().step_by(list.shape.get(1).map_or(1, |w| *w.max(&1)));
-                (1.0 + linalg::largest(states.copied())) as usize
+                let width = list.shape.get(1).map_or(1, |&width| width.max(1));
+                1.0 + linalg::largest(list.values.iter().skip(k).step_by(width).copied())
             }
-            (Content::Names(_), _) => 0,
+            (Content::Names(_), _) => 0.0,
         }
     }
 
@@ -283,8 +286,9 @@ fn of_numbers(array: &Array, tables: &Tables) -> Result<List> {
 
 /// A list's states. Numbers are positions if `terminal` has all that they leave out.
 fn states(labels: &[impl AsRef<str>], tables: &Tables) -> Result<Names> {
-    let terminal = tables.terminal_numbers();
-    names(Names::new("state", labels), limits::STATES, |gap, _| terminal.contains(&(gap as f64)))
+    let terminal =
+        BTreeSet::from_iter(tables.terminal_numbers().iter().map(|&state| state as usize));
+    names(Names::new("state", labels), limits::STATES, |gap, _| terminal.contains(&gap))
 }
 
 /// A list's actions. Numbers are positions if `behavior` has room for those that they leave out.
