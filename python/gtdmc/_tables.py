@@ -30,6 +30,8 @@ def table_of(value: Any, key: str, arrays: list[bytes]) -> Any:
         if value.size <= INLINE_ENTRIES:
             return labelled
         arrays.append(json.dumps(labelled).encode())
+    elif _is_sparse(value) and key == "model.transitions" and math.prod(value.shape) > ENTRIES:
+        arrays.append(_listed(value.tocoo(), key))
     elif isinstance(value, np.ndarray) and all(isinstance(name, str) for name in value.flat):
         return value.tolist()
     else:
@@ -65,6 +67,15 @@ def _cell(value: Any) -> Any:
     value = value.item() if isinstance(value, np.generic) else value
     is_number = isinstance(value, int) or isinstance(value, float) and math.isfinite(value)
     return value if is_number or value is None else str(value)
+
+
+def _listed(matrix: Any, key: str) -> bytes:
+    """A sparse matrix that is too large to hold with its zeros, as a list of transitions."""
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"{key}: its shape is {matrix.shape}; at this size it must be square")
+    rows = zip(matrix.row.tolist(), matrix.col.tolist(), map(_cell, matrix.data), strict=True)
+    columns = ["state", "next_state", "probability"]
+    return json.dumps({"columns": columns, "data": list(rows)}).encode()
 
 
 def _npy(table: Any, key: str) -> bytes:

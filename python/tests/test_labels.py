@@ -85,7 +85,19 @@ def test_sparse_arrays_in_memory_and_saved(tmp_path, kind):
     assert problem(file=tmp_path / "p.npz", rewards=r) == wanted
     assert problem(transitions=[sparse(p), sparse(p)], rewards=r)["value"] == wanted["value"]
     with pytest.raises(gtdmc.InputError, match="limit"):
-        problem(transitions=sparse((10**6, 10**6)))
+        problem(transitions=p, features=sparse((10**6, 10**6)))
+
+
+def test_a_sparse_chain_that_is_too_large_to_hold_with_its_zeros(tmp_path):
+    n = 12_000
+    onward = scipy.sparse.diags_array([0.5, 0.25, 0.25], offsets=[0, 1, 1 - n], shape=(n, n))
+    p = scipy.sparse.csr_array(onward / onward.sum(axis=1)[:, None])
+    scipy.sparse.save_npz(tmp_path / "p.npz", p)
+    keys = {"rewards": np.arange(n) % 7, "features": {"kind": "aggregation", "groups": 2}}
+    found = problem(transitions=p, **keys)
+    assert found == problem(file=tmp_path / "p.npz", **keys)
+    value = np.array(found["value"])
+    np.testing.assert_allclose(value, keys["rewards"] + 0.9 * (p @ value), rtol=1e-9)
 
 
 @pytest.mark.filterwarnings("ignore:.*-inf")

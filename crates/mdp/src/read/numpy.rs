@@ -120,7 +120,7 @@ pub fn member(path: &Path, name: Option<&str>) -> Result<Table> {
     match (name, &archive.names.clone()[..]) {
         (Some(name), _) => archive.table(name),
         (None, [only]) => archive.table(only),
-        _ if archive.is_sparse() => Ok(Table { from_numpy: true, ..archive.dense()?.into() }),
+        _ if archive.is_sparse() => Ok(Table { from_numpy: true, ..archive.sparse()?.into() }),
         (None, names) => refuse!(
             "it holds {}; choose one with {{ file = \"…\", array = \"…\" }}",
             names.join(", ")

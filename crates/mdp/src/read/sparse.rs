@@ -1,8 +1,11 @@
 //! Arrays that are stored as their non-zeros: SciPy's, and QuantEcon's pairs of states and actions.
 
+use super::Choices;
 use super::numpy::Archive;
+use super::sheet::{Row, Sheet};
 use crate::array::index;
-use crate::{Array, Result, refuse, require};
+use crate::tables::{Content, check_count};
+use crate::{Array, Result, limits, refuse, require};
 
 impl Archive {
     /// Whether `scipy.sparse.save_npz` wrote it.
@@ -10,12 +13,12 @@ impl Archive {
         ["format", "shape", "data"].iter().all(|name| self.has(name))
     }
 
-    /// Its sparse array, with the zeros. Entries at one place add up.
-    pub fn dense(&mut self) -> Result<Array> {
+    /// Its sparse array, with the zeros. Entries at one place add up. A square that is too large for
+    /// that is a list of transitions.
+    pub fn sparse(&mut self) -> Result<Content> {
         let lengths = self.array("shape")?.values;
         let length = |&length: &f64| index(length, usize::MAX, || "a length in `shape`".into());
         let shape: Vec<usize> = lengths.iter().map(length).collect::<Result<_>>()?;
-        let mut values = vec![0.0; Array::check_shape(&shape)?];
         let data = self.array("data")?.values;
         let axes: Vec<Vec<f64>> = match self.word("format")?.as_str() {
             "coo" if self.has("coords") => {
@@ -28,11 +31,23 @@ impl Archive {
             format => refuse!("its sparse format is {format}; save it with .tocsr()"),
         };
         require!(
-            !values.is_empty()
+            !shape.contains(&0)
                 && (data.is_empty() || axes.len() == shape.len())
                 && axes.iter().all(|axis| axis.len() == data.len()),
             "it is damaged: its indices do not match its data"
         );
+        if matches!(shape[..], [n, m] if n == m && n.saturating_mul(n) > limits::ENTRIES) {
+            check_count(data.len(), "transitions", limits::LISTED)?;
+            let header = Row { line: 0, cells: vec!["state", "next_state", "probability"].into() };
+            let cells =
+                |k: usize| [axes[0][k], axes[1][k], data[k]].map(|number| format!("{number:e}"));
+            let rows =
+                (0..data.len()).map(|k| Row { line: k + 1, cells: cells(k).iter().collect() });
+            let sheet =
+                Sheet::new([header].into_iter().chain(rows).collect(), &Choices::default(), false);
+            return Ok(Content::Sheets(vec![sheet?]));
+        }
+        let mut values = vec![0.0; Array::check_shape(&shape)?];
         for (k, value) in data.iter().enumerate() {
             let mut place = 0;
             for (axis, &length) in axes.iter().zip(&shape) {
@@ -41,7 +56,7 @@ impl Archive {
             }
             values[place] += value;
         }
-        Ok(Array::new(&shape, values))
+        Ok(Content::Numbers(Array::new(&shape, values)))
     }
 
     /// For each of so many entries, which run of `indptr` it is in.
