@@ -16,6 +16,7 @@ mod hard_inputs;
 mod harness;
 mod judging;
 mod kernels;
+mod labels;
 mod large;
 mod leaps;
 mod library;

@@ -1,7 +1,8 @@
 //! The memory that models will take, from their tables alone.
 
 use crate::limits::{ACTIONS, DENSE_STATES, FEATURES, MEMORY, STATES};
-use crate::{Array, FeatureKind, KEYS, Result, Tables, require};
+use crate::tables::Content;
+use crate::{FeatureKind, KEYS, Result, Table, Tables, require};
 
 /// About how many bytes some models take, with their samplers and exact quantities.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,19 +17,17 @@ impl Footprint {
     /// With one more model, sampled in this many ways and solved for this many traces. The factors
     /// were measured.
     pub fn with(self, tables: &Tables, samplings: usize, traces: usize) -> Self {
-        let array = |key| tables.get(key).map(|table| table.array());
-        let length =
-            |array: &Array, axis| array.shape.get(axis).map_or(1.0, |&length| length as f64);
-        let (states, transitions) = match (array("transitions"), array("transition_list")) {
-            (Some(p), _) => (
-                length(p, p.shape.len().max(1) - 1),
-                p.values.iter().filter(|p| **p != 0.0).count() as f64,
-            ),
-            (_, list) => {
-                list.map_or((0.0, 0.0), |list| (listed(list, "state", 0), length(list, 0)))
+        let given = tables.get("transitions").or(tables.get("transition_list"));
+        let (states, actions, transitions) = match given {
+            Some(p) if p.is_list() || tables.get("transitions").is_none() => {
+                (p.listed(0), p.listed(1), length(p, 0))
             }
+            Some(p) => {
+                (shape(p).last().map_or(1.0, |&states| states as f64), 1.0, non_zeros(p) as f64)
+            }
+            None => (0.0, 1.0, 0.0),
         };
-        let d = match (array("features"), tables.feature_kind) {
+        let d = match (tables.get("features"), tables.feature_kind) {
             (Some(features), _) => length(features, 1),
             (
                 _,
@@ -41,20 +40,21 @@ impl Footprint {
         };
         // A count that is past its own limit gets its own refusal.
         let (states, d) = (states.min(STATES as f64), d.min(FEATURES as f64));
-        let shape = array("A").map(|a| (length(a, 1), length(a, 2)));
+        let orders = tables.get("A").map(|a| (length(a, 1), length(a, 2)));
         // The kernel's copy of a saddle problem is made once the set-up has given its memory back.
-        let copy = shape.map_or(0.0, |(m, n)| 8.0 * states * (m + n) * (m + n));
-        let kept = match shape {
+        let copy = orders.map_or(0.0, |(m, n)| 8.0 * states * (m + n) * (m + n));
+        let kept = match orders {
             Some((m, n)) => 32.0 * transitions + (8.0 * states + 48.0) * (m * m + m * n + n * n),
             None => {
                 let solved = 16.0 * states * d + 128.0 * d * d;
                 200.0 * transitions + solved + traces as f64 * (64.0 * transitions + solved)
             }
         };
-        let entries: usize =
-            KEYS.into_iter().filter_map(array).map(|array| array.values.len()).sum();
+        let entries: usize = KEYS
+            .iter()
+            .filter_map(|key| Some(shape(tables.get(key)?).iter().product::<usize>()))
+            .sum();
         // The dense matrices, or else the policies and the most that an elimination may fill in.
-        let actions = array("transition_list").map_or(1.0, |list| listed(list, "action", 1));
         let solving = match states <= DENSE_STATES as f64 {
             true => 24.0 * states * states,
             false => 16.0 * states * actions.min(ACTIONS as f64) + 6e8,
@@ -77,16 +77,29 @@ impl Footprint {
     }
 }
 
-/// The number of states that a list of transitions begins at, or of its actions.
-fn listed(list: &Array, name: &str, usual: usize) -> f64 {
-    let Some(column) = list
-        .columns
-        .iter()
-        .position(|own| own == name)
-        .or(list.columns.is_empty().then_some(usual))
-    else {
-        return 1.0;
-    };
-    let width = list.shape.get(1).map_or(1, |&width| width.max(1));
-    1.0 + linalg::largest(list.values.iter().skip(column).step_by(width).copied())
+/// A table's shape, with any labels.
+fn shape(table: &Table) -> Vec<usize> {
+    match &table.content {
+        Content::Numbers(array) => array.shape.clone(),
+        Content::Names(names) => vec![names.len()],
+        Content::Sheets(sheets) => {
+            let rows = &sheets[0].rows;
+            vec![rows.len(), rows[rows.len() / 2].cells.len()]
+        }
+    }
+}
+
+fn length(table: &Table, axis: usize) -> f64 {
+    shape(table).get(axis).map_or(1.0, |&length| length as f64)
+}
+
+fn non_zeros(table: &Table) -> usize {
+    match &table.content {
+        Content::Numbers(array) => array.values.iter().filter(|p| **p != 0.0).count(),
+        Content::Names(_) => 0,
+        Content::Sheets(sheets) => {
+            let cells = sheets[0].rows.iter().flat_map(|row| &row.cells);
+            cells.filter(|cell| sheets[0].decimal.read(cell) != Some(0.0)).count()
+        }
+    }
 }

@@ -138,7 +138,8 @@ mod tests {
     fn two_states_mix_as_their_second_eigenvalue_says() {
         for leave in [0.3, 1e-3, 1e-9] {
             let rows = [vec![(0, 1.0 - leave), (1, leave)], vec![(0, leave), (1, 1.0 - leave)]];
-            let mixing = Chain::new(&rows, None, &Default::default()).unwrap().mixing();
+            let mixing =
+                Chain::new(&rows, None, &Default::default(), &Default::default()).unwrap().mixing();
             assert!(mixing.exact);
             assert!(mixing.distances.last().unwrap().1 <= MIXED);
             for pair in mixing.distances.windows(2) {
