@@ -100,7 +100,8 @@ def _spread(
     # A worker may have another working directory.
     source = os.path.abspath(source) if isinstance(source, str) else source
     output = None if settings.output is None else os.path.abspath(settings.output)
-    paths, unfinished = [], list(range(count))
+    paths: list[os.PathLike[str]] = []
+    unfinished = list(range(count))
     if output is not None:
         paths, unfinished = _native.prepare_shards(source, output, count, settings.force)
     parts = [

@@ -51,7 +51,7 @@ fn sizes_past_the_limits() {
         ("run.trajectories=1e15", "1000000000000"),
         ("run.horizons={from=1,to=1e18,every=1}", "1000 horizons"),
         ("sampling={kind=\"replay\",buffer=1e12}", "1000000"),
-        ("model.transition_list=[[0,0,4e9,1]]", "7999"),
+        ("model.transition_list=[[0,0,4e9,1]]", "999999"),
         (&sweep, "2000 cases"),
     ] {
         folder.refuses(&format!("run e.toml --set '{setting}'"), &[limit]);

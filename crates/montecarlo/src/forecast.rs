@@ -28,8 +28,6 @@ pub struct Forecasts {
 
 pub(crate) struct Stop {
     pub(crate) t: u64,
-    /// The share of the variance that lies before it.
-    pub(crate) passed: f64,
     /// From z to the final iterate, by mean steps, but for the sum so far.
     map: Affine,
 }
@@ -87,7 +85,7 @@ impl Forecasts {
                 let kept = 1.0 - sum_share * stepping.weight_until(t, horizon);
                 let offset = |i: usize| dot(linear.row(i), centre) - map[(i, n)] - kept * centre[i];
                 let map = Affine::residual(&linear, &Vec::from_iter((0..n).map(offset)));
-                stops.push(Stop { t, passed: 1.0 - later / whole, map });
+                stops.push(Stop { t, map });
                 due = (STOPS * later / whole).floor() + 1.0;
             }
             later += block[kind];

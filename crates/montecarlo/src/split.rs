@@ -38,13 +38,7 @@ pub(crate) fn advance(
             let forecast = |batch: &Batch| score(&forecasts.of(stop, &batch.jobs[0].iterates)).0;
             let expected: Vec<f64> = island.par_iter().flat_map_iter(forecast).collect();
             let masses = masses(island);
-            let knob =
-                |name: &str, usual: f64| std::env::var(name).map_or(usual, |x| x.parse().unwrap()); //KNOB
-            let shares = shares(
-                &expected,
-                &masses,
-                forecasts.floor.powf((knob("KA", 1.0) + knob("KB", 1.0) * stop.passed).min(1.0)),
-            );
+            let shares = shares(&expected, &masses, forecasts.floor);
             let offset = (island[0].walk.generators.draw()[0] >> 11) as f64 / (1u64 << 53) as f64;
             for &(member, share) in &shares {
                 island[member / LANES].jobs[0].notes[0].0[member % LANES] = masses[member] / share;
