@@ -35,7 +35,7 @@ fn summary(status: i32, experiment: &str) -> String {
 fn the_summary_leads_with_the_answer_and_states_the_whole_rule() {
     let garnet = "model.name = 'garnet'\nrun.trajectories = 1000\n";
     let lead = |summary: &str| unwrapped(summary.split("\n\n").next().unwrap());
-    let usual = summary(0, garnet);
+    let usual = summary(0, &format!("{garnet}run.horizons = [1000, 10_000]"));
     assert_says(
         &lead(&usual),
         &["At T = 10,000", "falls about as T^-0.", "No bound was violated", "vacuous"],
