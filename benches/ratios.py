@@ -15,7 +15,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from random import Random
 from statistics import median
 
 CORES = len(os.sched_getaffinity(0))
@@ -162,28 +161,13 @@ def portable(bench: Bench) -> Lines:
         yield f"portable over scalar, d = {d}: {forced.rate / scalar.rate:.2f} x the rate"
 
 
-def linear(bench: Bench) -> Lines:
-    rng, states = Random(1), 20
-    for n in [2, 4, 8, 16]:
-
-        def row(i: int | None = None, n: int = n) -> list[float]:
-            return [(i == j) + rng.uniform(-1, 1) / n for j in range(n)]
-
-        model = {
-            "transitions": [[1 / states] * states] * states,
-            "A": [[row(i) for i in range(n)] for _ in range(states)],
-            "b": [row() for _ in range(states)],
-        }
-        Path("lsa.json").write_text(json.dumps(model))
-        models = {
-            "lsa": '{file="lsa.json"}',
-            "gda": f'{{name="metropolis",states={states},dimension={n}}}',
-        }
-        for name, keys in models.items():
-            work = [f"model={keys}", "algorithm={radius_x=100}", "run.bounds=[]"]
-            work += [f"run.trajectories={4096 // n}"]
-            scalar, ours = bench.costs([*work, "--kernel=scalar"], work)
-            yield f"{name} over scalar, n = {n}: {scalar.processor / ours.processor:.1f} x the rate"
+def saddle(bench: Bench) -> Lines:
+    work = ['model={name="metropolis"}', "algorithm={}", "run.bounds=[]", "run.trajectories=256"]
+    scalar, ours = bench.costs([*work, "--kernel=scalar"], work)
+    yield (
+        f"gda, 10 x 10 on 1,000 states: {scalar.simulating / ours.simulating:.1f} x scalar, "
+        f"{1e9 * ours.simulating / ours.steps:.0f} ns a step"
+    )
 
 
 def far(bench: Bench) -> Lines:
@@ -281,7 +265,7 @@ def merging(bench: Bench) -> Lines:
 
 
 SECTIONS: list[Callable[[Bench], Lines]] = [
-    *[sweep, sparse, cores, horizons, averages, variants, portable, linear],
+    *[sweep, sparse, cores, horizons, averages, variants, portable, saddle],
     *[far, audit, set_up, growth, memory, saving, merging],
 ]
 

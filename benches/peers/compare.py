@@ -3,7 +3,7 @@
     python benches/peers/compare.py target/release/gtdmc [--features 4 8] [--only-c]
 
 gtdmc's time is that of its whole process, and the peers' leave out compiling and set-up. They take
-turns, and each keeps its best. Rates are in millions of steps a second.
+turns, and each figure is the median over the rounds. Rates are in millions of steps a second.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import os
 import subprocess
 import tempfile
 import time
+from statistics import median
 
 import programs
 from problem import STEPS, Problem, Radii, garnet
@@ -23,7 +24,8 @@ TUNINGS = [(ways, pad) for ways in [1, 2, 4, 8] for pad in [1, 4, 8]]
 MULTIPLY_ADDS = 9
 
 
-def rates(problem: Problem, radii: Radii, arguments: argparse.Namespace) -> dict[str, float]:
+def rates(problem: Problem, radii: Radii, arguments: argparse.Namespace) -> list[dict[str, float]]:
+    """In each round, those of gtdmc, of its peers, and of the C that is best tuned overall."""
     d = problem.features.shape[1]
     count = max(512, 65536 // max(d, 8)) // 128 * 128
     runs = {"c": (count // 4, programs.c(problem, radii, count // 4))}
@@ -34,15 +36,21 @@ def rates(problem: Problem, radii: Radii, arguments: argparse.Namespace) -> dict
         runs["jax"] = count // 16, programs.jax(problem, radii, count // 16)
     runs["gtdmc"] = count, programs.gtdmc(arguments.gtdmc, problem, radii, count)
 
-    best, (wanted, its_error) = {}, runs["c"][1]()
-    for name, (trajectories, run) in list(runs.items()) * arguments.rounds:
-        began = time.perf_counter()
-        mean, std_error = run()
-        rate, kind = trajectories * STEPS / (time.perf_counter() - began) / 1e6, name.split()[0]
-        best[kind] = max(best.get(kind, 0.0), rate)
-        if not abs(mean - wanted) <= 5 * math.hypot(std_error, its_error):
-            raise SystemExit(f"{name} did other work: its RMSPBE is {mean}, and C's is {wanted}")
-    return best
+    rounds: list[dict[str, float]] = [{} for _ in range(arguments.rounds)]
+    wanted, its_error = runs["c"][1]()
+    for found in rounds:
+        for name, (trajectories, run) in runs.items():
+            began = time.perf_counter()
+            mean, std_error = run()
+            found[name] = trajectories * STEPS / (time.perf_counter() - began) / 1e6
+            if not abs(mean - wanted) <= 5 * math.hypot(std_error, its_error):
+                raise SystemExit(f"{name} did other work: RMSPBE {mean}, against C's {wanted}")
+    tunings = [name for name in runs if name.startswith("tuned")]
+    best = max(tunings, key=lambda name: median(found[name] for found in rounds))
+    return [
+        {name: found[name] for name in runs if name not in tunings} | {"tuned c": found[best]}
+        for found in rounds
+    ]
 
 
 def main() -> None:
@@ -52,7 +60,7 @@ def main() -> None:
     parser.add_argument("gtdmc", type=os.path.abspath)
     parser.add_argument("--features", type=int, nargs="+", default=[4, 8, 13, 32, 128])
     parser.add_argument("--only-c", action="store_true")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     with tempfile.TemporaryDirectory() as folder:
@@ -62,13 +70,16 @@ def main() -> None:
         print(f"the core's peak is {peak / 1e9:.1f} billion multiply-adds a second")
         for d in arguments.features:
             for ball, radii in BALLS.items():
-                peers = rates(garnet(d), radii, arguments)
-                ours, tuned = peers.pop("gtdmc"), peers.pop("tuned")
+                rounds = rates(garnet(d), radii, arguments)
+                ours = median(found["gtdmc"] for found in rounds)
+                ratios = {
+                    name: median(found["gtdmc"] / found[name] for found in rounds)
+                    for name in rounds[0]
+                    if name != "gtdmc"
+                }
                 print(
                     f"d = {d:3} {ball}: gtdmc {ours:5.1f},",
-                    *(f"{name} {rate:5.1f}," for name, rate in peers.items()),
-                    f"tuned c {tuned:5.1f}; {ours / max(peers.values()):.2f} x by hand,",
-                    f"{ours / tuned:.2f} x tuned,",
+                    *(f"{ratio:.2f} x {name}," for name, ratio in ratios.items()),
                     f"{1e6 * ours * MULTIPLY_ADDS * d / peak:.0%} of peak",
                     flush=True,
                 )

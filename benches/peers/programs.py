@@ -43,26 +43,30 @@ def c(problem: Problem, radii: Radii, count: int, ways: int = 1, pad: int = 1) -
     return lambda: problem.rmspbe(run())
 
 
-def compiled(
-    source: str, macros: dict[str, Any], problem: Problem, radii: Radii, count: int, alphas: Array
-) -> Callable[[], Array]:
-    """A C program, which gives each trajectory's weighted sums of x and y."""
-    d = problem.features.shape[1]
-    flags = [f"-D{key}={value}" for key, value in (macros | {"D": d, "COLUMNS": COLUMNS}).items()]
+def library(source: str, macros: dict[str, Any]) -> ctypes.CDLL:
+    flags = [f"-D{key}={value}" for key, value in macros.items()]
     name = f"./{source}{''.join(flags)}"
     if not Path(f"{name}.so").exists():
         flags += ["-ffast-math", "-fPIC", "-c"]
         subprocess.run([*GCC, *flags, HERE / f"{source}.c", "-o", f"{name}.o"], check=True)
         # Linking with -ffast-math would change how this whole process treats subnormals.
         subprocess.run(["gcc", "-shared", f"{name}.o", "-lm", "-o", f"{name}.so"], check=True)
-    library, sums = ctypes.CDLL(f"{name}.so"), np.empty((count, 2 * d))
+    return ctypes.CDLL(f"{name}.so")
+
+
+def compiled(
+    source: str, macros: dict[str, Any], problem: Problem, radii: Radii, count: int, alphas: Array
+) -> Callable[[], Array]:
+    """A C program, which gives each trajectory's weighted sums of x and y."""
+    d = problem.features.shape[1]
+    built, sums = library(source, macros | {"D": d, "COLUMNS": COLUMNS}), np.empty((count, 2 * d))
     seeds = np.random.default_rng(1).integers(2**64, size=(count, 4), dtype=np.uint64)
     tables = [problem.cuts, problem.nexts, problem.rhos, problem.rewards]
     arrays = [*tables, _aligned(problem.features), alphas, problem.first_states(count), seeds, sums]
 
     def run() -> Array:
         numbers = [*map(ctypes.c_long, [count, STEPS]), *map(ctypes.c_double, [GAMMA, *radii])]
-        library.run(*numbers, *(array.ctypes for array in arrays))
+        built.run(*numbers, *(array.ctypes for array in arrays))
         return sums
 
     return run

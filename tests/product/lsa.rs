@@ -70,10 +70,17 @@ fn momentum_is_a_linear_rule() {
 }
 
 #[test]
-fn lsa_and_gda_have_the_digits_of_the_scalar_reference_in_any_shape() {
+fn lsa_and_gda_give_what_the_scalar_reference_does_in_any_shape() {
     let (mut rng, folder) = (Xoshiro256PlusPlus::seed_from_u64(1), Folder::new());
-    let shapes =
-        [(1, 1, false), (5, 5, false), (8, 8, false), (19, 19, false), (1, 9, true), (13, 2, true)];
+    let shapes = [
+        (1, 1, false),
+        (5, 5, false),
+        (8, 8, false),
+        (19, 19, false),
+        (1, 9, true),
+        (13, 2, true),
+        (17, 16, true),
+    ];
     for (m, n, has_y) in shapes {
         let mut experiment = json!({
             "model": {
@@ -96,7 +103,9 @@ fn lsa_and_gda_have_the_digits_of_the_scalar_reference_in_any_shape() {
             folder.array("z.npy")
         };
         let wanted = iterates("scalar");
-        Isa::available().into_iter().for_each(|isa| assert_eq!(iterates(isa.name()), wanted));
+        Isa::available()
+            .into_iter()
+            .for_each(|isa| assert_close(&iterates(isa.name()), &wanted, 1e-12));
     }
 }
 

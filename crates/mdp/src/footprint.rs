@@ -42,7 +42,7 @@ impl Footprint {
         let (states, d) = (states.min(STATES as f64), d.min(FEATURES as f64));
         let orders = tables.get("A").map(|a| (length(a, 1), length(a, 2)));
         // The kernel's copy of a saddle problem is made once the set-up has given its memory back.
-        let copy = orders.map_or(0.0, |(m, n)| 8.0 * states * (m + n) * (m + n));
+        let copy = orders.map_or(0.0, |(m, n)| 8.0 * states * (m + n + 1.0) * (m + n + 7.0));
         let kept = match orders {
             Some((m, n)) => 32.0 * transitions + (8.0 * states + 48.0) * (m * m + m * n + n * n),
             None => {

@@ -1,102 +1,116 @@
 //! The rules whose sample is a state's matrices, `gda` and `lsa`, over lanes.
 //!
-//! Each lane has matrices of its own. So a vector runs down a column, and only the product is
-//! transposed, which has n entries to the matrix's n². The sums are added in the order of the scalar
-//! reference, and so have its digits.
+//! Each lane has a matrix of its own. So a vector runs down a column, and only the product is transposed,
+//! which has n entries to the matrix's n².
 
 use std::sync::Arc;
 
 use lanes::{Isa, LANES, Simd, Vector, Wide, each};
-use linalg::Matrix;
 use mdp::{Quadratic, SaddleModel};
 use sampler::Samples;
 
 use crate::kernel::plain::{LaneRule, Plain, add_scaled, project};
 use crate::{Domain, Method, Sizes};
 
-/// A model, laid out column by column.
+/// The most vectors of a column that are summed side by side.
+const BAND: usize = 3;
+
+/// Each state's gradient at 0 and its Jacobian, as columns that are padded to whole vectors.
 pub struct Columns {
-    a: ByState,
-    minus_b: ByState,
-    /// M, N and −Aᵀ, if there is a y.
-    saddle: Option<[ByState; 3]>,
+    /// The entries of x, and of z.
+    primal: usize,
+    order: usize,
+    /// By state, band of rows, column, and vector within the band.
+    vectors: Vec<Wide>,
 }
 
 impl Columns {
     /// Lays it out.
     pub fn new(model: &SaddleModel) -> Self {
-        let of = |transpose: fn(&Quadratic) -> Matrix, sign| {
-            ByState::new(&model.samples, transpose, sign)
-        };
-        let saddle =
-            || [of(|q| q.m.clone(), 1.0), of(|q| q.n.clone(), 1.0), of(|q| q.a.clone(), -1.0)];
-        Self {
-            a: of(|q| q.a.transposed(), 1.0),
-            minus_b: of(|q| Matrix::new(q.b.len(), q.b.clone()), -1.0),
-            saddle: model.has_y.then(saddle),
-        }
-    }
-}
-
-/// A matrix for each state, or one for all of them.
-struct ByState {
-    height: usize,
-    /// From one state's matrix to the next one's.
-    stride: usize,
-    /// With room at the end to load a whole vector from any entry.
-    entries: Vec<f64>,
-}
-
-/// For each lane, a vector of eight consecutive rows.
-type Rows<S> = [<S as Simd>::V; LANES];
-
-impl ByState {
-    fn new(samples: &[Quadratic], transpose: fn(&Quadratic) -> Matrix, sign: f64) -> Self {
-        let first = transpose(&samples[0]);
-        let varies = samples.iter().any(|q| transpose(q).entries() != first.entries());
-        let (size, count) = (first.entries().len(), if varies { samples.len() } else { 1 });
-        let mut entries = Vec::with_capacity(count * size + LANES);
-        for q in &samples[..count] {
-            entries.extend(transpose(q).entries().iter().map(|entry| sign * entry));
-        }
-        entries.extend([0.0; LANES]);
-        Self { height: first.width(), stride: size * usize::from(varies), entries }
-    }
-
-    /// `rows` plus those from `top` on of each lane's matrix times its v. Rows past the last are junk.
-    #[inline(always)]
-    fn add<S: Simd>(
-        &self,
-        (simd, samples, top): (S, &Samples, usize),
-        v: &[Wide],
-        mut rows: Rows<S>,
-    ) -> Rows<S> {
-        let length = (v.len() - 1) * self.height + LANES;
-        let own = each(
-            #[inline(always)]
-            |lane| &self.entries[samples[lane] as usize * self.stride + top..][..length],
-        );
-        for (j, v) in v.iter().enumerate() {
-            for lane in 0..LANES {
-                let column = own[lane][j * self.height..].first_chunk().expect("there is room");
-                rows[lane] = rows[lane] + simd.load(&Wide(*column)) * simd.splat(v.0[lane]);
+        let (dual, primal) = (model.samples[0].b.len(), model.samples[0].a.width());
+        let order = if model.has_y { primal + dual } else { primal };
+        let width = order.div_ceil(LANES);
+        let mut vectors = Vec::with_capacity(model.samples.len() * (order + 1) * width);
+        for sample @ Quadratic { a, b, .. } in &model.samples {
+            let jacobian = if model.has_y { &sample.jacobian() } else { a };
+            let entry = |row: usize, column: usize| match column.checked_sub(1) {
+                _ if row >= order => 0.0,
+                Some(column) => jacobian[(row, column)],
+                None => row.checked_sub(order - dual).map_or(0.0, |i| -b[i]),
+            };
+            for top in (0..width).step_by(BAND) {
+                for column in 0..=order {
+                    let band = top..width.min(top + BAND);
+                    vectors.extend(band.map(|k| Wide(each(|i| entry(k * LANES + i, column)))));
+                }
             }
         }
-        rows
+        Self { primal, order, vectors }
+    }
+
+    /// Writes each lane's gradient at z, eight coordinates at a time.
+    #[inline(always)]
+    fn gradient<S: Simd>(
+        &self,
+        simd: S,
+        states: &Samples,
+        z: &[Wide],
+        gradient: &mut [[Wide; LANES]],
+    ) {
+        let (columns, width) = (self.order + 1, gradient.len());
+        for (top, band) in (0..).step_by(BAND).zip(gradient.chunks_mut(BAND)) {
+            let own = each(
+                #[inline(always)]
+                |lane| &self.vectors[(states[lane] as usize * width + top) * columns..],
+            );
+            match band.len() {
+                1 => combine::<S, 1>(simd, own, z, band, self.order - top * LANES),
+                2 => combine::<S, 2>(simd, own, z, band, self.order - top * LANES),
+                _ => combine::<S, BAND>(simd, own, z, band, self.order - top * LANES),
+            }
+        }
     }
 }
 
-/// Writes rows as coordinates, four at a time while any of the `left` ones remain.
+/// For each lane its first column, plus each other times its entry of z. It writes those as coordinates,
+/// four at a time while any of the `left` ones remain.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, rows: Rows<S>, to: &mut [Wide; LANES], left: usize) {
-    let rows = each(
+fn combine<S: Simd, const W: usize>(
+    simd: S,
+    own: [&[Wide]; LANES],
+    z: &[Wide],
+    to: &mut [[Wide; LANES]],
+    left: usize,
+) {
+    let own = each(
         #[inline(always)]
-        |lane| rows[lane].store(),
+        |lane| own[lane].as_chunks::<W>().0[..z.len() + 1].split_at(1),
     );
-    for (k, to) in to.as_chunks_mut().0.iter_mut().enumerate() {
-        if 4 * k < left {
-            let [a, b, c, d] = simd.quads(each(|lane| &rows[lane].0.as_chunks().0[k]));
-            *to = [a.store(), b.store(), c.store(), d.store()];
+    let mut sums = [[simd.splat(0.0); LANES]; W];
+    for (k, sums) in sums.iter_mut().enumerate() {
+        *sums = each(
+            #[inline(always)]
+            |lane| simd.load(&own[lane].0[0][k]),
+        );
+    }
+    for (j, Wide(entries)) in z.iter().enumerate() {
+        for (k, sums) in sums.iter_mut().enumerate() {
+            *sums = each(
+                #[inline(always)]
+                |lane| simd.load(&own[lane].1[j][k]).mul_add(simd.splat(entries[lane]), sums[lane]),
+            );
+        }
+    }
+    for (k, (sums, to)) in sums.iter().zip(&mut to[..W]).enumerate() {
+        let rows = each(
+            #[inline(always)]
+            |lane| sums[lane].store(),
+        );
+        for (half, to) in to.as_chunks_mut().0.iter_mut().enumerate() {
+            if k * LANES + 4 * half < left {
+                let [a, b, c, d] = simd.quads(each(|lane| &rows[lane].0.as_chunks().0[half]));
+                *to = [a.store(), b.store(), c.store(), d.store()];
+            }
         }
     }
 }
@@ -128,37 +142,16 @@ impl LaneRule for Linear {
         samples: &[Samples],
         sizes: Sizes<&[f64]>,
     ) {
-        let Columns { a, minus_b, saddle } = &*self.columns;
-        let primal = saddle.as_ref().map_or(z.len(), |[_, n, _]| n.height);
-        let [mut gx, mut gy] = [primal, z.len() - primal]
-            .map(|length| vec![[Wide::ZERO; LANES]; length.div_ceil(LANES)]);
-        let (zero, one) = ([simd.splat(0.0); LANES], [Wide::splat(1.0)]);
-        for (samples, sizes) in samples.iter().zip(sizes.iter()) {
-            add_scaled(simd, sum, simd.splat(sizes.weight), z);
-            let (x, y) = z.split_at_mut(primal);
-            for (top, gx) in (0..).step_by(LANES).zip(&mut gx) {
-                let at = (simd, samples, top);
-                let rows = match saddle {
-                    Some([_, n, minus_a_t]) => minus_a_t.add(at, y, n.add(at, x, zero)),
-                    None => minus_b.add(at, &one, a.add(at, x, zero)),
-                };
-                transpose(simd, rows, gx, x.len() - top);
-            }
-            if let Some([m, ..]) = saddle {
-                for (top, gy) in (0..).step_by(LANES).zip(&mut gy) {
-                    let at = (simd, samples, top);
-                    let (a_x, m_y) = (a.add(at, x, zero), m.add(at, y, zero));
-                    let both = each(
-                        #[inline(always)]
-                        |lane| a_x[lane] + m_y[lane],
-                    );
-                    transpose(simd, minus_b.add(at, &one, both), gy, y.len() - top);
-                }
-                add_scaled(simd, y, simd.splat(-sizes.dual * self.dual_ratio), gy.as_flattened());
-                project(simd, y, self.domain.y);
-            }
-            add_scaled(simd, x, simd.splat(-sizes.alpha), gx.as_flattened());
+        let mut gradient = vec![[Wide::ZERO; LANES]; z.len().div_ceil(LANES)];
+        for (samples, Sizes { alpha, dual, weight }) in samples.iter().zip(sizes.iter()) {
+            self.columns.gradient(simd, samples, z, &mut gradient);
+            add_scaled(simd, sum, simd.splat(weight), z);
+            let (x, y) = z.split_at_mut(self.columns.primal);
+            let (gx, gy) = gradient.as_flattened().split_at(x.len());
+            add_scaled(simd, x, simd.splat(-alpha), gx);
+            add_scaled(simd, y, simd.splat(-dual * self.dual_ratio), gy);
             project(simd, x, self.domain.x);
+            project(simd, y, self.domain.y);
         }
     }
 }
