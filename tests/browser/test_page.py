@@ -98,7 +98,7 @@ def test_the_verdict_comes_first_and_no_labels_collide(page, tmp_path, name):
     assert verdict.bounding_box()["y"] < page.locator("h2").first.bounding_box()["y"]
     headings = page.locator("h2").all_inner_texts()
     assert headings == ["Figures", "Tables", "Assumptions", "Experiment"]
-    assert page.locator("figure svg").count() == (6 if len(report["cases"]) > 1 else 5)
+    assert page.locator("figure svg").count() == (8 if len(report["cases"]) > 1 else 7)
     assert page.evaluate(COLLISIONS) == []
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -62,6 +62,13 @@ fn a_matrix_is_the_same_however_it_is_labelled() {
 }
 
 #[test]
+fn two_rows_on_two_states_are_data_though_the_first_counts_upwards() {
+    let chain = "transitions = [[0.5, 0.5], [0.25, 0.75]]";
+    let plain = format!("{chain}\nfeatures = [[0, 1], [1, 1]]");
+    same(&plain, &format!("{chain}\nfeatures = 't.csv'"), &["0,1\n1,1"]);
+}
+
+#[test]
 fn counts_and_logs_need_normalize() {
     let texts = [
         ",a,b,c,All\na,2,1,1,4\nb,0,1,7,8\nc,3,0,0,3\nAll,5,2,8,15",

@@ -31,7 +31,7 @@ json_types! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub theorem2: Option<Judged>,
         /// Each of the user's own bounds, for the mean or for each delta.
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[serde(default)]
         pub claims: Vec<ClaimResult>,
         /// Each other measure, such as `rmspbe` and `rmsve`, under its name.
         #[serde(flatten)]

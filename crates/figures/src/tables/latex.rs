@@ -37,11 +37,14 @@ pub(super) fn latex(tables: &[Table], name: &str) -> String {
 fn float(table: &Table, part: usize, rows: &[Vec<Cell>], label: &str) -> String {
     let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));
     let cell = |cell: &Cell| match cell {
-        Cell::Text(text) => escaped(text),
+        Cell::Text(text) => match text.strip_prefix("predicted_to_") {
+            Some(rest) => format!(r"\shortstack[l]{{predicted\\to {}}}", escaped(rest)),
+            None => escaped(text),
+        },
         Cell::Number(word) if word == "mean" => word.clone(),
         Cell::Number(number) => format!("${}$", mathematics(number)),
         Cell::Interval([lower, upper]) => {
-            format!("$\\bigl[{{}}^{{{}}}_{{{}}}\\bigr]$", mathematics(upper), mathematics(lower))
+            format!("$[{{}}^{{{}}}_{{{}}}]$", mathematics(upper), mathematics(lower))
         }
     };
     // A head of several words takes two lines, so that it widens no column.

@@ -136,9 +136,15 @@ fn join(
     let (array, mut labels, mut names) = (frame.array()?, frame.labels(), frame.names());
     let [mut height, mut width] = [array.shape[0], array.shape[1]];
     let is_a_state = labels.first().is_some_and(|label| states.find(label).is_some());
+    // On two states, a row count over one row is also a whole table of its own.
+    let may_be_data = states.count == 2
+        && frame.sheet.header.is_none()
+        && labels.is_empty()
+        && count(&names).is_some();
     if height == 1
         && states.count > 1
         && !names.is_empty()
+        && !may_be_data
         && (width == states.count || width > 1 && !is_a_state)
     {
         // One row under the states' names is a column.
