@@ -49,9 +49,10 @@ fn the_summary_leads_with_the_answer_and_states_the_whole_rule() {
         summary(3, &format!("{garnet}claims.mine = {{ measure = 'gap', bound = '1 / T' }}"));
     assert!(broken.starts_with("`mine` is VIOLATED"), "{broken}");
 
-    // A constant step's error falls and then stays, which is no rate.
+    // Neither a curve that bends nor a constant step's floor has a rate.
+    assert!(!lead(&summary(0, garnet)).contains("T^"));
     let keys = "algorithm = { name = 'td', step = { scale = 0.1, power = 0 } }\nrun.horizons = [1, 3, 10, 30, 1000, 10_000]";
-    assert!(!lead(&summary(0, &format!("{garnet}{keys}"))).contains("T^"));
+    assert_says(&lead(&summary(0, &format!("{garnet}{keys}"))), &["changes little"]);
 
     let keys = "name = 'tdc', step = { scale = 2, power = 0.7, offset = 9 }, dual_ratio = 2, average.tail = 0.25";
     let tdc = unwrapped(&summary(0, &format!("{garnet}algorithm = {{ {keys} }}")));

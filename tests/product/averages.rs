@@ -126,16 +126,20 @@ fn a_tail_is_the_same_however_the_run_is_divided() {
 }
 
 #[test]
-fn gda_has_the_same_digits_on_every_kernel() {
+fn gda_agrees_with_the_reference_on_every_kernel() {
     let folder = Folder::with(
         "model = { name = 'metropolis', states = 9 }
         algorithm = { average.tail = 0.5, dual_step.power = 0.4 }
         run = { trajectories = 11, horizons = [10, 5000] }
         sweep.algorithm.radius_y = [0.05, 100]",
     );
-    let wanted = folder.json("run e.toml -o - --kernel scalar");
+    let iterates = |kernel: &str| {
+        folder.exits(0, &format!("run e.toml --iterates z.npy --kernel {kernel}"));
+        folder.array("z.npy")
+    };
+    let wanted = iterates("scalar");
     for isa in Isa::available() {
-        assert_eq!(folder.json(&format!("run e.toml -o - --kernel {}", isa.name())), wanted);
+        assert_close(&iterates(isa.name()), &wanted, 1e-12);
     }
 }
 

@@ -9,6 +9,7 @@ use crate::names::{self, distinct, listed};
 use crate::number::{figures, size};
 
 /// The most that the last slope may differ from the fitted one, if that is to be called a rate.
+/// A slope as small as this is none either.
 const BEND: f64 = 0.15;
 
 /// What was measured, and what became of the bounds.
@@ -56,6 +57,7 @@ fn measured(selection: &Selection) -> Option<String> {
         [(value, _)] => {
             size(*value) + &rate(selection.cases[0], &series, delta).unwrap_or_default()
         }
+        [least, .., most] if least.0 == most.0 => format!("{} in every case", size(least.0)),
         [least, .., most] => {
             format!("from {} ({}) to {} ({})", size(least.0), least.1, size(most.0), most.1)
         }
@@ -75,6 +77,7 @@ fn rate(case: &Case, series: &Series, delta: Option<f64>) -> Option<String> {
     let lately = (value(last)? / value(before)?).ln() / (last.t as f64 / before.t as f64).ln();
     let power = ((lately - slope.value.0).abs() <= BEND).then(|| figures(slope.value, 2))?;
     Some(match (slope.lower.get()?, slope.upper.get()?) {
+        (lower, upper) if -BEND < lower && upper < BEND => ", and it changes little with T".into(),
         (_, ..0.0) => format!(", and it falls about as T^{power}"),
         (0.0.., _) => format!(", and it grows about as T^{power}"),
         _ => ", and it is not seen to fall".into(),
