@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 
 import pytest
@@ -36,8 +37,10 @@ def test_bad_input_is_named():
 
 
 def test_ctrl_c_writes_the_worst_so_far(tmp_path, command, capsys):
+    # A shell's background job starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        gtdmc.refute(FALSE, candidates=10**9, output=tmp_path / "w.toml")
+        gtdmc.refute(FALSE, candidates=10**6, output=tmp_path / "w.toml")
     assert "worst quotient" in capsys.readouterr().err
     command("run", "w.toml", status=3)
