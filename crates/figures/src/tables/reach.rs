@@ -1,6 +1,6 @@
 //! How many samples it takes for an error to stay under ε.
 
-use report::{Case, Horizon, Reading, Series};
+use report::{Case, Horizon, Method, Reading, Series};
 
 use super::tidy::{self, number};
 use super::{Cell, Table};
@@ -69,7 +69,7 @@ impl<'a> Reaches<'a> {
             trimmed(self.epsilon)
         );
         let cell = |horizon: Option<&Horizon>, otherwise: &str| match horizon {
-            Some(at) if names::horizon(at) == whole(at.t) => Cell::Number(whole(at.t)),
+            Some(at) if at.method != Method::Leapt => Cell::Number(whole(at.t)),
             Some(at) => Cell::Text(names::horizon(at)),
             None if otherwise == MISSING => Cell::Number(MISSING.into()),
             None => Cell::Text(otherwise.into()),

@@ -39,9 +39,10 @@ fn measured(selection: &Selection) -> Option<String> {
     let claim = selection.bounds().into_iter().find(|name| selection.claim(name).is_some());
     let series = claim.map(|name| selection.series_of(name)).or(selection.compared().ok())?;
     let delta = selection.level_of(claim.unwrap_or_default());
-    let read = |&case: &&'_ Case| {
+    let varied = selection.varied_keys();
+    let read = |case: &&Case| {
         let value = case.distribution(case.horizons.last()?, &series)?.reading(delta)?.value;
-        Some((value, names::settings(case, &selection.varied_keys()))).filter(|_| !value.is_nan())
+        Some((value, names::settings(case, &varied))).filter(|_| !value.is_nan())
     };
     let mut all = Vec::from_iter(selection.cases.iter().filter_map(read));
     all.sort_by(|a, b| a.0.total_cmp(&b.0));
