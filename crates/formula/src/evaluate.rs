@@ -169,11 +169,6 @@ impl<'a> Evaluator<'a> {
     fn apply(&mut self, node: &Node, parts: &[Value]) -> Result<Value, String> {
         match &node.kind {
             Kind::Number(x) => Ok((*x).into()),
-            Kind::Operator(Operator::Power)
-                if matches!(parts[0], Value::Matrix(_)) && node.parts[1].name() == Some("T") =>
-            {
-                Err("write `A'` for a transpose, or `A^(1 * T)` for the power".into())
-            }
             Kind::Operator(operator) => operate(*operator, parts),
             Kind::Call(name) if let Some((_, Some(function))) = function(name) => function(parts),
             Kind::Name(name) | Kind::Call(name) => {

@@ -11,16 +11,23 @@ pub struct Word {
     pub arity: usize,
     /// What it is, in a line.
     pub meaning: &'static str,
+    /// Whether it is a vector or a matrix, though perhaps of one entry.
+    pub(crate) is_matrix: bool,
 }
 
 impl Word {
     /// A row of a table.
     pub const fn new(name: &'static str, arity: usize, meaning: &'static str) -> Self {
-        Self { name, arity, meaning }
+        Self { name, arity, meaning, is_matrix: false }
+    }
+
+    /// The same for a vector or a matrix.
+    pub const fn matrix(name: &'static str, meaning: &'static str) -> Self {
+        Self { name, arity: 0, meaning, is_matrix: true }
     }
 
     pub(crate) fn takes(&self, count: usize) -> Result<(), String> {
-        let Self { name, arity, meaning } = *self;
+        let Self { name, arity, meaning, .. } = *self;
         let wanted = match arity {
             _ if count == arity || arity == 2 && count > 2 => return Ok(()),
             0 => return Err(format!("`{name}` is not a function; a product needs its `*`")),

@@ -23,6 +23,7 @@ pub struct Scope {
 struct Reach {
     names: IndexSet<String>,
     depth: usize,
+    is_matrix: bool,
 }
 
 impl Scope {
@@ -91,7 +92,7 @@ impl Scope {
     }
 
     fn check(&self, formula: &Formula) -> Result<Reach, Mistake> {
-        let mut reach = Reach::default();
+        let mut reach = Reach { is_matrix: self.is_matrix(&formula.root), ..Reach::default() };
         let checked = self.visit(&formula.root, 1, &[], &mut reach);
         checked.map(|()| reach).map_err(|(span, why)| Mistake::new(&formula.text, &span, why))
     }
@@ -142,7 +143,48 @@ impl Scope {
             visit(body, &[lags, &[new]].concat())?;
             parts = &[];
         }
-        parts.iter().try_for_each(|part| visit(part, lags))
+        parts.iter().try_for_each(|part| visit(part, lags))?;
+        self.check_transpose(node).map_err(|why| here(why.into()))
+    }
+
+    /// Whether it is a vector or a matrix, or a product of some, whatever their size.
+    fn is_matrix(&self, node: &Node) -> bool {
+        let any = |parts: &[Node]| parts.iter().any(|part| self.is_matrix(part));
+        match &node.kind {
+            Kind::Name(name) if let Some((_, inner)) = self.definitions.get(name) => {
+                inner.is_matrix
+            }
+            Kind::Name(name) => self.word(name).is_some_and(|word| word.is_matrix),
+            Kind::Call(name) if name == "inv" || name == "lyapunov" => any(&node.parts),
+            Kind::Call(name) if name == "if" => any(&node.parts[1..]),
+            Kind::Operator(Operator::Power) => any(&node.parts[..1]),
+            Kind::Operator(_) => any(&node.parts),
+            Kind::Call(_) | Kind::Number(_) => false,
+        }
+    }
+
+    /// Refuses what means a transpose on paper and something else here. Values could not tell,
+    /// since with one feature all are numbers.
+    fn check_transpose(&self, node: &Node) -> Result<(), &'static str> {
+        fn begins_with_t(node: &Node) -> bool {
+            match node.kind {
+                Kind::Operator(Operator::Negative | Operator::Power) => {
+                    begins_with_t(&node.parts[0])
+                }
+                _ => node.name() == Some("T"),
+            }
+        }
+        match (&node.kind, &node.parts[..]) {
+            (Kind::Operator(Operator::Power), [base, exponent])
+                if begins_with_t(exponent) && self.is_matrix(base) =>
+            {
+                Err("write `A'` or `inv(A)'` for a transpose, and `A^(1 * T)` for the power")
+            }
+            (Kind::Operator(Operator::Transpose), [part]) if !self.is_matrix(part) => {
+                Err("a number has no transpose; that of a power is written `(A^-1)'`")
+            }
+            _ => Ok(()),
+        }
     }
 
     fn unknown(&self, name: &str, lags: &[&str]) -> String {

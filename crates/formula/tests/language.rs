@@ -29,7 +29,9 @@ impl World for Toy {
 }
 
 fn scope() -> Scope {
-    Scope::new(["T", "A", "I", "x_star", "gamma"].map(|name| Word::new(name, 0, "a toy")))
+    let numbers = ["T", "gamma"].map(|name| Word::new(name, 0, "a toy"));
+    let matrices = ["A", "I", "x_star", "one_by_one"].map(|name| Word::matrix(name, "a toy"));
+    Scope::new(numbers.into_iter().chain(matrices))
 }
 
 fn value(scope: &Scope, text: &str) -> Result<Value, String> {
@@ -84,6 +86,19 @@ fn a_mistake_is_shown_at_its_place() {
     for (text, words, place) in mistakes {
         let mistake = value(&scope(), text).unwrap_err();
         assert!(mistake.contains(words) && marked(&mistake) == place, "{mistake}");
+    }
+}
+
+#[test]
+fn a_transpose_is_never_taken_for_a_power_nor_dropped() {
+    let mut scope = scope();
+    scope.define("error", "inv(one_by_one) - 1").unwrap();
+    for text in ["A^-T", "A^(-T)", "A^T^-1", "one_by_one^T", "error^T", "A^-1'", "A^(-1)'", "A^2'"]
+    {
+        assert!(scope.parse(text).unwrap_err().to_string().contains("transpose"), "{text}");
+    }
+    for text in ["(1 - gamma)^T", "(1 - norm(error) / 2)^T", "one_by_one^(1 * T)"] {
+        assert_eq!(value(&scope, text), Ok(Value::Number(0.5f64.powi(100))), "{text}");
     }
 }
 

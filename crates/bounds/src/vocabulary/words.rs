@@ -23,6 +23,10 @@ const fn row(name: &'static str, meaning: &'static str, how: How) -> (Word, How)
     (Word::new(name, matches!(how, Of(_)) as usize, meaning), how)
 }
 
+const fn matrix(name: &'static str, meaning: &'static str, how: How) -> (Word, How) {
+    (Word::matrix(name, meaning), how)
+}
+
 #[rustfmt::skip]
 pub(super) static WORDS: [(Word, How); 34] = [
     row("T", "the horizon", Case(|at| is(at.horizon()? as f64))),
@@ -31,8 +35,8 @@ pub(super) static WORDS: [(Word, How); 34] = [
     row("radius_y", "the radius of y's ball", Case(|at| is(at.with_y().and(at.radius(1))?))),
     row("lambda", "the decay of the trace", Case(|at| is(trace(at).unwrap_or_default().lambda))),
     row("inf", "infinity", Case(|_| is(f64::INFINITY))),
-    row("x0", "the first x", Case(|at| is(at.start(0)?))),
-    row("y0", "the first y", Case(|at| is(at.start(1)?))),
+    matrix("x0", "the first x", Case(|at| is(at.start(0)?))),
+    matrix("y0", "the first y", Case(|at| is(at.start(1)?))),
     row("alpha", "x's step at t = 1, 2, ..., in alpha(t)", Of(|at, t| at.alpha(0, t))),
     row("dual_alpha", "y's step, in dual_alpha(t)", Of(|at, t| at.alpha(1, t))),
     row("step_sum", "the sum of x's steps up to T", Case(|at| is(at.sums()?.steps))),
@@ -40,12 +44,12 @@ pub(super) static WORDS: [(Word, How); 34] = [
     row("d", "the number of entries of x", Case(|at| is(at.objective()?.primal() as f64))),
     row("states", "the model's number of states", Case(|at| is(at.given.facts.process().model_states as f64))),
     row("gamma", "the discount", Case(|at| is(at.mdp()?.gamma))),
-    row("I", "the identity of order d", Model(|at| is(Matrix::identity(at.objective()?.primal())))),
-    row("A", "the mean of the samples' A", Model(|at| is(at.objective()?.mean.a.clone()))),
-    row("b", "the mean of the samples' b", Case(|at| is(&at.objective()?.mean.b[..]))),
-    row("C", "the mean of phi * phi'", Model(|at| is(at.mdp()?.means().c))),
-    row("M", "the matrix of y's quadratic term", Case(|at| is(at.with_y()?.mean.m.clone()))),
-    row("x_star", "the solution, inv(A) * b in an MDP", Case(|at| is(x_star(at)?))),
+    matrix("I", "the identity of order d", Model(|at| is(Matrix::identity(at.objective()?.primal())))),
+    matrix("A", "the mean of the samples' A", Model(|at| is(at.objective()?.mean.a.clone()))),
+    matrix("b", "the mean of the samples' b", Case(|at| is(&at.objective()?.mean.b[..]))),
+    matrix("C", "the mean of phi * phi'", Model(|at| is(at.mdp()?.means().c))),
+    matrix("M", "the matrix of y's quadratic term", Case(|at| is(at.with_y()?.mean.m.clone()))),
+    matrix("x_star", "the solution, inv(A) * b in an MDP", Case(|at| is(x_star(at)?))),
     row("D", "the diameter of the domain", Case(|at| is(at.diameter()?))),
     row("L1", "the `sample` bound on a gradient's length", Case(|at| is(at.l1()?))),
     row("L2", "the `sample` Lipschitz constant of a gradient", Case(|at| is(at.l2()?))),
@@ -55,8 +59,8 @@ pub(super) static WORDS: [(Word, How); 34] = [
     row("rho_max", "the largest importance ratio", Model(|at| is(extremes(at)?.rho))),
     row("A_max", "the largest norm of a sample's A", Model(a_max)),
     row("noise_max", "the largest norm of the noise, a sample's b - A * x_star", Model(|at| is(noise(at)?.largest(support(at))))),
-    row("Sigma", "the mean of noise * noise'", Model(|at| is(noise(at)?.second_moment(1.0)))),
-    row("Sigma_long", "the same, summed over all lags", Model(sigma_long)),
+    matrix("Sigma", "the mean of noise * noise'", Model(|at| is(noise(at)?.second_moment(1.0)))),
+    matrix("Sigma_long", "the same, summed over all lags", Model(sigma_long)),
     row("eta", "the worst L1 distance from stationarity of the sample tau steps ahead, in eta(tau)", Of(|at, tau| at.eta(tau))),
     row("mixing_time", "the first t >= 1 within a total variation of eps, in mixing_time(eps)", Of(|at, eps| at.mixing_time(eps))),
 ];
