@@ -253,6 +253,9 @@ fn a_step_or_a_radius_may_be_a_formula() {
     };
     let tuned = means("step = { scale = 2, tuned = true }");
     assert_close(&means("step = { scale = '2 / sqrt(T)', power = 0 }"), &tuned, 1e-12);
+    let shrinking =
+        |radius| means(&format!("step = {{ scale = 2, tuned = true }}, radius_x = '{radius}'"));
+    assert_close(&shrinking("alpha(1)"), &shrinking("2 / sqrt(T)"), 1e-12);
     let growing = means("radius_x = 'radius_y / 2', radius_y = 'T / 50'");
     for (at, radius) in [0.1, 1.0, 10.0].into_iter().enumerate() {
         let fixed = means(&format!("radius_x = {radius}, radius_y = {}", 2.0 * radius));

@@ -150,7 +150,9 @@ fn a_bound_has_its_summands_and_the_quantities_that_it_used() {
         json!(quantities.used(&[&formula])),
         json!({ "size": 4.0, "phi_max": 2.0, "eta(1)": 1.0 })
     );
-    assert!(definitions.depends_on_horizon(&formula) && definitions.reaches(&formula, "eta"));
+    assert!(
+        definitions.depends_on_horizon(&formula, false) && definitions.reaches(&formula, "eta")
+    );
     assert!(!definitions.reaches(&formula, "alpha"));
 }
 

@@ -56,10 +56,13 @@ impl Definitions {
         self.0.conditions(formula)
     }
 
-    /// Whether it reaches T or a sum up to T.
-    pub fn depends_on_horizon(&self, formula: &Formula) -> bool {
-        let reached = self.0.reached(formula);
-        ["T", "step_sum", "step_square_sum"].iter().any(|name| reached.contains(*name))
+    /// Whether it reaches T, a sum up to T, or a step that is tuned to T.
+    pub fn depends_on_horizon(&self, formula: &Formula, is_tuned: bool) -> bool {
+        self.0.reached(formula).iter().any(|name| match &**name {
+            "T" | "step_sum" | "step_square_sum" => true,
+            "alpha" | "dual_alpha" => is_tuned,
+            _ => false,
+        })
     }
 }
 

@@ -66,7 +66,9 @@ impl Case {
             .iter()
             .filter(|(name, _)| formulas.iter().any(|formula| known.reaches(formula, name)));
         let definitions = used.map(|(name, formula)| format!("{name} = {formula}")).collect();
-        let depends_on_horizon = formulas.iter().any(|formula| known.depends_on_horizon(formula));
+        let is_tuned = settings.algorithm.is_tuned();
+        let depends_on_horizon =
+            formulas.iter().any(|formula| known.depends_on_horizon(formula, is_tuned));
         let horizons = if depends_on_horizon { &run.horizons[..] } else { &run.horizons[..1] };
         let variants =
             horizons.iter().map(|&t| Variant::new(&mut settings.algorithm, sampling, t, context));

@@ -262,6 +262,11 @@ impl AlgorithmSettings {
         own.into_iter().chain(dual).filter_map(|(key, number)| Some((key, number.as_ref()?)))
     }
 
+    /// Whether each horizon has a constant step of its own.
+    pub fn is_tuned(&self) -> bool {
+        self.step.tuned
+    }
+
     /// Whether the step has a scale, but leaves its power to the model.
     pub fn lacks_power(&self) -> bool {
         self.step.scale.is_some() && self.step.power.is_none() && !self.step.tuned
