@@ -189,6 +189,21 @@ fn rounding_violates_nothing() {
     assert_eq!(verdicts(NOISELESS, &within("2e-9")), "violated");
 }
 
+/// Both claims are the exact distance. It nears the iterate's last digit in the first, and in the
+/// second a step of under half that digit leaves the iterate where it is.
+#[test]
+fn a_claim_that_is_exact_survives_the_last_digit() {
+    let near = NOISELESS.replace("[10]", "{ from = 150, to = 220, every = 1 }");
+    assert!(!verdicts(&near, "bound = '0.9^T', statistic = 'quantile'").contains("violated"));
+    let stalled = "
+        model = { gamma = 0, transitions = [[1]], rewards = [0.51], features = [[1]] }
+        algorithm = { name = 'td', step = { scale = 4e-7, power = 0 } }
+        run = { trajectories = 8, horizons = [8e7], deltas = [0.01] }\n";
+    let report = judged(stalled, "bound = '0.51 * (1 - alpha(1))^T', statistic = 'quantile'");
+    let distance = number(&report["cases"][0]["horizons"][0]["distance"]["last"]["mean"]);
+    assert!(distance > 1e-10 && results(&report, "c")[0]["verdict"] == "undecided", "{distance}");
+}
+
 /// The distance is the reward's size: 1, or with a chance of 1/50 it is 49.
 #[test]
 fn a_mean_that_rests_on_a_few_trajectories_never_holds() {

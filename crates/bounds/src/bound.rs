@@ -6,8 +6,12 @@ use report::{FirstInformative, Series};
 pub const LAST_HORIZON: u64 = 10u64.pow(18);
 /// A value that is within this share of a claim does not break it.
 pub const ROUNDING: f64 = 1e-9;
-/// Nor does a measure under this share of its size at the start.
-pub const FLOOR: f64 = 1e-10;
+
+/// What rounding may add to a measure whose `size` is that at the start. Each step can lose the
+/// iterate's last digit, and when the steps are tiny nothing wins it back.
+pub fn floor(size: f64, steps: u64) -> f64 {
+    size * (f64::EPSILON * steps as f64).max(1e-10)
+}
 
 /// A value, or the reason that a case has none.
 pub(crate) type OrWhyNot<T> = Result<T, String>;
@@ -30,7 +34,7 @@ pub struct Check {
 impl Check {
     /// The measure, to no power, above which a claim is broken, given the `floor` of its rounding.
     pub fn limit(&self, floor: f64) -> f64 {
-        (self.bound.value.0 * (1.0 + ROUNDING)).powf(self.series.power.recip()).max(floor)
+        (self.bound.value.0 * (1.0 + ROUNDING)).powf(self.series.power.recip()) + floor
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use formula::Formula;
 use report::{Real, Series, Statistic, Verdict};
 
-use crate::bound::{Bound, FLOOR, OrWhyNot, Role};
+use crate::bound::{Bound, OrWhyNot, Role};
 use crate::vocabulary::Quantities;
 
 /// A claim as it was made, whatever the case.
@@ -28,8 +28,8 @@ pub struct Claimed {
     pub quantities: Arc<Quantities>,
     /// The measure that no point of the domain exceeds.
     pub trivial: f64,
-    /// The measure's size at the start, or at 0 if that is larger.
-    pub size: f64,
+    /// What rounding may add to the measure.
+    pub floor: f64,
 }
 
 impl Claimed {
@@ -78,7 +78,7 @@ impl Bound for Claimed {
     fn describe(&self, name: &str, case: &mut report::Case) {
         let Statement { description, bound, when, .. } = &*self.statement;
         let quantities = self.quantities.used(&Vec::from_iter([bound].into_iter().chain(when)));
-        let claim = report::Claim { floor: FLOOR * self.size, quantities, ..description.clone() };
+        let claim = report::Claim { floor: self.floor, quantities, ..description.clone() };
         case.claims.insert(name.into(), claim);
     }
 }

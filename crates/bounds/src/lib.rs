@@ -18,7 +18,7 @@ mod theorem2;
 mod theory;
 pub mod vocabulary;
 
-pub use bound::{Bound, Check, FLOOR, LAST_HORIZON, ROUNDING, Role};
+pub use bound::{Bound, Check, LAST_HORIZON, ROUNDING, Role, floor};
 pub use claim::{Claimed, Statement};
 pub use constants::{Extremes, Lipschitz};
 pub use curves::{Grid, trace};

@@ -25,7 +25,7 @@ json_types! {
         pub when: Option<String>,
         /// Whether it is claimed only up to a constant factor.
         pub up_to_constant: bool,
-        /// A measure under this is rounding, and violates nothing.
+        /// What rounding may add to the measure. So much violates nothing.
         pub floor: f64,
         /// The quantities that it used, but for those that change with T or delta.
         pub quantities: IndexMap<String, Value>,

@@ -148,11 +148,11 @@ impl Variant {
                 taken[0]
             );
             match scores.scale(&series.measure, &setup) {
-                Ok([trivial, size]) => drop(
-                    theory
-                        .bounds
-                        .insert(name, Box::new(Claimed { statement, quantities, trivial, size })),
-                ),
+                Ok([trivial, size]) => {
+                    let floor = bounds::floor(size, run.simulated_steps());
+                    let claimed = Claimed { statement, quantities, trivial, floor };
+                    theory.bounds.insert(name, Box::new(claimed));
+                }
                 Err(why) => drop(
                     lacking.insert(name, format!("there is no {}, since {why}", series.measure)),
                 ),

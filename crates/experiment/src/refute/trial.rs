@@ -1,6 +1,6 @@
 //! One candidate on a few trajectories, with none of the work that only a report needs.
 
-use bounds::{Check, FLOOR, Role};
+use bounds::{Check, Role};
 use mdp::{Error, Result};
 use montecarlo::{Engine, State, Tally};
 
@@ -61,7 +61,7 @@ pub(super) fn trial(subject: &Subject, problem: &Problem, watcher: &Watcher) -> 
     let tallies = state.cases();
     let marks = claimed.iter().filter_map(|(case, at, check)| {
         let tally = tallies[*case].horizons[*at].get(&check.series.to_string())?;
-        mark(study.cases[*case].variant(*at), check, tally)
+        mark(study.cases[*case].variant(*at), check, tally, study.run.simulated_steps())
     });
     Ok(Trial::Tested(marks.collect()))
 }
@@ -86,7 +86,7 @@ fn unmet(subject: &Subject, study: &Study) -> Result<Trial> {
     Ok(Trial::Unmet(subject.conditions.iter().map(is_met).collect()))
 }
 
-fn mark(variant: &Variant, check: &Check, tally: &Tally) -> Option<Mark> {
+fn mark(variant: &Variant, check: &Check, tally: &Tally, steps: u64) -> Option<Mark> {
     let [_, size] = variant.scores.scale(&check.series.measure, &variant.setup).ok()?;
     let (claimed, power) = (check.bound.value.0, check.series.power);
     let measured = match check.delta {
@@ -96,7 +96,7 @@ fn mark(variant: &Variant, check: &Check, tally: &Tally) -> Option<Mark> {
         }
         None => cautious_mean(tally, power),
     };
-    let quotient = report::quotient(measured, claimed, (FLOOR * size).powf(power));
+    let quotient = report::quotient(measured, claimed, bounds::floor(size, steps).powf(power));
     Some(Mark { room: claimed / size.powf(power), quotient })
 }
 

@@ -104,6 +104,11 @@ impl Run {
     pub fn leaps_from(&self) -> Option<u64> {
         self.simulate_to.filter(|end| self.horizons.last() > Some(end))
     }
+
+    /// The most steps that a trajectory really takes.
+    pub fn simulated_steps(&self) -> u64 {
+        self.leaps_from().or(self.horizons.last().copied()).unwrap_or(0)
+    }
 }
 
 impl RunSettings {
