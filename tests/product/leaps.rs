@@ -124,6 +124,7 @@ fn a_leap_only_predicts() {
         &summary,
         &["1e18 (leapt)", "Gaussian approximation", "agrees with the simulation"],
     );
+    assert_says(&unwrapped(&summary), &["predicted to hold in part, and in part undecided"]);
     let report = folder.report("r.json");
     let methods = Value::from_iter(horizons(&report).iter().map(|at| at["method"].clone()));
     assert_eq!(methods, json!(["simulated", "simulated", "leapt", "leapt"]));

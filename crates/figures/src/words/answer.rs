@@ -87,12 +87,16 @@ fn rate(case: &Case, series: &Series, delta: Option<f64>) -> Option<String> {
 
 /// Each bound and claim in a few words, the worst first.
 fn standing(selection: &Selection) -> Option<String> {
-    const WORDS: [(&[Verdict], &str); 11] = [
+    const WORDS: [(&[Verdict], &str); 12] = [
         (&[Verdict::Violated], "VIOLATED"),
         (&[Verdict::PredictedToFail], "predicted to fail beyond the simulation"),
         (&[Verdict::Holds, Verdict::Undecided], "borne out in part, and in part undecided"),
         (&[Verdict::Holds, Verdict::Vacuous], "borne out where not vacuous"),
         (&[Verdict::Holds], "borne out here"),
+        (
+            &[Verdict::PredictedToHold, Verdict::Undecided],
+            "predicted to hold in part, and in part undecided",
+        ),
         (&[Verdict::PredictedToHold, Verdict::Vacuous], "predicted to hold where not vacuous"),
         (&[Verdict::PredictedToHold], "predicted to hold beyond the simulation"),
         (&[Verdict::Undecided], "undecided"),
