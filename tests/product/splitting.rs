@@ -169,28 +169,30 @@ fn the_sharpest_true_bound_is_not_called_violated() {
     }
 }
 
-#[test]
-fn a_sample_too_rare_to_be_met_withholds_holds() {
-    let report = run("[model]
-        gamma = 0
-        transitions = [[0.5, 0.5, 1e-11], [0.5, 0.5, 1e-11], [0.5, 0.5, 0]]
-        rewards = [0, 1, 1000]
-        features = [[1], [1], [1]]
-        [algorithm]
-        name = 'td'
-        step = { scale = 1, power = 1 }
-        [claims.c]
-        measure = 'distance'
-        iterate = 'last'
-        bound = 'sqrt(ln(2 / delta) / T)'
-        [run]
-        splitting = { measure = 'distance', iterate = 'last', island = 512 }
-        trajectories = 8192
-        horizons = [500]
-        deltas = [1e-3, 1e-9]");
+/// A running mean of rewards that are 0 or 1, but in some rare states, and a claim that forgets those.
+fn assert_withheld(rare: &[f64], sampling: Value, deltas: [f64; 2]) {
+    let (common, n) = ((1.0 - rare.iter().sum::<f64>()) / 2.0, 2 + rare.len());
+    let (row, rewards) = ([&[common; 2], rare].concat(), [vec![0, 1], vec![1000; n - 2]].concat());
+    let split = json!({ "measure": "distance", "iterate": "last", "island": 512 });
+    let report = simulate(&json!({
+        "model": { "gamma": 0, "transitions": vec![row; n], "rewards": rewards, "features": vec![[1]; n] },
+        "algorithm": { "name": "td", "step": { "scale": 1, "power": 1 } },
+        "sampling": sampling,
+        "claims": { "c": { "measure": "distance", "iterate": "last", "statistic": "quantile", "bound": 0.6 } },
+        "run": { "splitting": split, "trajectories": 8192, "horizons": [500], "deltas": deltas },
+    }));
     let claims = &report["cases"][0]["horizons"][0]["claims"];
     assert_eq!([&claims[0]["verdict"], &claims[1]["verdict"]], ["holds", "undecided"]);
-    assert_says(&warnings(&report), &["state 2", "too rare"]);
+    assert_says(&warnings(&report), &["state ", "too rare"]);
+}
+
+#[test]
+fn samples_too_rare_to_be_met_withhold_holds() {
+    assert_withheld(&[1e-11], json!({}), [1e-3, 1e-9]);
+    // None of them would decide the quantile alone.
+    assert_withheld(&[1e-12; 20], json!({ "kind": "iid" }), [1e-3, 1e-9]);
+    // The run expects 12 steps there, which come all together, once in eight such runs.
+    assert_withheld(&[3e-6], json!({ "kind": "sticky", "stay": 0.99 }), [1e-2, 1e-6]);
 }
 
 #[test]

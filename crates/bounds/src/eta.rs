@@ -41,6 +41,11 @@ impl Eta {
         }
     }
 
+    /// The first lag within a total variation of a quarter.
+    pub(crate) fn time(&self) -> Option<u64> {
+        first_where(|tau| self.at(tau) <= 0.5, 63)
+    }
+
     /// For the report. Dropping entries from a table leaves it an upper bound.
     pub(crate) fn described(&self) -> report::Mixing {
         let mut eta = self.decay.clone();
@@ -49,6 +54,6 @@ impl Eta {
             distances
                 .retain(|&(k, _)| k <= 64 || k.is_multiple_of(1 << (k.ilog2() - 5)) || k == last);
         }
-        report::Mixing { time: first_where(|tau| self.at(tau) <= 0.5, 63), exact: self.exact, eta }
+        report::Mixing { time: self.time(), exact: self.exact, eta }
     }
 }

@@ -131,6 +131,12 @@ impl Facts {
         why.map_or(Ok(dependence), Err)
     }
 
+    /// The steps after which a sample has all but forgotten an earlier one, if that can be found.
+    pub fn mixing_time(&self, sampling: Sampling) -> Option<f64> {
+        let eta = self.eta(self.within_reach(sampling.dependence().ok()?).ok()?);
+        Some(eta.time().map_or(f64::INFINITY, |time| time as f64))
+    }
+
     /// η, under a sampling whose dependence is known.
     pub(crate) fn eta(&self, dependence: Dependence) -> Arc<Eta> {
         match dependence {

@@ -63,7 +63,7 @@ json_types! {
         pub largest_share: Real,
     }
 
-    /// A sample that is likely enough to decide a quantile, but may be too rare for splitting to meet.
+    /// A sample that with any rarer ones is likely enough to decide a quantile, but may be too rare for splitting to meet.
     pub struct RareSample {
         /// Which it is.
         pub sample: String,
@@ -72,7 +72,7 @@ json_types! {
         pub t: u64,
         /// The quantile's delta.
         pub delta: f64,
-        /// How often one trajectory is expected to have it.
+        /// How often one trajectory is expected to meet it afresh: once in a mixing time at most.
         pub chance: f64,
     }
 }

@@ -78,19 +78,20 @@ pub(super) fn rough_steps(
     })
 }
 
-/// For each horizon and δ, the rarest sample that a trajectory has with a chance over δ, if one
-/// island is expected to have it fewer than ten times. Splitting cannot steer towards a single sample.
+/// For each horizon and δ, the sample with which the rarest ones together pass a chance of δ, if one
+/// island is expected to meet it fewer than ten times. Splitting cannot steer towards a single sample.
 pub(super) fn rare_samples(setup: &Setup, run: &Run) -> Vec<RareSample> {
     let (Some(splitting), Some(game)) = (&run.splitting, setup.game()) else { return Vec::new() };
     let process = setup.facts.process();
     let (chain, first) = (&process.chain, &process.laws[process.laws.len() - 1]);
-    let chance = |sample: usize, t: u64| {
+    let expected = |sample: usize, draws: f64| {
         let mdp::Sample { state, probability, .. } = process.samples[sample];
         // A transient state is visited about once at most, and perhaps only as an unlikely start.
         let start = first.iter().find(|start| start.0 == state).map_or(1.0, |start| start.1);
         probability
-            * if chain.stationary[state] > 0.0 { chain.stationary[state] * t as f64 } else { start }
+            * if chain.stationary[state] > 0.0 { chain.stationary[state] * draws } else { start }
     };
+    let mixing_time = setup.facts.mixing_time(setup.sampling).unwrap_or(1.0);
     let name = |sample: usize| match game.objective.mdp().map(|mdp| mdp.steps[sample]) {
         Some(mdp::Step { state, next, reward, .. }) => {
             let next = next.map_or("the episode's end".into(), |next| process.states.one(next));
@@ -100,12 +101,19 @@ pub(super) fn rare_samples(setup: &Setup, run: &Run) -> Vec<RareSample> {
     };
     let (support, mut rare) = (setup.sampling.support(process), Vec::new());
     for &t in &run.horizons {
-        let chances = support.iter().map(|&sample| (sample, chance(sample, t)));
-        let chances = Vec::from_iter(chances.filter(|at| at.1 * (splitting.island as f64) < 10.0));
+        // Visits come in clumps, so there is only about one fresh chance in each mixing time.
+        let fresh_draws = 1.0 + (t - 1) as f64 / mixing_time;
+        let chances = support.iter().map(|&sample| (sample, expected(sample, fresh_draws)));
+        let mut chances =
+            Vec::from_iter(chances.filter(|at| at.1 * (splitting.island as f64) < 10.0));
+        chances.sort_by(|a, b| a.1.total_cmp(&b.1));
         for &delta in &run.deltas {
-            let rarest =
-                chances.iter().filter(|at| at.1 > delta).min_by(|a, b| a.1.total_cmp(&b.1));
-            rare.extend(rarest.map(|&(sample, chance)| RareSample {
+            let mut together = 0.0;
+            let deciding = chances.iter().find(|at| {
+                together += expected(at.0, t as f64);
+                together > delta
+            });
+            rare.extend(deciding.map(|&(sample, chance)| RareSample {
                 sample: name(sample),
                 t,
                 delta,

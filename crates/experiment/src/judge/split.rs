@@ -46,7 +46,7 @@ pub(super) fn mark(report: &mut Report, splitting: &Splitting, tallies: &[CaseTa
                 .filter(|rare| rare.t == t && rare.chance * (tally.count() as f64) < SEEN);
             for RareSample { sample, delta, .. } in unseen {
                 warnings.insert(format!(
-                    "{with}{sample} is too rare for splitting to have met it, but likely enough to decide a quantile, which may be far too low; no bound is said to hold there"
+                    "{with}{sample} is too rare for splitting to have met it, but with any rarer ones is likely enough to decide a quantile, which may be far too low; no bound is said to hold there"
                 ));
                 for (_, bound) in horizon.bounds_mut().filter(|bound| bound.0 == Some(*delta)) {
                     bound
