@@ -7,6 +7,7 @@
 mod array;
 pub mod builtin;
 mod chain;
+mod elimination;
 mod error;
 mod features;
 mod footprint;
@@ -24,6 +25,7 @@ pub mod read;
 mod rewards;
 mod saddle;
 mod shelf;
+mod spreading;
 mod stationary;
 mod tables;
 mod trace;

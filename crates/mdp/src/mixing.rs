@@ -6,7 +6,7 @@
 
 use linalg::{Matrix, largest};
 
-use crate::Chain;
+use crate::{Chain, spreading};
 
 /// A distance this small ends the table: not far below it there is only rounding.
 const MIXED: f64 = 1e-12;
@@ -14,6 +14,8 @@ const MIXED: f64 = 1e-12;
 const PER_OCTAVE: u64 = 2048;
 /// No τ is larger.
 const LAST_STEP: u64 = 1 << 59;
+/// Up to this many states, powers of P cost too little to try anything else first.
+const FEW_STATES: usize = 256;
 /// Multiply-adds allowed for single steps, which use P's non-zeros only.
 const STEP_BUDGET: f64 = 4e9;
 /// Multiply-adds allowed for squaring, to see the chain mix at all.
@@ -37,7 +39,8 @@ impl Chain {
             &self.rows,
             || "mixing".into(),
             || {
-                let Mixing { distances, exact } = self.powers();
+                let Mixing { distances, exact } =
+                    self.spread_out().unwrap_or_else(|| self.powers());
                 // Every k has few enough significant bits for a double.
                 distances
                     .into_iter()
@@ -53,9 +56,27 @@ impl Chain {
         }
     }
 
+    /// The multiply-adds of one step of one law.
+    fn step_cost(&self) -> usize {
+        self.rows.iter().map(|row| 1 + row.len()).sum()
+    }
+
+    /// The table, if single steps reach its end for the multiply-adds of one squaring.
+    fn spread_out(&self) -> Option<Mixing> {
+        let n = Some(self.rows.len()).filter(|&n| n > FEW_STATES)?;
+        let steps = n * n / self.step_cost();
+        let distances = spreading::distances(&self.rows, &self.stationary, steps, MIXED)?;
+        let least_yet = |least: &mut f64, distance: f64| {
+            *least = least.min(distance);
+            Some(*least)
+        };
+        let distances = (0..).zip(distances.into_iter().scan(2.0, least_yet)).collect();
+        Some(Mixing { distances, exact: true })
+    }
+
     fn powers(&self) -> Mixing {
         let n = self.states.len() as f64;
-        let step_cost = n * (n + self.rows.iter().map(Vec::len).sum::<usize>() as f64);
+        let step_cost = n * self.step_cost() as f64;
         let head = power_of_two_below(STEP_BUDGET / step_cost).min(2 * PER_OCTAVE);
         let mut table = Vec::new();
         let mut power = Matrix::identity(self.states.len());
@@ -133,6 +154,25 @@ fn power_of_two_below(count: f64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// On a lazy shift register of nine bits, whose starts mix at different speeds.
+    #[test]
+    fn following_each_start_gives_the_table_of_the_powers() {
+        let row = |s: usize| {
+            let mut row = vec![0.0; 512];
+            for (to, p) in [(s, 0.2), (2 * s % 512, 0.3), (2 * s % 512 + 1, 0.5)] {
+                row[to] += p;
+            }
+            crate::chain::sparse(&row)
+        };
+        let rows = Vec::from_iter((0..512).map(row));
+        let chain = Chain::new(&rows, None, &Default::default(), &Default::default()).unwrap();
+        let (spread, powers) = (chain.spread_out().unwrap().distances, chain.powers().distances);
+        assert_eq!(spread.len(), powers.len());
+        for (spread, powers) in spread.into_iter().zip(powers) {
+            assert!(spread.0 == powers.0 && (spread.1 - powers.1).abs() < 1e-13, "{spread:?}");
+        }
+    }
 
     #[test]
     fn two_states_mix_as_their_second_eigenvalue_says() {

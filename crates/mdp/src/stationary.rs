@@ -2,50 +2,14 @@
 //!
 //! It never subtracts, so a nearly split chain stays accurate.
 
-use linalg::{Matrix, add_scaled};
-use rayon::prelude::*;
+use linalg::Matrix;
 
+use crate::elimination::eliminate;
 use crate::large;
 use crate::limits::DENSE_STATES;
 
 /// A distribution over states, as (state, probability) with no zeros.
 pub type Law = Vec<(usize, f64)>;
-
-/// Takes out each state but 0, from the last. Gives each one's probability of moving to a lower
-/// state once the higher ones are gone, and leaves under the diagonal where such a move leads.
-///
-/// If `portable`, it uses only +, × and ÷ in a fixed order, so π, and the samples drawn from it, are
-/// the same on every CPU. If not, it leaves most of the work to matrix products, which are faster.
-fn eliminate(p: &mut Matrix, portable: bool) -> Vec<f64> {
-    // States go a panel at a time, so that their rows stay in the cache.
-    let (n, size) = (p.width(), if portable { 16 } else { 64 });
-    let mut leave = vec![1.0; n];
-    for low in (1..n).step_by(size).rev() {
-        let high = (low + size).min(n);
-        let (above, panel) = p.entries_mut()[..high * n].split_at_mut(low * n);
-        for k in (low..high).rev() {
-            let (others, pivot) = panel.split_at_mut((k - low) * n);
-            leave[k] = pivot[..k].iter().sum();
-            pivot[..k].iter_mut().for_each(|entry| *entry /= leave[k]);
-            others.chunks_mut(n).for_each(|row| bypass(row, &pivot[..k]));
-        }
-        let from = if portable { 0 } else { low };
-        let exits = (!portable).then(|| Matrix::from_fn(high - low, low, |k, j| panel[k * n + j]));
-        above.par_chunks_mut(64 * n).for_each(|rows| {
-            for row in rows.chunks_mut(n) {
-                (low..high)
-                    .rev()
-                    .for_each(|k| bypass(&mut row[from..], &panel[(k - low) * n..][from..k]));
-            }
-            let Some(exits) = &exits else { return };
-            let into = Matrix::from_fn(rows.len() / n, high - low, |i, k| rows[i * n + low + k]);
-            rows.chunks_mut(n)
-                .zip(into.times(exits).rows())
-                .for_each(|(row, on)| add_scaled(row, 1.0, on));
-        });
-    }
-    leave
-}
 
 /// For each state, the expected sum of `f(state, j)` before the chain reaches `end`, as it must.
 /// It is NaN if the chain is too large to solve.
@@ -80,7 +44,7 @@ pub(crate) fn sum_until(
         rows[state].iter().for_each(|&(next, chance)| p[(place(state), place(next))] += chance);
     }
     // What the elimination leaves are the triangular factors of I − P, but for their signs.
-    let leave = eliminate(&mut p, false);
+    let leave = eliminate(&mut p);
     p.entries_mut().iter_mut().for_each(|entry| *entry = -*entry);
     (0..n).for_each(|k| p[(k, k)] = leave[k]);
     let mut sums =
@@ -108,7 +72,7 @@ pub(crate) fn stationary(rows: &[Law]) -> Vec<f64> {
         return large::stationary(rows).unwrap_or_else(|| vec![f64::NAN; rows.len()]);
     }
     let mut p = dense(rows);
-    let (n, leave) = (p.width(), eliminate(&mut p, true));
+    let (n, leave) = (p.width(), eliminate(&mut p));
     // The weights sum to 1 at every stage: on a drifting chain their ratios overflow.
     let mut pi = vec![1.0];
     for k in 1..n {
@@ -118,14 +82,6 @@ pub(crate) fn stationary(rows: &[Law]) -> Vec<f64> {
     }
     let total: f64 = pi.iter().sum();
     pi.iter().map(|weight| weight / total).collect()
-}
-
-/// Sends a row's moves into state k on to where k's `exits` lead, k being their number.
-fn bypass(row: &mut [f64], exits: &[f64]) {
-    let into = row[exits.len()];
-    if into != 0.0 {
-        add_scaled(row, into, exits);
-    }
 }
 
 #[cfg(test)]
