@@ -51,7 +51,9 @@ fn update(criterion: &mut Criterion) {
                 group.bench_function(id, |bencher| steps(bencher, method, 2 * d, &samples));
             };
             for isa in Isa::available() {
-                time(isa.name(), &Vectorised { packed: Packed::new(&mdp).into(), update, isa });
+                let (packed, in_pairs) =
+                    (Packed::new(&mdp).into(), Vectorised::pairs_pay(&mdp, Sampling::Markov));
+                time(isa.name(), &Vectorised { packed, update, isa, in_pairs });
             }
             time("scalar", &Reference { mdp: mdp.clone(), update });
         }

@@ -24,9 +24,13 @@ pub fn mdp(keys: Value) -> Arc<Mdp> {
 /// The scalar reference, and then each kernel.
 pub fn methods(mdp: &Arc<Mdp>, update: Update) -> Vec<Box<dyn Method>> {
     let packed = Arc::new(Packed::new(mdp));
-    let kernel = |isa| Box::new(Vectorised { packed: packed.clone(), update, isa }) as Box<_>;
+    let kernel = |isa, in_pairs| {
+        Box::new(Vectorised { packed: packed.clone(), update, isa, in_pairs }) as Box<_>
+    };
+    let kernels =
+        Isa::available().into_iter().flat_map(|isa| [kernel(isa, false), kernel(isa, true)]);
     let reference: Box<dyn Method> = Box::new(Reference { mdp: mdp.clone(), update });
-    [reference].into_iter().chain(Isa::available().into_iter().map(kernel)).collect()
+    [reference].into_iter().chain(kernels).collect()
 }
 
 /// The last iterates and the sums, lane after lane, from calls of uneven length. The three sizes
@@ -77,6 +81,32 @@ fn dense_features_of_every_width() {
     }
 }
 
+/// Independent samples make nearly every step a jump. The balls are tight, so that lanes fold.
+#[test]
+fn steps_in_pairs_take_any_samples_and_may_be_cut_anywhere() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
+    let (mdp, z) = (mdp(random_mdp(&mut rng, 2, 70)), [Wide::ZERO; 140]);
+    let update = Update { rule: Rule::Htd, dual_ratio: 1.0, domain: Domain { x: 0.01, y: 0.01 } };
+    let methods = methods(&mdp, update);
+    for sampling in [Sampling::Markov, Sampling::Iid] {
+        let (sampler, mut samples) =
+            (Sampler::new(&mdp.process, sampling, Isa::best()), [[0; LANES]; STEPS]);
+        sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
+        let cut = |method: &dyn Method, length: usize| {
+            let mut kernel = method.kernel(&z);
+            samples
+                .chunks(length)
+                .for_each(|part| kernel.advance(part, Sizes::all(&[0.1; STEPS][..part.len()])));
+            Vec::from_iter(kernel.read().concat().into_iter().flat_map(|z| z.0))
+        };
+        for method in &methods[1..] {
+            let whole = cut(&**method, STEPS);
+            assert_close(&whole, &cut(&*methods[0], STEPS), 1e-10);
+            assert!([1, 2, 7].into_iter().all(|length| cut(&**method, length) == whole));
+        }
+    }
+}
+
 #[test]
 fn sparse_features() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
@@ -100,7 +130,7 @@ fn whole_runs_agree_for_any_count_of_trajectories() {
         "model = { name = 'garnet', states = 40, off_policy = 0.5 }
         run.horizons = [1, 255, 4096, 9001]
         [sweep]
-        model.features = [3, 13, 21, 'one-hot']
+        model.features = [3, 13, 21, 100, 'one-hot']
         algorithm.radius_x = [0.1, 50]",
     );
     let gaps = |kernel: &str, count: usize| {

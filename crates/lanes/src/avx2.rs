@@ -43,6 +43,12 @@ impl Vector for Ymm2 {
     }
 
     #[inline(always)]
+    fn mul_add_across(self, factor: Self, Self(simd, [sum, kept]): Self) -> Self {
+        let sum = simd.fma._mm256_fmadd_pd(self.1[0], factor.1[0], sum);
+        Self(simd, [simd.fma._mm256_fmadd_pd(self.1[1], factor.1[1], sum), kept])
+    }
+
+    #[inline(always)]
     fn abs(self) -> Self {
         let sign = self.0.splat(-0.0);
         halves!(avx._mm256_andnot_pd, sign, self)

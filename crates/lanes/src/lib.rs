@@ -24,6 +24,11 @@ pub trait Vector:
 {
     /// `self · factor + term`, fused where the CPU can.
     fn mul_add(self, factor: Self, term: Self) -> Self;
+    /// The same, but in whichever lanes take the fewest registers. Only their sum has a meaning.
+    #[inline(always)]
+    fn mul_add_across(self, factor: Self, sum: Self) -> Self {
+        self.mul_add(factor, sum)
+    }
     /// The absolute values.
     fn abs(self) -> Self;
     /// The square roots.
@@ -195,6 +200,9 @@ mod tests {
             let [tens, ..] = columns;
             let sums = simd.sums(each(|lane| tens * simd.splat(lane as f64) + simd.splat(1.0)));
             assert_eq!(sums.store().0, each(|lane| 280.0 * lane as f64 + 8.0));
+
+            let across = tens.mul_add_across(tens, tens).store().0;
+            assert_eq!(across.iter().sum::<f64>(), 14_280.0);
 
             let mixed = simd.load(&Wide([9.0, 1.0, f64::NAN, 4.0, 2.0, 25.0, 0.0, 16.0]));
             let two = simd.splat(2.0);

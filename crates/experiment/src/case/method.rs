@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lanes::Isa;
 use mdp::{Model, Result};
+use sampler::Sampling;
 use solver::{
     Columns, Descent, Domain, Linear, Method, Objective, Packed, Reference, Traced, TracedRows,
     Update, Vectorised,
@@ -16,7 +17,7 @@ use crate::settings::{AlgorithmName, AlgorithmSettings};
 pub(super) fn method(
     algorithm: &mut AlgorithmSettings,
     objective: &Arc<Objective>,
-    domain: Domain,
+    (domain, sampling): (Domain, Sampling),
     layouts: &Layouts,
     Machine { isa, scalar }: Machine,
 ) -> Result<Arc<dyn Method>> {
@@ -36,7 +37,12 @@ pub(super) fn method(
         }
         (Model::Mdp(mdp), Some(update)) => {
             let packed = layouts.packed.get((), || Packed::new(mdp).into());
-            Arc::new(Vectorised { packed, update, isa })
+            Arc::new(Vectorised {
+                packed,
+                update,
+                isa,
+                in_pairs: Vectorised::pairs_pay(mdp, sampling),
+            })
         }
         (Model::Saddle(model), _) if !scalar => {
             let columns = layouts.columns.get((), || Columns::new(model).into());

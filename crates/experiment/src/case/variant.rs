@@ -182,7 +182,7 @@ fn parts(
         return Ok((known, custom.clone(), Arc::new(move |z| custom.gap(z))));
     };
     let domain = Domain { x, y };
-    let method = method(algorithm, &objective, domain, &loaded.layouts, machine)?;
+    let method = method(algorithm, &objective, (domain, given.sampling), &loaded.layouts, machine)?;
     let game = Game::new(&loaded.facts, objective.clone(), domain, given.sampling);
     Ok((Known::Game(game), method, Arc::new(move |z| objective.gap(z, domain))))
 }

@@ -69,6 +69,8 @@ pub struct Vectorised {
     pub update: Update,
     /// The instructions to use.
     pub isa: Isa,
+    /// Whether many dense features take their steps in pairs. That changes only speed and rounding.
+    pub in_pairs: bool,
 }
 
 impl Method for Vectorised {

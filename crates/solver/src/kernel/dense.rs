@@ -6,13 +6,13 @@
 use lanes::{LANES, Simd, Vector, Wide, each};
 use linalg::Matrix;
 
-use super::lazy::{Outcomes, Store, Stored};
+use super::lazy::{Products, Sample, Store, Stored};
 use crate::rule::Along;
 
 /// The features, each row padded with zeros to whole vectors.
 pub(super) struct Rows {
     /// The vectors in a row.
-    width: usize,
+    pub width: usize,
     vectors: Vec<Wide>,
 }
 
@@ -22,17 +22,24 @@ impl Rows {
         let vectors = features.rows().flat_map(|row| row.chunks(LANES).map(padded)).collect();
         Self { width: features.width().div_ceil(LANES), vectors }
     }
+
+    #[inline(always)]
+    pub(super) fn of(&self, state: u32) -> &[Wide] {
+        // With both factors under 2³², finding a row takes one bounds check.
+        let width = self.width as u32 as usize;
+        &self.vectors[state as usize * width..state as usize * width + width]
+    }
 }
 
 pub(super) struct Dense<'a> {
-    rows: &'a Rows,
+    pub rows: &'a Rows,
     d: usize,
     /// x̃ and ỹ side by side, eight coordinates at a time, for each lane in turn.
-    z: Vec<[Wide; 2]>,
+    pub z: Vec<[Wide; 2]>,
     /// The part of `rest` that came from folding, laid out likewise.
     folded: Vec<[Wide; 2]>,
     /// The weight of each state's row in the other part, for each lane and half.
-    tallies: Vec<[[f64; 2]; LANES]>,
+    pub tallies: Vec<[[f64; 2]; LANES]>,
 }
 
 impl<'a> Dense<'a> {
@@ -62,10 +69,10 @@ impl Store for Dense<'_> {
         &mut self,
         simd: S,
         gamma: f64,
-        now: &Outcomes,
+        Sample { outcomes: now, .. }: &Sample<S::V>,
         moves: &[Stored; 4],
-        then: &Outcomes,
-    ) -> [[S::V; 2]; 2] {
+        Sample { outcomes: then, .. }: &Sample<S::V>,
+    ) -> Products<S::V> {
         let (x, y) = (moves[1].of_rows(simd, gamma), moves[3].of_rows(simd, gamma));
         let tallies = &mut self.tallies[..];
         for lane in 0..LANES {
@@ -75,17 +82,15 @@ impl Store for Dense<'_> {
             }
         }
 
-        // With both factors under 2³², finding a row takes one bounds check.
-        let width = self.rows.width as u32 as usize;
-        let (features, z) = (&self.rows.vectors[..], &mut self.z[..LANES * width]);
-        let row = |state: u32| &features[state as usize * width..state as usize * width + width];
+        let (rows, width) = (self.rows, self.rows.width as u32 as usize);
+        let z = &mut self.z[..LANES * width];
         let minus_gamma = simd.splat(-gamma);
         let lanes = each(
             #[inline(always)]
             |lane| {
                 let (now, then) = (
-                    [row(now[lane].state), row(now[lane].next)],
-                    [row(then[lane].state), row(then[lane].next)],
+                    [rows.of(now[lane].state), rows.of(now[lane].next)],
+                    [rows.of(then[lane].state), rows.of(then[lane].next)],
                 );
                 let moves = [splat(simd, moves[0].lane(lane)), splat(simd, moves[2].lane(lane))];
                 let (z, mut sums) =

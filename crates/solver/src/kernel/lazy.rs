@@ -1,5 +1,5 @@
-//! The kernel for many features. One pass over them makes a step's update and takes the next
-//! step's inner products. All else is O(1), with a trajectory in each lane:
+//! The kernel for many features. A [`Store`] makes a step's update and takes the next step's inner
+//! products. All else is O(1), with a trajectory in each lane:
 //!
 //! - The iterate is z = scale · z̃, so that projecting and decaying change only `scale`.
 //! - ‖z + aφ + bψ‖² follows from ‖z‖², the inner products, and the sample's Gram matrix.
@@ -11,6 +11,7 @@
 use std::marker::PhantomData;
 
 use lanes::{LANES, Simd, Task, Vector, Wide, each};
+use linalg::dot;
 use mdp::Mdp;
 use sampler::Samples;
 
@@ -23,39 +24,69 @@ const STRAY: f64 = 1024.0;
 
 /// The samples, with rows by number.
 pub(super) struct Table {
-    outcomes: Vec<Outcome<u32>>,
-    /// Each sample's φᵀφ, ψᵀψ and φᵀψ, and padding.
+    pub outcomes: Vec<Outcome<u32>>,
+    /// Each sample's φᵀφ, ψᵀψ, φᵀψ and φᵀφ'.
     grams: Vec<[f64; 4]>,
 }
 
 impl Table {
     pub(super) fn new(mdp: &Mdp) -> Self {
-        let gram = |step| {
+        let gram = |step: &mdp::Step| {
+            let with_next =
+                step.next.map_or(0.0, |next| dot(mdp.phi(step), mdp.features.row(next)));
             let pairs = mdp.phi(step).iter().zip(mdp.psi(step));
-            pairs.fold([0.0; 4], |[a, b, c, _], (phi, psi)| {
-                [a + phi * phi, b + psi * psi, c + phi * psi, 0.0]
+            pairs.fold([0.0, 0.0, 0.0, with_next], |[a, b, c, d], (phi, psi)| {
+                [a + phi * phi, b + psi * psi, c + phi * psi, d]
             })
         };
         let outcomes = table(mdp, 0..=mdp.features.height() as u32);
         Self { outcomes, grams: mdp.steps.iter().map(gram).collect() }
     }
+
+    /// The first of some samples.
+    #[inline(always)]
+    fn first<'a, S: Simd>(&'a self, simd: S, samples: &'a [Samples]) -> Sample<'a, S::V> {
+        let (outcomes, [rho, reward]) = outcomes(simd, &self.outcomes, &samples[0]);
+        let gram = simd.quads(each(
+            #[inline(always)]
+            |lane| &self.grams[samples[0][lane] as usize],
+        ));
+        Sample { outcomes, rho, reward, gram, later: &samples[1..] }
+    }
 }
 
 /// A sample for each lane.
-pub(super) type Outcomes<'a> = [&'a Outcome<u32>; LANES];
+#[derive(Clone, Copy)]
+pub(super) struct Sample<'a, V> {
+    pub outcomes: [&'a Outcome<u32>; LANES],
+    rho: V,
+    reward: V,
+    pub gram: [V; 4],
+    /// Those after it that have been drawn.
+    pub later: &'a [Samples],
+}
+
+/// For each half, φᵀz̃ and ψᵀz̃.
+pub(super) type Products<V> = [[V; 2]; 2];
 
 /// Where z̃ and `rest` are kept. Half 0 is x and half 1 is y.
 pub(super) trait Store {
-    /// Moves x̃, its `rest`, ỹ and its `rest` along the φ and ψ of `now`. Returns, for each half,
-    /// φᵀz̃ and ψᵀz̃ with those of `then`.
+    /// Moves x̃, its `rest`, ỹ and its `rest` along the φ and ψ of `now`, and takes the products with
+    /// those of `then`. If nothing is later than `now`, they go unused.
     fn pass<S: Simd>(
         &mut self,
         simd: S,
         gamma: f64,
-        now: &Outcomes,
+        now: &Sample<S::V>,
         moves: &[Stored; 4],
-        then: &Outcomes,
-    ) -> [[S::V; 2]; 2];
+        then: &Sample<S::V>,
+    ) -> Products<S::V>;
+
+    /// The products alone.
+    #[inline(always)]
+    fn products<S: Simd>(&mut self, simd: S, gamma: f64, sample: &Sample<S::V>) -> Products<S::V> {
+        self.pass(simd, gamma, sample, &[Stored::new(Along::<S::V>::NOTHING); 4], sample)
+    }
 
     /// In one half of one lane, adds weight · z̃ to `rest` and then scales z̃.
     fn fold<S: Simd>(&mut self, simd: S, half: usize, lane: usize, scale: f64, weight: f64);
@@ -125,18 +156,14 @@ impl<R: Coefficients, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
         let Lazy { method, table, store, pending, .. } = self.kernel;
         let (gamma, update, decay) = (method.packed.gamma, method.update, method.update.decay());
         let (mut x, mut y) = (Pending::load(simd, &pending[0]), Pending::load(simd, &pending[1]));
-        let Some(first) = self.samples.first() else { return };
-        let (mut now, mut rho_and_reward) = outcomes(simd, &table.outcomes, first);
-        let mut products =
-            store.pass(simd, gamma, &now, &[Stored::new(Along::<S::V>::NOTHING); 4], &now);
+        if self.samples.is_empty() {
+            return;
+        }
+        let mut now = table.first(simd, self.samples);
+        let mut products = store.products(simd, gamma, &now);
 
-        for (t, (samples, sizes)) in self.samples.iter().zip(self.sizes.iter()).enumerate() {
-            let Sizes { alpha, dual, weight } = sizes;
-            let ([rho, reward], [with_x, with_y]) = (rho_and_reward, products);
-            let gram = simd.quads(each(
-                #[inline(always)]
-                |lane| &table.grams[samples[lane] as usize],
-            ));
+        for Sizes { alpha, dual, weight } in self.sizes.iter().take(self.samples.len()) {
+            let (Sample { rho, reward, gram, later, .. }, [with_x, with_y]) = (now, products);
             let with_x = [with_x[0] * x.scale, with_x[1] * x.scale];
             let mut with_y = [with_y[0] * y.scale, with_y[1] * y.scale];
 
@@ -153,10 +180,7 @@ impl<R: Coefficients, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
             let [x_move, x_rest] = x.step(simd, (store, 0), dx, with_x, gram, update.domain.x);
             let [y_move, y_rest] = y.step(simd, (store, 1), dy, with_y, gram, update.domain.y);
 
-            // After the last step there is nothing to look ahead to, and the products go unused.
-            let then;
-            (then, rho_and_reward) =
-                outcomes(simd, &table.outcomes, self.samples.get(t + 1).unwrap_or(samples));
+            let then = if later.is_empty() { now } else { table.first(simd, later) };
             products = store.pass(simd, gamma, &now, &[x_move, x_rest, y_move, y_rest], &then);
             now = then;
         }

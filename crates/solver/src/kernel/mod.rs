@@ -4,7 +4,8 @@
 //! |---|---|---|
 //! | up to 16 | [`narrow`] | one coordinate of eight trajectories |
 //! | more, mostly non-zero | [`lazy`] on [`dense`] rows | eight coordinates of one trajectory |
-//! | more, mostly zero | [`lazy`] on [`sparse`] rows | only the rule's coefficients |
+//! | 100 or more, along a chain | [`lazy`] on [`paired`] rows | the same |
+//! | more than 16, mostly zero | [`lazy`] on [`sparse`] rows | only the rule's coefficients |
 //!
 //! Any other rule runs on [`plain`]. Those with traces are written in the words of [`points`].
 
@@ -12,6 +13,7 @@ mod common;
 mod dense;
 mod lazy;
 mod narrow;
+mod paired;
 pub mod plain;
 pub(crate) mod points;
 mod sparse;
@@ -19,12 +21,14 @@ mod sparse;
 use lanes::Wide;
 use linalg::{Matrix, largest, norm};
 use mdp::Mdp;
+use sampler::Sampling;
 
 pub use self::common::{Kernel, Method, Packed, Vectorised};
 use self::common::{Kernels, Outcome, table};
 use self::dense::Dense;
 use self::lazy::Lazy;
 use self::narrow::Narrow;
+use self::paired::Paired;
 pub use self::points::TracedRows;
 use self::sparse::Sparse;
 use crate::Rule;
@@ -60,6 +64,15 @@ impl Packed {
     }
 }
 
+impl Vectorised {
+    /// Whether taking steps in pairs is faster. It needs long rows, and few jumps between samples.
+    pub fn pairs_pay(mdp: &Mdp, sampling: Sampling) -> bool {
+        let ends = mdp.steps.iter().zip(mdp.process.weights()).filter(|at| at.0.next.is_none());
+        let ending: f64 = ends.map(|at| at.1).sum();
+        sampling == Sampling::Markov && mdp.features.width() >= 100 && ending < 0.005
+    }
+}
+
 impl Kernels for Layout {
     fn kernel<'a>(&'a self, method: &'a Vectorised, z: &[Wide]) -> Box<dyn Kernel + 'a> {
         match method.update.rule {
@@ -84,6 +97,12 @@ impl Layout {
             Layout::Quads2(table) => Box::new(Narrow::<R, _>::new(method, table, z)),
             Layout::Quads3(table) => Box::new(Narrow::<R, _>::new(method, table, z)),
             Layout::Quads4(table) => Box::new(Narrow::<R, _>::new(method, table, z)),
+            Layout::Dense(table, rows) if method.in_pairs => Box::new(Lazy::<R, _>::new(
+                method,
+                table,
+                Paired::new(Dense::new(rows, z), table),
+                z,
+            )),
             Layout::Dense(table, rows) => {
                 Box::new(Lazy::<R, _>::new(method, table, Dense::new(rows, z), z))
             }

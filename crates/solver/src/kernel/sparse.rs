@@ -3,7 +3,7 @@
 use lanes::{LANES, Simd, Wide, each};
 use linalg::Matrix;
 
-use super::lazy::{Outcomes, Store, Stored};
+use super::lazy::{Products, Sample, Store, Stored};
 
 /// Each state's non-zero features, as (coordinate, value).
 pub(super) struct Rows(Vec<Box<[(usize, f64)]>>);
@@ -59,10 +59,10 @@ impl Store for Sparse<'_> {
         &mut self,
         simd: S,
         gamma: f64,
-        now: &Outcomes,
+        Sample { outcomes: now, .. }: &Sample<S::V>,
         moves: &[Stored; 4],
-        then: &Outcomes,
-    ) -> [[S::V; 2]; 2] {
+        Sample { outcomes: then, .. }: &Sample<S::V>,
+    ) -> Products<S::V> {
         let (mut with_state, mut with_next) = ([[0.0; 2]; LANES], [[0.0; 2]; LANES]);
         let mut weights = [[Wide::ZERO; 2]; 4];
         for (weights, along) in weights.iter_mut().zip(moves) {
