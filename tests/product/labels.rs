@@ -50,6 +50,13 @@ fn a_matrix_is_the_same_however_it_is_labelled() {
         ",1,2,3\n0,0.5,0.25,0.25\n1,0,0.125,0.875\n2,1,0,0",
         "source,middle,target\n0.5,0.25,0.25\n0,0.125,0.875\n1,0,0",
         "Weather,,,\nYear,1999,,\n,a,b,c\n,%,%,%\na,0.5,0.25,0.25\nb,0,0.125,0.875\nc,1,0,0\nBy: me,,,",
+        ",P(c),P(a),P(b)\na,0.25,0.5,0.25\nb,0.875,0,0.125\nc,0,1,0",
+        ",To_age_3,To_age_1,To_age_2\nage_1,0.25,0.5,0.25\nage_2,0.875,0,0.125\nage_3,0,1,0",
+        ",c.x,a.x,b.y\na-x,0.25,0.5,0.25\nb-y,0.875,0,0.125\nc-x,0,1,0",
+        ",c,a,b\nstate,%,%,%\na,25%,50%,25%\nb,87.5%,0,12.5%\nc,0,100%,0",
+        "to,c,a,b\nfrom,,,\na,0.25,0.5,0.25\nb,0.875,0,0.125\nc,0,1,0",
+        ",to do,to fix,to see\nto do,0.5,0.25,0.25\nto fix,0,0.125,0.875\nto see,1,0,0",
+        "10 20 30\n10 0.5 0.25 0.25\n20 0 0.125 0.875\n30 1 0 0",
         "From,To,Prob\nb,b,0.5\nb,c,0.25\nb,a,0.25\nc,a,0.875\nc,c,0.125\na,b,1\na,a,-1e-17",
     ];
     same(CHAIN, "file = 't.csv'", &texts);
@@ -72,15 +79,55 @@ fn two_rows_on_two_states_are_data_though_the_first_counts_upwards() {
 fn counts_and_logs_need_normalize() {
     let texts = [
         ",a,b,c,All\na,2,1,1,4\nb,0,1,7,8\nc,3,0,0,3\nAll,5,2,8,15",
+        ",Total:,a,b,c\nTotal:,15,5,2,8\na,4,2,1,1\nb,8,0,1,7\nc,3,3,0,0",
         "s,s',count\n5,5,2\n5,6,1\n5,9,1\n6,6,1\n6,9,3\n9,5,1\n6,9,4",
     ];
     same(CHAIN, "file = 't.csv'\nnormalize = true", &texts);
     texts.iter().for_each(|text| refuses("file = 't.csv'", text, &["normalize = true"]));
+    let pivot = "Row Labels,a,b,c,Grand Total\na,2,1,1,4\nb,,1,7,8\nc,3,,,3\nGrand Total,5,2,8,15";
+    same(CHAIN, "file = 't.csv'\nnormalize = true", &[pivot]);
     let log = "episode,s,a,r,s'\n1,2,1,5,1\n1,1,1,1,1\n1,1,1,1,1\n2,1,1,3,2\n2,1,1,2,1";
     let list = "[[0, 0, 0, 0.5, 1], [0, 0, 0, 0.25, 2], [0, 0, 1, 0.25, 3], [1, 0, 0, 1, 5]]";
     same(&format!("transition_list = {list}"), "file = 't.csv'\nnormalize = true", &[log]);
     let turned = report("transitions = [[0.5, 1], [0.5, 0]]\nnormalize = true", "");
     assert_says(&turned["warnings"], &["transposed"]);
+}
+
+#[test]
+fn labels_that_cast_doubt_on_a_matrix_are_heeded() {
+    let keys = "file = 't.csv'\nnormalize = true";
+    refuses(keys, ",from_a,from_b\nto_a,9,2\nto_b,1,8", &["transposed"]);
+    refuses(keys, ",a,b\n1,2,8\n0,9,1", &["out of order"]);
+    refuses(keys, "n,s,sp\n0,a,a\n1,a,b\n2,b,a\n0,b,b", &["`step` or `count`"]);
+    for (text, words) in [
+        ("to\\from,a,b\na,9,2\nb,1,8", "its corner says"),
+        (",a,b,Summe\na,9,1,10\nb,2,8,10\nSumme,11,9,20", "`Summe` is the sum"),
+        (",wet,dry\nsec,9,1\nmouille,2,8", "share no label"),
+    ] {
+        assert_says(&report(keys, text)["warnings"], &[words]);
+    }
+}
+
+#[test]
+fn rewards_by_next_state_or_action_may_be_wide_or_long() {
+    let texts = [
+        "ice,sun,fog\n9,7,8\n3,1,2\n6,4,5",
+        "state,to_ice,to_sun,to_fog\nsun,3,1,2\nfog,6,4,5\nice,9,7,8",
+        "from,to,r\nice,sun,7\nsun,sun,1\nsun,fog,2\nsun,ice,3\nfog,fog,5\nfog,ice,6",
+    ];
+    let plain = format!("{CHAIN}\nrewards = [[1, 2, 3], [4, 5, 6], [7, 8, 9]]");
+    same(&plain, "file = 'named.csv'\nrewards = 't.csv'", &texts);
+    let (keys, long) =
+        ("file = 'repair.csv'\nrewards = 't.csv'", "state,action,reward\nworn,mend,-3\nok,run,2");
+    same(
+        "file = 'repair.csv'\nrewards = [[2, 0], [1, -3]]",
+        keys,
+        &[&format!("{long}\nworn,run,1")],
+    );
+    refuses(keys, long, &["state `worn`, action `run`", "missing"]);
+    refuses(keys, &format!("{long}\nok,run,1"), &["twice"]);
+    assert_says(&report(keys, "1,50\n1,25")["warnings"], &["commas may mark decimals"]);
+    refuses(keys, "1,05\n1,25", &["decimal = "]);
 }
 
 #[test]
@@ -118,6 +165,8 @@ fn a_column_of_ids_is_no_feature() {
     same(&format!("{CHAIN}\n{plain}"), &format!("{CHAIN}\n{keys}"), &texts);
     let unsure = report(&format!("{CHAIN}\n{keys}"), "no,x\n2,3\n0,1.5\n1,-2");
     assert_says(&unsure["warnings"], &["column 1 numbers the rows"]);
+    let late = report(&format!("{CHAIN}\n{keys}"), "bias,state\n1,0\n1,1\n1,2");
+    assert_says(&late["warnings"], &["`state` was taken for labels", "index = false"]);
 }
 
 #[test]
@@ -186,9 +235,24 @@ fn policies_name_their_actions_and_keep_to_the_feasible_ones() {
         "file = 'repair.csv'\nbehavior = { actions = ['run', 'run'], epsilon = 1 }",
         &[""],
     );
-    let texts = ["state,mend,run\nworn,1,0\nok,,1", "state,action\nworn,mend\nok,run", "run\nmend"];
+    let texts = [
+        "state,mend,run\nworn,1,0\nok,,1",
+        "state,action\nworn,mend\nok,run",
+        "run\nmend",
+        "worn,ok\nmend,run",
+        "# mend run\n0.0 1.0\n1.0 0.0",
+        "state,action,probability\nworn,mend,1\nok,run,1",
+    ];
     let keys = "file = 'repair.csv'\ntarget = 't.csv'";
     same(&format!("{plain}\ntarget = [0, 1]"), keys, &texts);
+    same(&format!("{plain}\ntarget = [0, 0]"), keys, &["state,run\nok,1\nworn,1"]);
+    refuses(keys, "state,action\nworn,mend\nokk,run", &["unknown state `okk`"]);
+    refuses(keys, "state,target,behavior\nok,run,run\nworn,mend,run", &["2 columns of actions"]);
+    let numbered = "state,action,next_state,p\n0,go,1,1\n0,stay,0,1\n1,go,0,1\n1,stay,1,1";
+    let folder = folder("file = 't.csv'\ntarget = 'p.csv'", numbered);
+    folder.write("p.csv", ",state,action\n0,1,go\n1,0,stay");
+    let wanted = report("file = 't.csv'\ntarget = ['stay', 'go']", numbered);
+    assert_eq!(folder.json("run e.toml -o -")["cases"], wanted["cases"]);
     refuses(keys, "mend\nmend", &["state `ok`", "action `mend`", "no transitions"]);
     refuses(keys, "state,fix,run\nworn,1,0\nok,0,1", &["unknown action `fix`"]);
 }

@@ -113,7 +113,7 @@ impl Choices<'_> {
                 Default::default()
             }
             None => {
-                let axes = Axes { across: Some(actions), is_policy: true, ..Axes::of(states) };
+                let axes = Axes { across: Some(actions), is_policy: true, absent: 0.0, states };
                 table.joined(
                     axes,
                     &wanted,

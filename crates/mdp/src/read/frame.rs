@@ -107,7 +107,8 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
     };
     let worth = |at: usize, names: &[&str]| {
         let distinct: HashSet<_> = names.iter().filter(|name| !name.is_empty()).collect();
-        (above[at].cells.len(), names.iter().any(|name| id_rank(name) > 0), distinct.len())
+        let varies = names[1..].windows(2).any(|pair| pair[0] != pair[1]);
+        (above[at].cells.len(), varies, names.iter().any(|name| id_rank(name) > 0), distinct.len())
     };
     let worded = (0..above.len())
         .filter_map(|at| Some((at, names(sheet, &above[at], body, wide).filter(covers)?)));
@@ -124,7 +125,9 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
     let mut pairs = names.iter().zip(&second.cells);
     let is_header = first[0].is_empty()
         || id_rank(first[0]) > 0
-        || first.len() < wide && count(&first).is_some()
+        || first.len() < wide
+            && (count(&first).is_some()
+                || body[1..].iter().map(|row| &row.cells[0]).eq(first.iter().copied()))
         || pairs.any(|(name, cell)| sheet.is_word(name) && sheet.is_number(cell));
     let numbers = &first[usize::from(sheet.is_word(first[0]))..];
     let numbers: Vec<usize> =

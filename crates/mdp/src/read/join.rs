@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::frame::{Fit, Frame, choose, labels_or_data};
-use super::sheet::{Row, Sheet, skipped, width};
+use super::long::long;
 use super::text::SPLIT;
-use crate::names::{count, number, unprefixed, whole};
+use super::words::words;
+use crate::names::{count, number, whole};
 use crate::tables::Content;
 use crate::{Array, Error, Names, Result, Table, refuse, require};
 
@@ -67,27 +68,9 @@ impl Table {
             labels_or_data("row", "header")
         );
         if frame.sheet.may_be_split && !axes.is_policy {
-            require!(frame.index.is_none(), "{SPLIT}");
-            if frame.cells(1).any(|cell| cell != "1")
-                && frame.cells(1).all(|cell| !cell.ends_with('0'))
-            {
-                notes.push(format!("{SPLIT}. They were taken to separate cells"));
-            }
+            notes.extend(doubt_of_commas(&frame)?);
         }
-        let are_ids = |column: &&usize| {
-            let cells = Vec::from_iter(frame.cells(**column));
-            let places: Option<Vec<_>> = cells.iter().map(|cell| axes.states.find(cell)).collect();
-            count(&cells).is_some() || places.is_some_and(|places| repeated(&places).is_none())
-        };
-        if frame.columns.len() > 1 && frame.rows.len() > 2 && frame.sheet.index.is_none() {
-            notes.extend(frame.columns.iter().find(are_ids).map(|column| {
-                format!(
-                    "column {} numbers the rows, but was taken for data; if it holds their \
-                     labels, name it `state`",
-                    column + 1
-                )
-            }));
-        }
+        notes.extend(doubt_of_ids(&frame, axes.states).filter(|_| frame.sheet.index.is_none()));
         self.tell(notes, warnings);
         Ok(Cow::Owned(array))
     }
@@ -101,9 +84,9 @@ impl Table {
         warnings: &mut Vec<String>,
     ) -> Result<Option<Vec<Option<usize>>>> {
         let mut notes = Vec::new();
-        let (labels, words) = match &self.content {
+        let [labels, words] = match &self.content {
             Content::Numbers(_) => return Ok(None),
-            Content::Names(words) => (Vec::new(), words.iter().map(String::as_str).collect()),
+            Content::Names(words) => [Vec::new(), words.iter().map(String::as_str).collect()],
             Content::Sheets(sheets) => match words(&sheets[0], names, states, &mut notes)? {
                 Some(columns) => columns,
                 None => return Ok(None),
@@ -121,6 +104,41 @@ impl Table {
     }
 }
 
+/// Two columns of whole numbers may be one with decimal commas. A leading zero shows that they are.
+fn doubt_of_commas(frame: &Frame<'_>) -> Result<Option<String>> {
+    let after = Vec::from_iter(frame.cells(1));
+    let is_padded = after.iter().any(|cell| cell.len() > 1 && cell.starts_with('0'));
+    require!(frame.index.is_none() && !is_padded, "{SPLIT}");
+    let are_short =
+        after.iter().any(|cell| *cell != "1") && after.iter().all(|cell| !cell.ends_with('0'));
+    let are_fixed = after.iter().all(|cell| cell.len() == after[0].len().max(2));
+    Ok((are_short || are_fixed).then(|| format!("{SPLIT}. They were taken to separate cells")))
+}
+
+/// A column that numbers the rows may be labels or data, whichever it was taken for.
+fn doubt_of_ids(frame: &Frame<'_>, states: &Names) -> Option<String> {
+    let are_ids = |&column: &usize| {
+        let cells = Vec::from_iter(frame.cells(column));
+        let places: Option<Vec<_>> = cells.iter().map(|cell| states.find(cell)).collect();
+        count(&cells).is_some() || places.is_some_and(|places| repeated(&places).is_none())
+    };
+    let is_late = |&index: &usize| {
+        frame.columns[0] < index && frame.cells(index).all(|cell| whole(cell).is_some())
+    };
+    if let Some(name) = frame.index.filter(is_late).and_then(|index| frame.header.get(index)) {
+        return Some(format!(
+            "the column `{name}` was taken for labels; if it is data, say {{ file = \"…\", index = false }}"
+        ));
+    }
+    let column = frame.columns.iter().copied().find(are_ids)?;
+    (frame.columns.len() > 1 && frame.rows.len() > 2).then(|| {
+        format!(
+            "column {} numbers the rows, but was taken for data; if it holds their labels, name it `state`",
+            column + 1
+        )
+    })
+}
+
 fn check(array: &Array, wanted: &str, fits: impl Fn(&Array) -> bool) -> Result<()> {
     match &array.shape[..] {
         _ if fits(array) => Ok(()),
@@ -131,10 +149,27 @@ fn check(array: &Array, wanted: &str, fits: impl Fn(&Array) -> bool) -> Result<(
 
 fn join(
     frame: &mut Frame<'_>,
-    Axes { states, across, absent, .. }: Axes<'_>,
+    Axes { states, across, absent, is_policy }: Axes<'_>,
 ) -> Result<(Array, Fit)> {
+    if let Some(across) = across
+        && let Some(array) = long(frame, [states, across], absent)?
+    {
+        return Ok((array, Fit::Exact));
+    }
     let (array, mut labels, mut names) = (frame.array()?, frame.labels(), frame.names());
     let [mut height, mut width] = [array.shape[0], array.shape[1]];
+    let are_across = |names: &[&str]| {
+        across.is_some_and(|across| {
+            names.iter().all(|name| number(name).is_none() && across.find(name).is_some())
+        })
+    };
+    // `numpy.savetxt` writes its header as a comment, which only its words tell from any other.
+    let comment = Vec::from_iter(frame.sheet.comment.iter().map(String::as_str));
+    if let Some(at) = comment.len().checked_sub(width).filter(|at| *at <= 1 && names.is_empty())
+        && are_across(&comment[at..])
+    {
+        names = comment[at..].to_vec();
+    }
     let is_a_state = labels.first().is_some_and(|label| states.find(label).is_some());
     // On two states, a row count over one row is also a whole table of its own.
     let may_be_data = states.count == 2
@@ -150,6 +185,10 @@ fn join(
         // One row under the states' names is a column.
         (labels, names, height, width) = (names, Vec::new(), width, 1);
     }
+    if labels.is_empty() && height == names.len() && across == Some(states) && are_across(&names) {
+        // As in the transitions, rows with no labels are in the order of the columns.
+        labels = names.clone();
+    }
     let (notes, is_unnamed) =
         (frame.notes.len(), frame.index.is_some_and(|j| frame.header.get(j) == Some(&"")));
     let (rows, all_rows) = match labels.is_empty() {
@@ -158,7 +197,9 @@ fn join(
     };
     let own = Names::new("state", &labels);
     let like_rows = |name: &&str| Some(rows[own.find(name).filter(|_| own.count == height)?]);
-    let (columns, all_columns) = match across.filter(|_| names.len() > 1) {
+    let (columns, all_columns) = match across
+        .filter(|_| names.len() > 1 || is_policy && !names.is_empty() && are_across(&names))
+    {
         None => ((0..width).collect(), width),
         Some(across) => match names.iter().map(like_rows).collect::<Option<Vec<_>>>() {
             Some(columns) if across.noun == states.noun && repeated(&columns).is_none() => {
@@ -187,10 +228,8 @@ fn places(
     is_unnamed: bool,
     notes: &mut Vec<String>,
 ) -> Result<Vec<usize>> {
-    let find =
-        |labels: &[&str]| labels.iter().map(|label| names.find(label)).collect::<Option<Vec<_>>>();
     let (noun, is_named) = (names.noun, !names.names().is_empty());
-    if let Some(places) = find(labels).or_else(|| find(&unprefixed(labels)).filter(|_| is_named)) {
+    if let Some(places) = names.find_all(labels) {
         return match repeated(&places) {
             Some(twice) => refuse!("it has {} twice", names.one(twice)),
             None => Ok(places),
@@ -247,44 +286,4 @@ pub(super) fn spread(
             .for_each(|(column, value)| all[row * shape[1] + column] = *value);
     }
     Ok(Array::new(&shape, all))
-}
-
-/// A sheet's column of `names`, if it has one, and before it any column of labels.
-fn words<'a>(
-    sheet: &'a Sheet,
-    names: &Names,
-    states: Option<&Names>,
-    notes: &mut Vec<String>,
-) -> Result<Option<(Vec<&'a str>, Vec<&'a str>)>> {
-    let is_in = |names: &Names, cell: &str| !sheet.is_number(cell) && names.find(cell).is_some();
-    // The last row may be a terminal state's, with only its label.
-    let end = &sheet.rows[sheet.rows.len() - 1];
-    let is_full = |row: &&Row| row.cells.len() == end.cells.len() && row.filled().count() > 1;
-    let last = Vec::from_iter(&sheet.rows.iter().rfind(is_full).unwrap_or(end).cells);
-    let has_numbers =
-        last.iter().skip(usize::from(last.len() > 1)).any(|cell| sheet.is_number(cell));
-    if has_numbers || names.names().is_empty() {
-        return Ok(None);
-    }
-    let is_label = |j: usize| last.len() > 1 && states.is_some_and(|states| is_in(states, last[j]));
-    let named = (0..last.len()).find(|&j| is_label(j));
-    let column = (0..last.len()).rfind(|&j| Some(j) != named && is_in(names, last[j]));
-    let Some(column) = column.or(Some(last.len() - 1).filter(|&j| Some(j) != named)) else {
-        return Ok(None);
-    };
-    if sheet.rows.len() == 1 && named.is_none() {
-        return Ok(Some((Vec::new(), last)));
-    }
-    let is_data = |row: &&Row| {
-        let has = |names, j| row.cells.get(j).is_some_and(|cell| is_in(names, cell));
-        has(names, column) || states.zip(named).is_some_and(|(states, j)| has(states, j))
-    };
-    let top = sheet.rows.iter().take_while(|row| !is_data(row)).count().min(sheet.rows.len() - 1);
-    let (above, rows) = sheet.rows.split_at(top);
-    width(rows)?;
-    // Only a list of some states has no length to show that a misspelt first name was skipped.
-    notes.extend(skipped(&above[..top.saturating_sub(usize::from(states.is_some()))]));
-    let index = named.or((column > 0 && sheet.is_number(last[0])).then_some(0));
-    let cells = |j: usize| rows.iter().map(move |row| &row.cells[j]);
-    Ok(Some((index.into_iter().flat_map(cells).collect(), cells(column).collect())))
 }

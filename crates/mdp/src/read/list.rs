@@ -15,12 +15,12 @@ const COLUMNS: [&str; 7] =
     ["state", "action", "next_state", "probability", "reward", "done", "count"];
 /// What a header may call each of them, as keys. The first that it has is taken.
 const KEYS: [&str; 7] = [
-    "state s from fromstate statefrom idstatefrom currentstate current source origin obs observation",
-    "action a idaction",
-    "nextstate sp statep snext nexts statenext newstate to tostate stateto idstateto next target \
+    "state s st from fromstate statefrom idstatefrom currentstate current source origin obs observation",
+    "action a at idaction",
+    "nextstate sp sprime st1 statep snext nexts statenext newstate to tostate stateto idstateto next target \
      destination nextobs nextobservation",
     "probability prob p transitionprobability percent",
-    "reward r rewards",
+    "reward r rt rt1 rewards",
     "done terminated terminal",
     "count counts n freq frequency weight",
 ];
@@ -45,7 +45,7 @@ pub(super) fn is_header<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
     places[0].is_some() && places[2].is_some()
 }
 
-fn places(keys: &[String]) -> Places {
+pub(super) fn places(keys: &[String]) -> Places {
     KEYS.map(|known| known.split(' ').find_map(|known| keys.iter().position(|key| key == known)))
 }
 
@@ -162,6 +162,15 @@ fn headed<'a>(sheet: &'a Sheet, at: usize, notes: &mut Vec<String>) -> Result<(&
                 false => notes.push(left_out(name)),
             }
         }
+    }
+    if let Some(column) = places[6].filter(|&column| keys[column] == "n") {
+        let numbers = Vec::from_iter(rows.iter().filter_map(|row| whole(&row.cells[column])));
+        let runs = || numbers.chunk_by(|a, b| a + 1 == *b);
+        require!(
+            runs().any(|run| run[0] != numbers[0]) || runs().all(|run| run.len() < 3),
+            "its column `{}` counts upwards, so it may number the steps; name it `step` or `count`",
+            names[column]
+        );
     }
     Ok((rows, places))
 }

@@ -2,7 +2,7 @@
 
 use super::frame::{Fit, Frame, choose};
 use super::join::{repeated, spread};
-use super::sheet::{Sheet, is_sum, is_total};
+use super::sheet::{Sheet, is_sum, is_total, key, totals_left_out};
 use crate::array::index;
 use crate::names::{count, number, unprefixed};
 use crate::probability::is_about_one;
@@ -16,7 +16,8 @@ pub(crate) fn matrix(
     notes: &mut Vec<String>,
 ) -> Result<(Array, Names)> {
     let read = |frame: &mut Frame<'_>| {
-        drop_totals(frame)?;
+        check_direction(frame)?;
+        drop_totals(frame, tables)?;
         let (array, states) = square(frame, tables)?;
         // Only the sums tell which way round an object of objects is.
         let mut sums = array.values.chunks(states.count).map(|row| row.iter().sum::<f64>());
@@ -52,27 +53,83 @@ fn by_number(array: &Array, states: &Names, tables: &Tables, notes: &mut Vec<Str
     !are_positions
 }
 
-/// Leaves out a last column that sums the others, and its row.
-fn drop_totals(frame: &mut Frame<'_>) -> Result<()> {
-    let Some(name) = frame.names().pop().filter(|name| is_total(name)) else { return Ok(()) };
-    let (array, last) = (frame.array()?, frame.columns.len() - 1);
-    let rows = || array.values.chunks(last + 1);
-    // A state that is always entered half of the time would pass for a total.
-    if last > 0
-        && rows().all(|row| is_sum(row[last], &row[..last]))
-        && rows().any(|row| row[last] > 0.6)
+/// Its numbers. A table of counts leaves a cell blank for a move that was never made.
+fn entries(frame: &Frame<'_>, tables: &Tables) -> Result<Array> {
+    let mut array = frame.array()?;
+    let cells = frame.rows.iter().flat_map(|row| frame.columns.iter().map(|&j| &row.cells[j]));
+    for (entry, _) in
+        array.values.iter_mut().zip(cells).filter(|at| tables.normalize && at.1.is_empty())
     {
-        frame.columns.pop();
-        if frame.rows.len() > 1 && frame.labels().pop().is_some_and(is_total) {
-            frame.rows = &frame.rows[..frame.rows.len() - 1];
+        *entry = 0.0;
+    }
+    Ok(array)
+}
+
+/// Counts have no sums to show that they are the wrong way round, but their labels may.
+fn check_direction(frame: &mut Frame<'_>) -> Result<()> {
+    let (rows, columns) = (frame.labels(), frame.names());
+    let begin = |labels: &[&str], word| {
+        labels
+            .iter()
+            .all(|label| label.split_once([' ', '_', '.', ':']).is_some_and(|at| key(at.0) == word))
+    };
+    let only = |these, those, word| begin(these, word) && !begin(those, word);
+    require!(
+        rows.is_empty()
+            || columns.is_empty()
+            || !only(&columns, &rows, "from") && !only(&rows, &columns, "to"),
+        "its labels say that a move goes from a column to a row; it must be transposed"
+    );
+    // pandas gives the name of the rows a row of its own, and then the corner names the columns.
+    let is_axis = |name: &&str| {
+        ["from", "s", "state"].contains(&key(name).as_str()) && !columns.contains(name)
+    };
+    if rows.len() > 1 && is_axis(&rows[0]) && frame.rows[0].filled().count() == 1 {
+        frame.rows = &frame.rows[1..];
+    } else if let Some(corner) = frame.index.and_then(|j| frame.header.get(j))
+        && ["to", "tofrom", "next", "nextstate", "sp"].contains(&key(corner).as_str())
+    {
+        frame.notes.push(format!(
+            "its corner says `{corner}`, but a move was taken to go from a row to a column; if it does not, transpose it"
+        ));
+    }
+    Ok(())
+}
+
+/// Leaves out a first or last column of totals, and a row of them.
+fn drop_totals(frame: &mut Frame<'_>, tables: &Tables) -> Result<()> {
+    let (array, names) = (entries(frame, tables)?, frame.names());
+    let rows = || array.values.chunks(frame.columns.len());
+    // A state that is always entered half of the time would pass for a total.
+    let is_the_sum = |&j: &usize| {
+        rows().all(|row| is_sum(row[j], &[&row[..j], &row[j + 1..]].concat()))
+            && rows().any(|row| row[j] > 0.6)
+    };
+    match [names.len().saturating_sub(1), 0].into_iter().filter(|_| names.len() > 1).find(is_the_sum) {
+        Some(j) if is_total(names[j]) => {
+            frame.columns.remove(j);
+            frame.notes.push(format!("the column `{}` holds totals, so it was left out", names[j]));
         }
-        frame.notes.push(format!("the column `{name}` holds totals, so it was left out"));
+        Some(j) if names.len() > 2 => frame.notes.push(format!(
+            "the column `{}` is the sum of the others, but was taken for a state; if it holds totals, name it and its row `Total`",
+            names[j]
+        )),
+        _ => {}
+    }
+    let (labels, names) = (frame.labels(), frame.names());
+    if labels.len() > 1 && !names.is_empty() && !names.iter().any(|name| is_total(name)) {
+        let (top, end) =
+            (usize::from(is_total(labels[0])), usize::from(is_total(labels[labels.len() - 1])));
+        if top + end == 1 {
+            frame.notes.push(totals_left_out(&frame.rows[end * (labels.len() - 1)]));
+            frame.rows = &frame.rows[top..labels.len() - end];
+        }
     }
     Ok(())
 }
 
 fn square(frame: &mut Frame<'_>, tables: &Tables) -> Result<(Array, Names)> {
-    let (array, rows, columns) = (frame.array()?, frame.labels(), frame.names());
+    let (array, rows, mut columns) = (entries(frame, tables)?, frame.labels(), frame.names());
     let is_square = array.shape[0] == array.shape[1];
     let counts = |labels: &[&str]| count(labels).is_some_and(|order| order.is_sorted());
     // Rows 0, 1, 2 beside columns 1, 2, 3 may be three states, or four of which one is terminal.
@@ -91,6 +148,11 @@ fn square(frame: &mut Frame<'_>, tables: &Tables) -> Result<(Array, Names)> {
     // Such rows are only pandas' or R's own index, so a chance match with a column means nothing.
     let has_words = columns.iter().all(|label| number(label).is_none());
     let is_indexed = is_shifted || is_square && counts(&rows) && has_words;
+    let own = Names::new("state", &rows);
+    if let Some(matched) = own.find_all(&columns).filter(|_| own.count == rows.len() && !is_indexed)
+    {
+        columns = matched.into_iter().map(|row| rows[row]).collect();
+    }
     let spellings = [(rows.clone(), columns.clone()), (unprefixed(&rows), unprefixed(&columns))];
     let shared = spellings.into_iter().find(|(rows, columns)| {
         let states = Names::new("state", rows);
@@ -100,9 +162,28 @@ fn square(frame: &mut Frame<'_>, tables: &Tables) -> Result<(Array, Names)> {
     require!(
         is_square || shared.is_some() && frame.is_only,
         "its shape is {:?}; it must be [s][s'], with a row and a column for each state, or a list \
-         with the columns `state` and `next_state`",
-        array.shape
+         with the columns `state` and `next_state`{}",
+        array.shape,
+        match frame.header.len() {
+            1..=8 => format!(
+                ", and its columns are {}",
+                frame.header.join(", ").trim_start_matches(", ")
+            ),
+            _ => String::new(),
+        }
     );
+    if shared.is_none()
+        && !is_indexed
+        && !rows.is_empty()
+        && !columns.is_empty()
+        && !counts(&columns)
+    {
+        require!(
+            count(&rows).is_none() || !has_words,
+            "its rows are numbered out of order, so they may not follow its columns; give them the columns' names"
+        );
+        frame.notes.push("its rows and columns share no label, and were taken for the same states in the same order".into());
+    }
     // With no label in common, the rows and the columns are the same states in the same order.
     let (rows, columns) = shared.unwrap_or_else(|| {
         let labels =

@@ -7,6 +7,7 @@ mod frame;
 mod join;
 mod json;
 mod list;
+mod long;
 mod matrix;
 mod number;
 mod numpy;
@@ -14,6 +15,7 @@ mod pandas;
 mod sheet;
 mod sparse;
 mod text;
+mod words;
 mod workbook;
 
 use std::fs;

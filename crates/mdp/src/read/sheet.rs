@@ -3,7 +3,6 @@
 use csv::StringRecord;
 
 use super::{Choices, Decimal};
-use crate::names::gist;
 use crate::{Error, Result, require};
 
 /// A line of the file, by its number, split into cells. A header from a comment has line 0.
@@ -31,6 +30,8 @@ pub(crate) struct Sheet {
     pub blanks: usize,
     /// Whether its two columns may be one with decimal commas.
     pub may_be_split: bool,
+    /// The words of a comment just above it.
+    pub comment: Vec<String>,
     /// What is worth telling the user.
     pub notes: Vec<String>,
 }
@@ -46,7 +47,16 @@ impl Sheet {
             None => Decimal::of(cells, has_semicolons, &mut notes)?,
         };
         let (&Choices { header, index, .. }, blanks) = (choices, all - rows.len());
-        let mut sheet = Self { rows, decimal, header, index, blanks, may_be_split: false, notes };
+        let mut sheet = Self {
+            rows,
+            decimal,
+            header,
+            index,
+            blanks,
+            may_be_split: false,
+            comment: Vec::new(),
+            notes,
+        };
         sheet.drop_footnotes();
         sheet.drop_empty_columns();
         sheet.drop_totals();
@@ -91,14 +101,14 @@ impl Sheet {
             let terms = above.iter().filter_map(|row| self.value(row.cells.get(column)?));
             let terms = Vec::from_iter(terms);
             // The first number may be the column's label.
-            terms.len() > 1 && (is_sum(total, &terms) || is_sum(total, &terms[1..]))
+            !terms.is_empty() && (is_sum(total, &terms) || is_sum(total, &terms[1..]))
         };
         if last.filled().next().is_some_and(is_total)
             && self.has_number(last)
             && above.iter().filter(|row| self.has_number(row)).count() > 1
             && last.cells.iter().enumerate().all(adds_up)
         {
-            self.notes.push(format!("line {} holds totals, so it was left out", last.line));
+            self.notes.push(totals_left_out(last));
             self.rows.pop();
         }
     }
@@ -172,8 +182,13 @@ pub(super) fn left_out(name: &str) -> String {
     format!("the column `{name}` holds no numbers, so it was left out")
 }
 
+pub(super) fn totals_left_out(row: &Row) -> String {
+    format!("line {} holds totals, so it was left out", row.line)
+}
+
 pub(super) fn is_total(label: &str) -> bool {
-    ["total", "totals", "grand total", "row total", "sum", "all"].contains(&gist(label).as_str())
+    ["total", "totals", "grandtotal", "rowtotal", "columntotal", "sum", "all", "overall"]
+        .contains(&key(label).as_str())
 }
 
 /// Whether a total is the sum of some terms, but for rounding.

@@ -30,15 +30,19 @@ pub(super) fn sheet(text: &str, choices: &Choices) -> Result<Sheet> {
 
     let mut rows = split(&lines, delimiter)?;
     let above = comments.iter().rfind(|at| rows.first().is_some_and(|row| at.0 < row.line));
-    if let Some(header) = above.and_then(|at| commented_header(at.1, &rows[0], delimiter))
+    let comment = above.map_or("", |at| at.1.trim_start().trim_start_matches('#'));
+    let words =
+        Vec::from_iter(comment.split([',', ';', '\t', ' ']).filter(|word| !word.is_empty()));
+    if rows.first().is_some_and(|first| is_header(comment, &words, first, delimiter))
         && choices.header != Some(true)
     {
-        let header = Row { line: 0, cells: header.into() };
+        let header = Row { line: 0, cells: words.into() };
         rows.insert(0, header);
         let choices = Choices { header: None, ..choices.clone() };
         return Sheet::new(rows, &choices, delimiter == b';');
     }
-    Ok(Sheet { may_be_split, ..Sheet::new(rows, choices, delimiter == b';')? })
+    let comment = words.into_iter().map(String::from).collect();
+    Ok(Sheet { may_be_split, comment, ..Sheet::new(rows, choices, delimiter == b';')? })
 }
 
 /// Whether a line is a comment. A spreadsheet's errors, such as `#DIV/0!`, begin as one does.
@@ -97,13 +101,10 @@ fn split(lines: &[(usize, &str)], delimiter: u8) -> Result<Vec<Row>> {
 }
 
 /// `numpy.savetxt` writes its header as a comment: a word for each number of the first row.
-fn commented_header<'a>(comment: &'a str, first: &Row, delimiter: u8) -> Option<Vec<&'a str>> {
-    let comment = comment.trim_start().trim_start_matches('#');
-    let words = Vec::from_iter(comment.split([',', ';', '\t', ' ']).filter(|w| !w.is_empty()));
+fn is_header(comment: &str, words: &[&str], first: &Row, delimiter: u8) -> bool {
     let is_parted = delimiter != b' ' && comment.split(delimiter as char).count() == words.len();
-    let is_header = words.len() == first.cells.len()
+    words.len() == first.cells.len()
         && first.cells.iter().all(|cell| cell.parse::<f64>().is_ok())
         && words.iter().all(|word| word.starts_with(char::is_alphabetic))
-        && (is_parted || list::is_header(words.iter().copied()));
-    is_header.then_some(words)
+        && (is_parted || list::is_header(words.iter().copied()))
 }
