@@ -61,6 +61,15 @@ fn the_summary_leads_with_the_answer_and_states_the_whole_rule() {
         &["2/(t + 9)^0.7", "dual step is 4/(t + 9)^0.7", "last 25%", "no projection"],
     );
     assert!(!tdc.contains("paper"), "{tdc}");
+    let traced = summary(0, &format!("{garnet}algorithm = {{ name = 'td', lambda = 0.9 }}"));
+    assert_says(&unwrapped(&traced.replace('\u{a0}', " ")), &["TD (λ = 0.9) on garnet"]);
+    let models = ran("run.trajectories = 1000\nsweep.model.name = ['garnet', 'boyan']");
+    models.exits(0, "table r.json -o t.md");
+    let models = String::from_utf8(models.read("t.md")).unwrap();
+    assert_says(
+        &unwrapped(&models),
+        &["garnet, the step is 0.3/√t", "boyan, the step is the constant 0.5"],
+    );
 
     summary(0, &format!("{garnet}run.simulate_to = 1000\nrun.horizons = [100, 1e18]"));
     summary(
@@ -138,6 +147,22 @@ fn the_best_step_is_picked_and_doubted() {
     assert_says(&table(&tied, "--best scale --area").1, &["coarse grid", "80% of the run"]);
 }
 
+/// At T = 5 the step 1.9 has the error 0.59 against 0.33, but it overshoots, and so its average is nearer.
+#[test]
+fn the_best_is_by_what_a_claim_is_about_unless_a_measure_is_named() {
+    let folder = ran(&format!(
+        "{NOISELESS}sweep.algorithm.step.scale = [0.2, 1.9]\nclaims.c = {{ measure = 'distance', bound = 9 }}"
+    ));
+    let best = |options: &str| {
+        table(&folder, &format!("--best scale --horizon 5 {options}")).0[0]["case"].clone()
+    };
+    assert_eq!([best(""), best("--measure distance --iterate last")], ["1", "0"]);
+
+    let traces = ran(&format!("{NOISELESS}sweep.algorithm.lambda = [0, 0.5]"));
+    assert_says(&table(&traces, "--best lambda").1, &["only the RMSVE"]);
+    assert!(!table(&traces, "--best lambda --measure rmsve").1.contains("only the RMSVE"));
+}
+
 /// The step 0.9/t takes nine tenths of the error at once, and the constant 0.2 overtakes it later.
 #[test]
 fn the_area_can_pick_another_step_than_the_end() {
@@ -171,7 +196,7 @@ fn reach_is_the_horizon_from_which_on_the_error_stays_under() {
 }
 
 #[test]
-fn two_traps_are_warned_of() {
+fn traps_are_warned_of() {
     let warnings = |model: &str, keys: &str| {
         let experiment = format!(
             "model.name = '{model}'\nrun = {{ trajectories = 20, horizons = [2], deltas = [0.5] }}\n{keys}"
@@ -180,6 +205,11 @@ fn two_traps_are_warned_of() {
     };
     let names = "sweep.algorithm.name = ['gtd2', 'td', 'tdc']\n";
     assert_says(&warnings("garnet", names), &["projects gtd2 but not td, tdc"]);
+    assert_says(
+        &warnings("garnet", &format!("{names}algorithm.radius_x = inf")),
+        &["projects the y of gtd2 but not tdc,"],
+    );
+    assert_says(&warnings("garnet", "sweep.algorithm.lambda = [0, 0.5]"), &["only `rmsve`"]);
     assert_says(
         &warnings("garnet", "algorithm.step.scale = 0.1"),
         &["falls as 1/√t on this model", "power = 0.5"],

@@ -144,7 +144,7 @@ fn a_case_that_blows_up_is_a_mark_at_the_edge() {
     let last = &run.report()["cases"][0]["horizons"][1]["rmspbe"]["last"]["mean"];
     assert!(last.as_f64().unwrap() > 1e30);
     let figure = run.figure("");
-    figure.says(&["grown past 1000 is marked at ∞"]);
+    figure.says(&["grown past 10³ is marked at ∞"]);
     assert!((figure.circles[1][1] - figure.tick("∞")).abs() < 0.5);
     assert!(!figure.words().contains("10³⁰") && !figure.words().contains("--"));
 }

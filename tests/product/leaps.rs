@@ -154,6 +154,22 @@ fn a_failed_check_withholds_the_verdicts() {
     assert_says(&report["warnings"].to_string(), &["leapt verdicts are undecided"]);
 }
 
+/// A cycle has no noise for a leap to spread, and its error is that of where in the cycle it stands.
+#[test]
+fn no_answer_rests_on_a_leap_that_failed_its_check() {
+    let folder = Folder::with(
+        "model = { gamma = 0.5, transitions = [[0, 1, 0], [0, 0, 1], [1, 0, 0]], rewards = [1, 0, -1], features = [[1], [0.5], [-0.3]] }
+        algorithm = { name = 'td', step = { scale = 0.01, power = 0 } }
+        run = { trajectories = 1000, horizons = [3000, 1e5], simulate_to = 3000 }",
+    );
+    let summary = folder.exits(0, "run e.toml -o r.json").0;
+    let lead = unwrapped(summary.split("\n\n").next().unwrap());
+    assert_says(&lead, &["At T = 3,000,", "FAILED its check"]);
+    folder.exits(0, "table r.json -o t.md --reach 2e-4");
+    let table = String::from_utf8(folder.read("t.md")).unwrap();
+    assert_says(&table, &["FAILED its check", "| mean | not reached | 3,000 |"]);
+}
+
 #[test]
 fn threads_shards_and_more_trajectories_change_no_digit() {
     let folder =
@@ -205,5 +221,8 @@ fn rough_steps_are_warned_of_and_inspect_suggests_a_leap() {
     ));
     assert_says(&rough["warnings"].to_string(), &["a leap needs that to be small"]);
     let folder = Folder::with("model.name = 'garnet'\nrun.horizons = [1e13]");
-    assert_says(&folder.exits(0, "inspect e.toml").0, &["run.simulate_to"]);
+    assert_says(&folder.exits(0, "inspect e.toml").1, &["run.simulate_to"]);
+    assert!(
+        !folder.exits(0, "inspect e.toml --set algorithm.lambda=0.5").1.contains("simulate_to")
+    );
 }

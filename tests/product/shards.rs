@@ -84,7 +84,7 @@ fn a_wrong_set_of_shards_is_named_and_refused() {
     for (middle, words) in [
         ("", ["missing", "1/3"]),
         ("1-3.json 2-3.json", ["2-3.json", "repeats shard 2/3"]),
-        ("foreign.json", ["foreign.json", "not from the same run"]),
+        ("foreign.json", ["foreign.json", "`run.seed` is"]),
         ("half.json", ["half.json", "not from the same run"]),
         ("unfinished.json", ["unfinished.json", "1/3 is unfinished"]),
         ("whole.json", ["whole.json", "not a shard"]),

@@ -218,7 +218,7 @@ fn threads_shards_and_more_islands_change_no_digit() {
     folder.exits(0, "run e.toml -o r.json --set run.trajectories=768");
     assert_says(&folder.exits(0, "run e.toml -o r.json").1, &["50.0% done"]);
     assert_eq!(folder.report("r.json"), whole);
-    folder.refuses("run e.toml -o r.json --set run.deltas=[1e-9]", &["floor"]);
+    folder.refuses("run e.toml -o r.json --set run.deltas=[1e-9]", &["give the saved floor"]);
 }
 
 #[test]

@@ -9,7 +9,8 @@ use serde_json::Value;
 use crate::document::flatten;
 
 /// The keys that change no trajectory's score. A run may be taken up with other values of them.
-const FREE: [&str; 5] = ["run.deltas", "run.bounds", "run.trajectories", "run.measures", "claims"];
+pub(crate) const FREE: [&str; 5] =
+    ["run.deltas", "run.bounds", "run.trajectories", "run.measures", "claims"];
 
 #[derive(Default)]
 pub(crate) struct Outline {
@@ -46,11 +47,11 @@ impl Origin {
         }
     }
 
-    /// The keys that make another experiment of it, each with both values.
-    pub fn differences(&self, other: &Self) -> Vec<String> {
+    /// The keys that differ, each with both values, apart from those that are `free` to.
+    pub fn differences(&self, other: &Self, free: &[&str]) -> Vec<String> {
         let [own, other] = [self, other].map(|origin| flatten("", origin.experiment.clone()));
         let keys = own.keys().chain(other.keys().filter(|key| !own.contains_key(*key)));
-        let is_free = |key: &&String| FREE.iter().any(|free| key.starts_with(free));
+        let is_free = |key: &&String| free.iter().any(|free| key.starts_with(free));
         let shown = |value: Option<&Value>| value.map_or("not given".into(), report::shown);
         let differing = keys.filter(|key| !is_free(key) && own.get(*key) != other.get(*key));
         differing

@@ -50,7 +50,12 @@ impl Experiment {
                 )
             };
             let report = judge(&outline, None, None);
-            Ok(Report { timing, warnings: [study.hints(), report.warnings].concat(), ..report })
+            let advice = Vec::from_iter(study.advice_to_leap(timing.seconds.0));
+            Ok(Report {
+                timing,
+                warnings: [study.hints(), report.warnings, advice].concat(),
+                ..report
+            })
         })
     }
 

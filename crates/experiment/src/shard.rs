@@ -84,11 +84,16 @@ fn combine(
         let Some(Shard { index, count, state }) = report.shard.take() else {
             refuse!("{name}: it is the report of a whole run, not a shard");
         };
-        let this = (report.fingerprint.clone(), report.trajectories(), count);
+        let (own, size) = (Origin::stored(&report), (report.trajectories(), count));
+        let (origin, wanted) = run.get_or_insert_with(|| (own.clone(), size));
         require!(
-            *run.get_or_insert_with(|| this.clone()) == this && index < count,
-            "{name}: it is not from the same run as {}: the experiment, the model or the number of shards differs",
-            names[0]
+            origin.fingerprint == own.fingerprint && *wanted == size && index < count,
+            "{name}: it is not from the same run as {}: {}",
+            names[0],
+            match origin.differences(&own, &[]).join(", ") {
+                keys if keys.is_empty() => "the model or the number of shards differs".into(),
+                keys => keys,
+            }
         );
         require!(
             report.complete,
@@ -102,7 +107,7 @@ fn combine(
         timing = Timing { seconds: Real(seconds), steps: Real(steps), ..report.timing.clone() };
         first = first.or((index == 0).then_some(report));
     }
-    let (.., count) = run.unwrap_or_default();
+    let (_, (_, count)) = run.unwrap_or_default();
     let (Some(mut first), true) = (first, parts.len() as u64 == count) else {
         let missing = (0..count).filter(|index| !parts.contains_key(index)).take(20);
         let missing = Vec::from_iter(missing.map(|index| format!("{index}/{count}"))).join(", ");

@@ -165,7 +165,8 @@ impl Study {
         let changed: IndexSet<&str> = keys().filter(|key| key.1).map(|key| key.0).collect();
         let idle = changed.into_iter().filter(|name| !keys().any(|key| key.0 == *name && key.2));
         said.chain(idle.map(|name| format!("algorithm.{name} has no effect on this algorithm")))
-            .chain(self.unequal_projection())
+            .chain((0..2).find_map(|half| self.unequal_projection(half)))
+            .chain(self.unequal_traces())
             .collect()
     }
 
@@ -177,10 +178,26 @@ impl Study {
         ))
     }
 
-    /// A warning, if one rule is always projected and another never is.
-    fn unequal_projection(&self) -> Option<String> {
+    /// Advice, if a plain run would take days and leaps would not.
+    pub fn advice_to_leap(&self, seconds: f64) -> Option<String> {
+        let is_plain = self.run.splitting.is_none() && self.run.leaps_from().is_none();
+        let is_long = seconds > 86_400.0 && self.run.simulated_steps() > 1_000_000;
+        (is_plain && is_long && self.cases.iter().all(Case::can_leap)).then(|| {
+            "the run would take days; with run.simulate_to = 1e6 it would simulate that far, and predict the later horizons by leaps".into()
+        })
+    }
+
+    fn unequal_traces(&self) -> Option<String> {
+        self.cases.iter().any(|case| case.trace() != self.cases[0].trace()).then(|| {
+            "each trace of the sweep has its own A, b and x*, so only `rmsve` measures them against the same thing".into()
+        })
+    }
+
+    /// A warning, if one rule's x (for 0) or y (for 1) is always projected and another's never is.
+    fn unequal_projection(&self, half: usize) -> Option<String> {
         let names = |is_projected: bool| {
-            let cases = self.cases.iter().filter(|case| case.is_projected() == is_projected);
+            let cases =
+                self.cases.iter().filter(|case| case.is_projected()[half] == Some(is_projected));
             let names = cases.filter_map(|case| Some(case.settings.algorithm.name?.as_string()));
             IndexSet::<String>::from_iter(names)
         };
@@ -188,7 +205,8 @@ impl Study {
         (!kept.is_empty() && !free.is_empty() && kept.is_disjoint(&free)).then(|| {
             let [kept, free] = [kept, free].map(|names| Vec::from_iter(names).join(", "));
             format!(
-                "the sweep projects {kept} but not {free}, which can reverse their ranking; set algorithm.radius_x and radius_y, to inf or a number, to treat all alike"
+                "the sweep projects {}{kept} but not {free}, which can reverse their ranking; set algorithm.radius_x and radius_y, to inf or a number, to treat all alike",
+                ["", "the y of "][half]
             )
         })
     }

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use report::{Case, Claim, Horizon, Iterate, Method, Report, Series, Statistic};
 use serde_json::Value;
 
-use crate::number::{level, typeset, whole};
+use crate::number::{level, trimmed, typeset, whole};
 
 /// A figure shortens a swept value to this many characters, since it may be a whole matrix.
 const LONGEST: usize = 40;
@@ -25,16 +25,29 @@ pub(crate) fn subject<'a>(report: &'a Report, cases: &[&'a Case]) -> String {
             .settings
             .get(&format!("{table}.{key}"))
             .or_else(|| case.settings.get(table)?.get(key));
-        swept.unwrap_or(&report.experiment[table][key]).as_str()
+        swept.unwrap_or(&report.experiment[table][key])
     };
+    let word = |case, table, key| setting(case, table, key).as_str();
     let all = || cases.iter().copied();
     let algorithms = distinct(all().map(|case| proper(&case.algorithm)));
     let model =
-        shared(all().map(|case| setting(case, "model", "name").or(setting(case, "model", "file"))));
-    let sampling = shared(all().map(|case| setting(case, "sampling", "kind").unwrap_or("markov")));
+        shared(all().map(|case| word(case, "model", "name").or(word(case, "model", "file"))));
+    let sampling = shared(all().map(|case| word(case, "sampling", "kind").unwrap_or("markov")));
+    // What is swept is named with the other swept keys.
+    let parameter = |(name, usual): (&str, Option<f64>)| {
+        let full = format!("algorithm.{name}");
+        let own = |case: &'a Case| {
+            setting(case, "algorithm", name).as_f64().filter(|_| !case.settings.contains_key(&full))
+        };
+        let value = shared(all().map(own))?.filter(|value| Some(*value) != usual)?;
+        Some(format!("{}\u{a0}=\u{a0}{}", key(&full), trimmed(value)))
+    };
+    let parameters = [("lambda", Some(0.0)), ("zeta", None), ("decay", None), ("beta", Some(1.0))];
+    let parameters = Vec::from_iter(parameters.into_iter().filter_map(parameter)).join(", ");
     format!(
-        "{}{}{}",
+        "{}{}{}{}",
         listed(&algorithms),
+        if parameters.is_empty() { parameters } else { format!(" ({parameters})") },
         model.flatten().map(|model| format!(" on {model}")).unwrap_or_default(),
         sampling.map(|sampling| format!(", {} sampling", proper(sampling))).unwrap_or_default()
     )

@@ -16,16 +16,25 @@ const ROUGH: f64 = 0.1;
 
 /// The affine steps of a case, if its run needs them.
 pub(super) fn dynamics(setup: &Setup, rule: Option<Rule>, run: &Run) -> Result<Option<Dynamics>> {
-    let (key, most) = match run.splitting {
-        Some(_) => ("run.splitting", SPLIT_FEATURES),
-        None if run.leaps_from().is_some() => ("run.simulate_to", LEAP_FEATURES),
-        None => return Ok(None),
+    let is_far = run.splitting.is_some() || run.leaps_from().is_some();
+    is_far.then(|| affine_steps(setup, rule, run.splitting.is_none())).transpose()
+}
+
+pub(super) fn can_leap(setup: &Setup) -> bool {
+    affine_steps(setup, None, true).is_ok()
+}
+
+fn affine_steps(setup: &Setup, rule: Option<Rule>, to_leap: bool) -> Result<Dynamics> {
+    let (key, most) = if to_leap {
+        ("run.simulate_to", LEAP_FEATURES)
+    } else {
+        ("run.splitting", SPLIT_FEATURES)
     };
     let refusal = |why: &str| Error(format!("{key}: {why}"));
     let game = setup
         .game()
         .ok_or_else(|| refusal("a problem of your own has no mean step to forecast with"))?;
-    if run.splitting.is_none() {
+    if to_leap {
         has_known_noise(setup).map_err(|why| {
             refusal(&format!(
                 "{why}; simulate every horizon, or reach far quantiles by run.splitting"
@@ -37,13 +46,13 @@ pub(super) fn dynamics(setup: &Setup, rule: Option<Rule>, run: &Run) -> Result<O
             "{kind} has no mean step to forecast with, since a step depends on many before it"
         ))
     })?;
-    if run.splitting.is_none() {
+    if to_leap {
         setup.facts.within_reach(dependence).map_err(|why| refusal(&why))?;
     }
     let size = game.objective.primal().max(setup.start.len() - game.objective.primal());
     require!(size <= most, "{key}: the model has {size} features, over its limit of {most}");
     let (objective, dual_ratio) = (game.objective.clone(), setup.dual_ratio);
-    Ok(Some(Dynamics { objective, rule, dual_ratio, domain: game.domain, dependence }))
+    Ok(Dynamics { objective, rule, dual_ratio, domain: game.domain, dependence })
 }
 
 /// A leap needs the noise of a step, as an affine map of the iterate that one sample decides.

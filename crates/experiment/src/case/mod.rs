@@ -19,7 +19,7 @@ use serde_json::{Map, Value};
 
 pub(crate) use self::loaded::{Loaded, check_memory};
 pub(crate) use self::variant::{Context, Variant};
-use crate::settings::{Number, Settings};
+use crate::settings::{AlgorithmName, Number, Settings};
 
 pub(crate) struct Case {
     /// The swept keys and their values.
@@ -121,8 +121,22 @@ impl Case {
     }
 
     /// Whether x is kept in a ball.
-    pub fn is_projected(&self) -> bool {
-        self.last().setup.game().is_none_or(|game| game.domain.x.is_finite())
+    /// Whether x is, and y if the rule moves one.
+    pub fn is_projected(&self) -> [Option<bool>; 2] {
+        let domain = self.last().setup.game().map(|game| game.domain);
+        let moves_y = self.settings.algorithm.name.is_some_and(AlgorithmName::moves_y);
+        [
+            Some(domain.is_none_or(|domain| domain.x.is_finite())),
+            domain.filter(|_| moves_y).map(|domain| domain.y.is_finite()),
+        ]
+    }
+
+    pub fn can_leap(&self) -> bool {
+        far::can_leap(&self.last().setup)
+    }
+
+    pub fn trace(&self) -> Option<mdp::Trace> {
+        self.last().setup.trace()
     }
 
     pub fn warnings(&self) -> IndexSet<String> {

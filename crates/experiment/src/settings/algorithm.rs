@@ -141,7 +141,7 @@ impl AlgorithmName {
         self.rule(0.0).is_some()
     }
 
-    fn moves_y(self) -> bool {
+    pub fn moves_y(self) -> bool {
         self != Self::Lsa && self.rule(0.0) != Some(Rule::Td)
     }
 }

@@ -11,7 +11,7 @@ use super::file::{Target, cannot_write};
 use super::progress::Progress;
 use super::reports::as_stored;
 use crate::error::{Error, ErrorKind, Result};
-use crate::outline::{Origin, Outline};
+use crate::outline::{FREE, Origin, Outline};
 
 /// All of a run, or shard I of N.
 pub(crate) struct Part {
@@ -94,8 +94,15 @@ impl Output {
             if is_same || found.fingerprint == wanted.fingerprint || agrees(found) {
                 return Ok(());
             }
-            let keys = found.differences(wanted).join(", ");
-            let cause = if keys.is_empty() { "the contents of the model differ" } else { &keys };
+            let cause = match &found.differences(wanted, &FREE)[..] {
+                [] => "the contents of the model differ".into(),
+                [key] if key.starts_with("`run.splitting.floor`") => {
+                    format!(
+                        "{key} (it follows the least δ, so give the saved floor to judge that run again)"
+                    )
+                }
+                keys => keys.join(", "),
+            };
             Err(refusal(path, format!("it is of another experiment: {cause}")))
         };
         // An empty file is how many programs reserve a name.

@@ -3,7 +3,7 @@
 use super::{Axis, Chart, Point, Role, Spacing};
 use crate::Result;
 use crate::names::{self, distinct};
-use crate::number::{trimmed, typeset};
+use crate::number::typeset;
 
 /// SVG's pixels to the inch.
 pub(super) const DPI: f64 = 96.0;
@@ -99,7 +99,7 @@ impl Chart {
             *range = range.filter(|_| y.is_finite()).map(|ends| ends.map(open));
         }
         self.notes.extend(passed.map(|ceiling| {
-            format!("What has grown past {} is marked at ∞.", typeset(&trimmed(ceiling)))
+            format!("What has grown past {} is marked at ∞.", typeset(&format!("{ceiling:e}")))
         }));
     }
 }

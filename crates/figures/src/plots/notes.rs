@@ -70,10 +70,8 @@ pub(super) fn on_data<'a>(
         let marks = if method == Method::Leapt { " It is dotted, with hollow marks." } else { "" };
         Some(format!("{}{marks}", names::caveat(method)?))
     });
-    let mut checks = selection.cases.iter().flat_map(|case| &case.leap_checks);
-    let mismatch = (drawn.iter().any(|at| at.method == Method::Leapt)
-        && checks.any(|at| !at.agrees))
-    .then(|| "A leap FAILED its check against the simulation.".into());
+    let is_leapt = drawn.iter().any(|at| at.method == Method::Leapt);
+    let mismatch = selection.leap_failure().filter(|_| is_leapt).map(String::from);
     [size]
         .into_iter()
         .chain(caveats)

@@ -56,6 +56,11 @@ impl<'a> Selection<'a> {
         kept.remarks
             .push(format!("The best {} is that with the least {what}, {place}.", listed(&picked)));
         kept.remarks.extend(self.doubts(&rankings));
+        if series.measure != "rmsve" && self.filter.best.iter().any(|key| is_of_trace(key)) {
+            kept.remarks.push(
+                "Each trace has its own A and b, so only the RMSVE compares them fairly.".into(),
+            );
+        }
         Ok(kept)
     }
 
@@ -108,6 +113,10 @@ impl<'a> Selection<'a> {
     }
 }
 
+fn is_of_trace(key: &str) -> bool {
+    ["algorithm.lambda", "algorithm.zeta", "algorithm.decay"].contains(&key)
+}
+
 /// Whether the best value of a key is the least or the greatest tried, unless no other lies that way.
 fn is_at_edge(ranking: &Ranking, key: &str) -> bool {
     let values = ranking.iter().map(|(case, _)| case.settings.get(key)?.as_f64());
@@ -115,8 +124,7 @@ fn is_at_edge(ranking: &Ranking, key: &str) -> bool {
     let Some([best, others @ ..]) = values.as_deref() else {
         return false;
     };
-    let is_limit =
-        *best == 0.0 || *best == 1.0 && (key.ends_with("lambda") || key.ends_with("zeta"));
+    let is_limit = *best == 0.0 || *best == 1.0 && is_of_trace(key);
     !is_limit
         && (others.iter().all(|other| other <= best) || others.iter().all(|other| other >= best))
 }

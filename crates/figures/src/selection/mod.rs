@@ -3,7 +3,7 @@
 mod best;
 mod series;
 
-use report::{Case, Claim, Horizon, Iterate, Report, Series, Statistic};
+use report::{Case, Claim, Horizon, Iterate, Method, Report, Series, Statistic};
 use serde_json::Value;
 
 use crate::Result;
@@ -184,6 +184,14 @@ impl<'a> Selection<'a> {
         asked.or(reached.min()).or(self.horizons().pop())
     }
 
+    /// What must be said wherever a leapt value is shown, if a leap's check of itself failed.
+    pub(crate) fn leap_failure(&self) -> Option<&'static str> {
+        self.cases
+            .iter()
+            .any(|case| !can_leap(case))
+            .then_some("A leap FAILED its check against the simulation.")
+    }
+
     /// A case's position in the report.
     pub(crate) fn position(&self, case: &Case) -> usize {
         self.report.cases.iter().take_while(|other| !std::ptr::eq(*other, case)).count()
@@ -226,6 +234,15 @@ fn chosen_cases<'a>(report: &'a Report, wishes: &[String]) -> Result<Vec<&'a Cas
         return Err("--case: no case at those positions has those settings".into());
     }
     Ok(cases)
+}
+
+fn can_leap(case: &Case) -> bool {
+    case.leap_checks.iter().all(|check| check.agrees)
+}
+
+/// Whether an answer may rest on a horizon. It may not on a leap that failed its check.
+pub(crate) fn is_trusted(case: &Case, horizon: &Horizon) -> bool {
+    horizon.method != Method::Leapt || can_leap(case)
 }
 
 fn keeps<T: PartialEq>(chosen: &[T], item: &T) -> bool {

@@ -2,7 +2,7 @@
 
 use report::{Case, Claim, Distribution, Iterate, Series};
 
-use super::{Selection, require};
+use super::{Filter, Selection, require};
 use crate::Result;
 use crate::names::distinct;
 
@@ -57,9 +57,11 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// Whether cases are compared by what a claim is about, since it was named.
+    /// Whether cases are compared by what a claim is about, since it was named or nothing else was.
     pub(crate) fn compares_claim(&self) -> bool {
-        self.filter.bounds.iter().any(|name| self.claim(name).is_some()) && !self.filter.area
+        let Filter { bounds, measure, iterate, area, .. } = &self.filter;
+        let is_meant = !bounds.is_empty() || measure.is_none() && iterate.is_none();
+        is_meant && !area && self.bounds().iter().any(|name| self.claim(name).is_some())
     }
 
     /// What cases are compared by.

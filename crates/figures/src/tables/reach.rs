@@ -5,6 +5,7 @@ use report::{Case, Horizon, Method, Reading, Series};
 use super::tidy::{self, number};
 use super::{Cell, Table};
 use crate::number::{MISSING, level, trimmed, whole};
+use crate::selection::is_trusted;
 use crate::{Result, Selection, names};
 
 const COLUMNS: &str = "measure,iterate,statistic,delta,epsilon,T,T_before,T_sure,method";
@@ -45,7 +46,8 @@ impl<'a> Reaches<'a> {
                 let reading = case.distribution(horizon, &self.series)?.reading(delta)?.clone();
                 (!reading.value.is_nan()).then_some((horizon, reading))
             };
-            let all = Vec::from_iter(self.selection.horizons_of(case).into_iter().filter_map(read));
+            let horizons = self.selection.horizons_of(case).into_iter();
+            let all = Vec::from_iter(horizons.filter(|at| is_trusted(case, at)).filter_map(read));
             let from = |of: fn(&Reading) -> f64| {
                 all.len() - all.iter().rev().take_while(|at| of(&at.1) <= self.epsilon).count()
             };

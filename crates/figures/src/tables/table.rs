@@ -113,7 +113,7 @@ fn caption(selection: &Selection, about: &str) -> String {
     let methods = [Method::Split, Method::Leapt].into_iter().filter(|&method| report.has(method));
     let sentences = [format!("{subject}; {size}. {about}")]
         .into_iter()
-        .chain(methods.filter_map(names::caveat).map(String::from))
+        .chain(methods.filter_map(names::caveat).chain(selection.leap_failure()).map(String::from))
         .chain(selection.remarks.iter().cloned())
         .chain([setup::average_and_projection(&selection.cases)]);
     Vec::from_iter(sentences).join(" ")

@@ -175,12 +175,6 @@ fn cost(report: &Report) -> Vec<String> {
     let (unit, name) =
         units.into_iter().find(|unit| timing.seconds.0 >= 2.0 * unit.0).unwrap_or((1.0, "seconds"));
     let delta = report.deltas().into_iter().fold(1.0, f64::min);
-    let is_plain = !report.has(Method::Split) && !report.has(Method::Leapt);
-    let last = report.cases.iter().filter_map(|case| case.horizons.last()).map(|at| at.t).max();
-    let advice = (is_plain && timing.seconds.0 > 86_400.0 && last > Some(1_000_000)).then(|| {
-        "With run.simulate_to = 1e6 it would simulate that far, and predict the later horizons by leaps."
-            .into()
-    });
     let enough = format!(
         "δ = {delta:?} needs at least {:.0} trajectories, and the experiment has {}.",
         report::trajectories_for(delta),
@@ -194,5 +188,5 @@ fn cost(report: &Report) -> Vec<String> {
         timing.kernel,
         timing.memory_bytes.unwrap_or(0).div_ceil(1 << 20)
     );
-    [size].into_iter().chain(advice).chain((!report.has(Method::Split)).then_some(enough)).collect()
+    [size].into_iter().chain((!report.has(Method::Split)).then_some(enough)).collect()
 }

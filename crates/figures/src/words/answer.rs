@@ -7,6 +7,7 @@ use super::verdicts::none_violated;
 use crate::Selection;
 use crate::names::{self, distinct, listed};
 use crate::number::{figures, size};
+use crate::selection::is_trusted;
 
 /// The most that the last slope may differ from the fitted one, if that is to be called a rate.
 /// A slope as small as this is none either.
@@ -27,26 +28,33 @@ pub(crate) fn answer(report: &Report) -> Vec<String> {
         )];
     }
     let selection = Selection::whole(report);
-    let found = incomplete(report).or_else(|| measured(&selection));
+    let found = [
+        incomplete(report).or_else(|| measured(&selection)),
+        selection.leap_failure().map(String::from),
+    ];
     let (standing, unbroken) = (standing(&selection), none_violated(report));
-    let all =
-        if report.is_violated() { [standing, found, None] } else { [found, unbroken, standing] };
+    let all = match report.is_violated() {
+        true => [&[standing][..], &found].concat(),
+        false => [found, [unbroken, standing]].concat(),
+    };
     all.into_iter().flatten().collect()
 }
 
-/// The chief result at the last horizon, and for one case its rate.
+/// The chief result at the last horizon that can be trusted, and for one case its rate.
 fn measured(selection: &Selection) -> Option<String> {
     let claim = selection.bounds().into_iter().find(|name| selection.claim(name).is_some());
-    let series = claim.map(|name| selection.series_of(name)).or(selection.compared().ok())?;
+    let series = selection.compared().ok()?;
+    let trusted = |case: &&Case| case.horizons.iter().rposition(|at| is_trusted(case, at));
+    let end = selection.cases.iter().map(trusted).min()??;
     let delta = selection.level_of(claim.unwrap_or_default());
     let varied = selection.varied_keys();
     let read = |case: &&Case| {
-        let value = case.distribution(case.horizons.last()?, &series)?.reading(delta)?.value;
+        let value = case.distribution(case.horizons.get(end)?, &series)?.reading(delta)?.value;
         Some((value, names::settings(case, &varied))).filter(|_| !value.is_nan())
     };
     let mut all = Vec::from_iter(selection.cases.iter().filter_map(read));
     all.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (last, noun) = (selection.cases[0].horizons.last()?, names::noun(&series));
+    let (last, noun) = (&selection.cases[0].horizons[end], names::noun(&series));
     let is = if last.method == Method::Leapt { "is predicted to be" } else { "is" };
     let what = match delta {
         Some(delta) => format!("the quantile of the {noun} for δ = {delta:?}"),
@@ -55,6 +63,7 @@ fn measured(selection: &Selection) -> Option<String> {
     let value = match &all[..] {
         [] => return None,
         [(value, _)] if value.is_infinite() => "∞: trajectories have diverged".into(),
+        [(value, _)] if selection.leap_failure().is_some() => size(*value),
         [(value, _)] => {
             size(*value) + &rate(selection.cases[0], &series, delta).unwrap_or_default()
         }
@@ -87,11 +96,15 @@ fn rate(case: &Case, series: &Series, delta: Option<f64>) -> Option<String> {
 
 /// Each bound and claim in a few words, the worst first.
 fn standing(selection: &Selection) -> Option<String> {
-    const WORDS: [(&[Verdict], &str); 12] = [
+    const WORDS: [(&[Verdict], &str); 13] = [
         (&[Verdict::Violated], "VIOLATED"),
         (&[Verdict::PredictedToFail], "predicted to fail beyond the simulation"),
         (&[Verdict::Holds, Verdict::Undecided], "borne out in part, and in part undecided"),
         (&[Verdict::Holds, Verdict::Vacuous], "borne out where not vacuous"),
+        (
+            &[Verdict::Holds, Verdict::PredictedToHold],
+            "borne out where simulated, and predicted to hold beyond",
+        ),
         (&[Verdict::Holds], "borne out here"),
         (
             &[Verdict::PredictedToHold, Verdict::Undecided],

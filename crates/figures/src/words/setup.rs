@@ -2,7 +2,7 @@
 
 use report::{Average, Case, Report, StepSize};
 
-use crate::names::shared;
+use crate::names::{self, distinct, shared};
 use crate::number::trimmed;
 
 /// Each schedule: the words before it, the formula, and its LaTeX.
@@ -21,8 +21,21 @@ pub(crate) fn steps(report: &Report, cases: &[&Case]) -> Vec<[String; 3]> {
         case.dual_step
             .or(ratio.map(|ratio| StepSize { scale: ratio * case.step.scale, ..case.step }))
     });
-    let primal = schedule("The", "step", cases.iter().map(|case| case.step).collect());
-    primal.into_iter().chain(schedule("The dual", "dual_step", dual.collect())).collect()
+    // Each built-in model has a usual step, which no swept key shows.
+    let differ = shared(cases.iter().map(|case| case.step)).is_none()
+        && shared(cases.iter().map(|case| case.settings.get("model.name"))).is_none();
+    let whose = |case: &&Case| match names::settings(case, &["model.name"]) {
+        model if model.is_empty() || !differ => "The".into(),
+        model => format!("With {model}, the"),
+    };
+    let primal = distinct(cases.iter().map(whose)).into_iter().filter_map(|owner: String| {
+        schedule(
+            &owner,
+            "step",
+            cases.iter().filter(|case| whose(case) == owner).map(|case| case.step).collect(),
+        )
+    });
+    primal.chain(schedule("The dual", "dual_step", dual.collect())).collect()
 }
 
 /// As plain text and as LaTeX, with a letter for what the cases do not share.
