@@ -56,6 +56,8 @@ fn a_matrix_is_the_same_however_it_is_labelled() {
         ",c,a,b\nstate,%,%,%\na,25%,50%,25%\nb,87.5%,0,12.5%\nc,0,100%,0",
         "to,c,a,b\nfrom,,,\na,0.25,0.5,0.25\nb,0.875,0,0.125\nc,0,1,0",
         ",to do,to fix,to see\nto do,0.5,0.25,0.25\nto fix,0,0.125,0.875\nto see,1,0,0",
+        ",c (t+1),a (t+1),b (t+1)\na (t),0.25,0.5,0.25\nb (t),0.875,0,0.125\nc (t),0,1,0",
+        ",ToIce,ToSun,ToFog\nSun,0.25,0.5,0.25\nFog,0.875,0,0.125\nIce,0,1,0",
         "10 20 30\n10 0.5 0.25 0.25\n20 0 0.125 0.875\n30 1 0 0",
         "From,To,Prob\nb,b,0.5\nb,c,0.25\nb,a,0.25\nc,a,0.875\nc,c,0.125\na,b,1\na,a,-1e-17",
     ];
@@ -80,6 +82,7 @@ fn counts_and_logs_need_normalize() {
     let texts = [
         ",a,b,c,All\na,2,1,1,4\nb,0,1,7,8\nc,3,0,0,3\nAll,5,2,8,15",
         ",Total:,a,b,c\nTotal:,15,5,2,8\na,4,2,1,1\nb,8,0,1,7\nc,3,3,0,0",
+        ",a,b,c,総計\na,2,1,1,4\nb,0,1,7,8\nc,3,0,0,3\n総計,5,2,8,15",
         "s,s',count\n5,5,2\n5,6,1\n5,9,1\n6,6,1\n6,9,3\n9,5,1\n6,9,4",
     ];
     same(CHAIN, "file = 't.csv'\nnormalize = true", &texts);
@@ -101,7 +104,6 @@ fn labels_that_cast_doubt_on_a_matrix_are_heeded() {
     refuses(keys, "n,s,sp\n0,a,a\n1,a,b\n2,b,a\n0,b,b", &["`step` or `count`"]);
     for (text, words) in [
         ("to\\from,a,b\na,9,2\nb,1,8", "its corner says"),
-        (",a,b,Summe\na,9,1,10\nb,2,8,10\nSumme,11,9,20", "`Summe` is the sum"),
         (",wet,dry\nsec,9,1\nmouille,2,8", "share no label"),
     ] {
         assert_says(&report(keys, text)["warnings"], &[words]);
@@ -112,6 +114,7 @@ fn labels_that_cast_doubt_on_a_matrix_are_heeded() {
 fn rewards_by_next_state_or_action_may_be_wide_or_long() {
     let texts = [
         "ice,sun,fog\n9,7,8\n3,1,2\n6,4,5",
+        ",to_ice,to_sun,to_fog\n1,9,7,8\n2,3,1,2\n3,6,4,5",
         "state,to_ice,to_sun,to_fog\nsun,3,1,2\nfog,6,4,5\nice,9,7,8",
         "from,to,r\nice,sun,7\nsun,sun,1\nsun,fog,2\nsun,ice,3\nfog,fog,5\nfog,ice,6",
     ];
@@ -126,6 +129,12 @@ fn rewards_by_next_state_or_action_may_be_wide_or_long() {
     );
     refuses(keys, long, &["state `worn`, action `run`", "missing"]);
     refuses(keys, &format!("{long}\nok,run,1"), &["twice"]);
+    refuses(
+        keys,
+        "state,action,next_state,reward\nok,run,worn,1\nworn,run,worn,1\nworn,mend,ok,1",
+        &["list of transitions"],
+    );
+    refuses(keys, "state,action,p\nok,run,1\nworn,run,1\nworn,mend,1", &["must have", "`reward`"]);
     assert_says(&report(keys, "1,50\n1,25")["warnings"], &["commas may mark decimals"]);
     refuses(keys, "1,05\n1,25", &["decimal = "]);
 }
@@ -201,6 +210,20 @@ fn a_state_with_no_row_comes_last_and_may_pay_on_arrival() {
     assert_close(&numbers(&problem["value"]), &[4.0 / 7.0, 8.0 / 7.0, 0.0], 1e-14);
     assert_says(&folder.exits(0, "inspect e.toml").0, &["(top, mid, <end>)"]);
     folder.refuses("run e.toml --set model.start=tip", &["model.start", "did you mean `top`"]);
+}
+
+#[test]
+fn terminal_states_are_those_that_a_table_names_or_flags() {
+    let texts = [
+        "state,reward\nice,1",
+        "state,terminal\nsun,no\nfog,0.0\nice,TRUE",
+        ",state,why\n0,ice,thaw",
+    ];
+    let plain = format!("{CHAIN}\nstart = 0\nterminal = [2]");
+    same(&plain, "file = 'named.csv'\nstart = 0\nterminal = 't.csv'", &texts);
+    same(&plain, &format!("{CHAIN}\nstart = 0\nterminal = 't.csv'"), &["state,reward\n2,1"]);
+    let signed = report("file = 't.csv'", "from,to,p\nx_-1,x_1,1\nx_1,x_-1,1");
+    assert!(!signed["warnings"].to_string().contains("two states"));
 }
 
 #[test]

@@ -73,21 +73,10 @@ impl Names {
     /// The position that each label names, if need be without a start and an end that all share, as
     /// `To_` or `P(` and `)`.
     pub(crate) fn find_all(&self, labels: &[&str]) -> Option<Vec<usize>> {
-        let within = |(start, end): (&str, &str)| {
-            labels
-                .iter()
-                .map(|label| self.find(label.strip_prefix(start)?.strip_suffix(end)?.trim()))
-                .collect()
-        };
         // Only a whole set shows that `s1` and `s2` count from 0.
         let is_whole = !self.names.is_empty() || labels.len() == self.count;
-        let first = *labels.first()?;
-        let cuts =
-            if is_whole && number(first).is_none() { cuts(first) } else { vec![0, first.len()] };
-        let ends = |&i: &usize| {
-            cuts.iter().rev().filter(move |&&j| j > i).map(move |&j| (&first[..i], &first[j..]))
-        };
-        cuts.iter().flat_map(ends).find_map(within)
+        let mut spellings = stripped(labels).take(if is_whole { usize::MAX } else { 1 });
+        spellings.find_map(|labels| labels.iter().map(|label| self.find(label)).collect())
     }
 
     /// The same for one label, or a refusal by name.
@@ -164,20 +153,34 @@ pub(crate) fn gist(label: &str) -> String {
     // R puts an X or a V before a column's name that begins with a digit.
     let bare = label.strip_prefix(['x', 'v']).filter(|rest| rest.starts_with(char::is_numeric));
     let label = bare.unwrap_or(&label);
-    // It also makes a point of a hyphen. At an end that is a sign, as in the rating `A-`.
-    let marks: &[char] =
-        if label.trim_matches('-') == label { &[' ', '_', '.', '-'] } else { &[' ', '_', '.'] };
-    let words = label.split(marks).filter(|word| !word.is_empty());
+    // It also makes a point of a hyphen, unless that is a sign, as in `(0,-1)` or the rating `A-`.
+    let is_compound = |word: &str| {
+        word.split('-').all(|part| !part.is_empty() && part.chars().all(char::is_alphanumeric))
+    };
+    let words = label.split([' ', '_', '.']).filter(|word| !word.is_empty());
+    let words = words.flat_map(|word| word.split(if is_compound(word) { '-' } else { ' ' }));
     number(label).map_or_else(|| Vec::from_iter(words).join(" "), |number| number.to_string())
 }
 
-/// The ends of a label, and the first few places between that part no word and no number.
-fn cuts(label: &str) -> Vec<usize> {
-    let kind = |c: char| (c.is_alphabetic(), c.is_numeric());
-    let pairs = label.chars().zip(label.char_indices().skip(1));
-    let inner =
-        pairs.filter(|&(a, (_, b))| kind(a) != kind(b) || !a.is_alphanumeric()).map(|at| at.1.0);
-    [0].into_iter().chain(inner.take(16)).chain([label.len()]).collect()
+/// Labels as they are, and then without each start and end that all share. No word or number is cut.
+pub(crate) fn stripped<'a>(labels: &[&'a str]) -> impl Iterator<Item = Vec<&'a str>> {
+    let first = labels.first().copied().unwrap_or_default();
+    let is_within = |a: char, b: char| {
+        a.is_numeric() && b.is_numeric()
+            || a.is_alphabetic() && b.is_alphabetic() && (a.is_uppercase() || !b.is_uppercase())
+    };
+    let pairs = first.chars().zip(first.char_indices().skip(1)).filter(|_| number(first).is_none());
+    let inner = pairs.filter(|&(a, (_, b))| !is_within(a, b)).map(|at| at.1.0);
+    let cuts = Vec::from_iter([0].into_iter().chain(inner.take(16)).chain([first.len()]));
+    let ends = |&i: &usize| {
+        cuts.iter().rev().filter(move |&&j| j > i).map(move |&j| (&first[..i], &first[j..]))
+    };
+    Vec::from_iter(cuts.iter().flat_map(ends)).into_iter().filter_map(|(start, end)| {
+        labels
+            .iter()
+            .map(|label| Some(label.strip_prefix(start)?.strip_suffix(end)?.trim()))
+            .collect()
+    })
 }
 
 /// Labels without a first word that they all have, such as `To_`.

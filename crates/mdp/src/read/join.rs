@@ -152,7 +152,7 @@ fn join(
     Axes { states, across, absent, is_policy }: Axes<'_>,
 ) -> Result<(Array, Fit)> {
     if let Some(across) = across
-        && let Some(array) = long(frame, [states, across], absent)?
+        && let Some(array) = long(frame, [states, across], absent, is_policy)?
     {
         return Ok((array, Fit::Exact));
     }
@@ -185,7 +185,14 @@ fn join(
         // One row under the states' names is a column.
         (labels, names, height, width) = (names, Vec::new(), width, 1);
     }
-    if labels.is_empty() && height == names.len() && across == Some(states) && are_across(&names) {
+    let is_a_row_count =
+        count(&labels).is_some_and(|order| order.is_sorted()) && states.find_all(&labels).is_none();
+    if (labels.is_empty() || is_a_row_count)
+        && height == names.len()
+        && across == Some(states)
+        && names.iter().all(|name| number(name).is_none())
+        && states.find_all(&names).is_some()
+    {
         // As in the transitions, rows with no labels are in the order of the columns.
         labels = names.clone();
     }

@@ -4,7 +4,7 @@ use super::frame::{Fit, Frame, choose};
 use super::join::{repeated, spread};
 use super::sheet::{Sheet, is_sum, is_total, key, totals_left_out};
 use crate::array::index;
-use crate::names::{count, number, unprefixed};
+use crate::names::{count, number, stripped, unprefixed};
 use crate::probability::is_about_one;
 use crate::tables::check_count;
 use crate::{Array, Error, Names, Result, Tables, limits, require};
@@ -105,31 +105,41 @@ fn drop_totals(frame: &mut Frame<'_>, tables: &Tables) -> Result<()> {
         rows().all(|row| is_sum(row[j], &[&row[..j], &row[j + 1..]].concat()))
             && rows().any(|row| row[j] > 0.6)
     };
-    match [names.len().saturating_sub(1), 0].into_iter().filter(|_| names.len() > 1).find(is_the_sum) {
-        Some(j) if is_total(names[j]) => {
-            frame.columns.remove(j);
-            frame.notes.push(format!("the column `{}` holds totals, so it was left out", names[j]));
-        }
-        Some(j) if names.len() > 2 => frame.notes.push(format!(
-            "the column `{}` is the sum of the others, but was taken for a state; if it holds totals, name it and its row `Total`",
-            names[j]
-        )),
-        _ => {}
+    let mut ends = [names.len().saturating_sub(1), 0].into_iter().filter(|_| names.len() > 1);
+    // A row and a column of one name that both sum the others are totals in any language.
+    let is_both = |j: usize| {
+        let Some(i) = frame.labels().iter().position(|label| *label == names[j]) else {
+            return false;
+        };
+        let others =
+            |k: usize| Vec::from_iter(rows().enumerate().filter(|at| at.0 != i).map(|at| at.1[k]));
+        names.len() > 2 && (0..names.len()).all(|k| is_sum(array.row(i)[k], &others(k)))
+    };
+    let total = ends.find(is_the_sum).filter(|&j| is_total(names[j]) || is_both(j));
+    if let Some(j) = total {
+        frame.columns.remove(j);
+        frame.notes.push(format!("the column `{}` holds totals, so it was left out", names[j]));
     }
-    let (labels, names) = (frame.labels(), frame.names());
-    if labels.len() > 1 && !names.is_empty() && !names.iter().any(|name| is_total(name)) {
-        let (top, end) =
-            (usize::from(is_total(labels[0])), usize::from(is_total(labels[labels.len() - 1])));
-        if top + end == 1 {
-            frame.notes.push(totals_left_out(&frame.rows[end * (labels.len() - 1)]));
-            frame.rows = &frame.rows[top..labels.len() - end];
+    let (labels, kept) = (frame.labels(), frame.names());
+    let is_totals = |label| {
+        (is_total(label) || total.is_some_and(|j| names[j] == label))
+            && !kept.iter().any(|name| is_total(name))
+    };
+    match labels[..] {
+        _ if kept.is_empty() => {}
+        [_, .., last] if is_totals(last) => {
+            frame.notes.extend(frame.rows.split_off_last().map(totals_left_out))
         }
+        [first, _, ..] if is_totals(first) => {
+            frame.notes.extend(frame.rows.split_off_first().map(totals_left_out))
+        }
+        _ => {}
     }
     Ok(())
 }
 
-fn square(frame: &mut Frame<'_>, tables: &Tables) -> Result<(Array, Names)> {
-    let (array, rows, mut columns) = (entries(frame, tables)?, frame.labels(), frame.names());
+fn square<'a>(frame: &mut Frame<'a>, tables: &Tables) -> Result<(Array, Names)> {
+    let (array, rows, columns) = (entries(frame, tables)?, frame.labels(), frame.names());
     let is_square = array.shape[0] == array.shape[1];
     let counts = |labels: &[&str]| count(labels).is_some_and(|order| order.is_sorted());
     // Rows 0, 1, 2 beside columns 1, 2, 3 may be three states, or four of which one is terminal.
@@ -148,17 +158,20 @@ fn square(frame: &mut Frame<'_>, tables: &Tables) -> Result<(Array, Names)> {
     // Such rows are only pandas' or R's own index, so a chance match with a column means nothing.
     let has_words = columns.iter().all(|label| number(label).is_none());
     let is_indexed = is_shifted || is_square && counts(&rows) && has_words;
-    let own = Names::new("state", &rows);
-    if let Some(matched) = own.find_all(&columns).filter(|_| own.count == rows.len() && !is_indexed)
-    {
-        columns = matched.into_iter().map(|row| rows[row]).collect();
-    }
-    let spellings = [(rows.clone(), columns.clone()), (unprefixed(&rows), unprefixed(&columns))];
-    let shared = spellings.into_iter().find(|(rows, columns)| {
+    let matched = |rows: &[&'a str]| {
+        let own = Names::new("state", rows);
+        let places = own.find_all(&columns).filter(|_| own.count == rows.len() && !is_indexed)?;
+        Some((rows.to_vec(), Vec::from_iter(places.into_iter().map(|row| rows[row]))))
+    };
+    let overlap = |(rows, columns): &(Vec<&str>, Vec<&str>)| {
         let states = Names::new("state", rows);
         let found = columns.iter().filter(|name| states.find(name).is_some()).count();
         found > 0 && (found == columns.len() || !is_indexed)
-    });
+    };
+    let spellings = [(rows.clone(), columns.clone()), (unprefixed(&rows), unprefixed(&columns))];
+    let shared = matched(&rows)
+        .or_else(|| spellings.into_iter().find(overlap))
+        .or_else(|| matched(&stripped(&rows).min_by_key(|rows| rows[0].len())?));
     require!(
         is_square || shared.is_some() && frame.is_only,
         "its shape is {:?}; it must be [s][s'], with a row and a column for each state, or a list \

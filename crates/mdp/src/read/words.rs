@@ -1,7 +1,7 @@
 //! A table whose entries are names: a policy's actions, or the terminal states.
 
 use super::frame::id_rank;
-use super::sheet::{Row, Sheet, skipped, width};
+use super::sheet::{Row, Sheet, key, skipped, width};
 use crate::{Names, Result, require};
 
 /// A sheet's column of labels, which may be empty, and its column of `names`, if it has one.
@@ -11,6 +11,11 @@ pub(super) fn words<'a>(
     states: Option<&Names>,
     notes: &mut Vec<String>,
 ) -> Result<Option<[Vec<&'a str>; 2]>> {
+    if states.is_none()
+        && let Some(listed) = listed(sheet)?
+    {
+        return Ok(Some([Vec::new(), listed]));
+    }
     let is_in = |names: &Names, cell: &str| !sheet.is_number(cell) && names.find(cell).is_some();
     // The last row may be a terminal state's, with only its label.
     let end = &sheet.rows[sheet.rows.len() - 1];
@@ -42,7 +47,8 @@ pub(super) fn words<'a>(
         columns().find(|&j| holds(states, j)).or_else(|| columns().rfind(is_id))
     });
     let is_number = |j: usize| (j > 0 || wide == 1) && Some(j) != named && sheet.is_number(last[j]);
-    if columns().any(is_number) || names.names().is_empty() {
+    let lists_names = states.is_none() && is_in(names, last[0]);
+    if columns().any(is_number) && !lists_names || names.names().is_empty() {
         return Ok(None);
     }
     if sheet.rows.len() == 1 && named.is_none() {
@@ -71,4 +77,27 @@ pub(super) fn words<'a>(
     let index = named.or((column > 0).then_some(0));
     let cells = |j: usize| rows.iter().map(move |row| &row.cells[j]);
     Ok(Some([index.into_iter().flat_map(cells).collect(), cells(column).collect()]))
+}
+
+/// The column `state` of a table that has others beside it, less the rows that a flag says are not terminal.
+fn listed(sheet: &Sheet) -> Result<Option<Vec<&str>>> {
+    let is_id = |name: &str| key(name).starts_with("state") && id_rank(name) > 0;
+    let Some(at) =
+        sheet.rows.iter().position(|row| row.filled().count() > 1 && row.filled().any(is_id))
+    else {
+        return Ok(None);
+    };
+    let (header, rows) = (&sheet.rows[at].cells, &sheet.rows[at + 1..]);
+    // R's header lacks its corner.
+    let Some(shift) = width(rows)?.checked_sub(header.len()) else { return Ok(None) };
+    let column = |is_it: &dyn Fn(&str) -> bool| Some(shift + header.iter().position(is_it)?);
+    let flag = column(&|name| {
+        ["terminal", "isterminal", "done", "absorbing"].contains(&key(name).as_str())
+    });
+    let is_terminal = |row: &&Row| {
+        flag.is_none_or(|j| {
+            !["", "0", "00", "false", "no", "n", "f"].contains(&key(&row.cells[j]).as_str())
+        })
+    };
+    Ok(column(&is_id).map(|j| rows.iter().filter(is_terminal).map(|row| &row.cells[j]).collect()))
 }
