@@ -204,6 +204,32 @@ fn a_claim_that_is_exact_survives_the_last_digit() {
     assert!(distance > 1e-10 && results(&report, "c")[0]["verdict"] == "undecided", "{distance}");
 }
 
+/// x stays at 0, where each claim is its measure by definition. The features differ by `angle`, and
+/// the reward by 1, so that x* is about 1/angle long and C's condition number is about 16/angle².
+#[test]
+fn a_nearly_singular_problem_violates_no_identity() {
+    let experiment = |angle: f64, claim: &str| {
+        format!("
+        model = {{ gamma = 0, transitions = [[0.5, 0.5], [0.5, 0.5]], rewards = [0, 1], features = [[1, 1], [1, {}]] }}
+        algorithm = {{ name = 'td', step = {{ scale = 1e-30, power = 0 }} }}
+        run = {{ trajectories = 200, horizons = [10], deltas = [0.1] }}
+        claims.c = {{ iterate = 'last', {claim} }}", 1.0 + angle)
+    };
+    let verdict =
+        |angle, claim| results(&run(&experiment(angle, claim)), "c")[0]["verdict"].clone();
+    let identity = r#"measure = 'rmspbe', bound = "sqrt(b' * inv(C) * b)""#;
+    let half = r#"measure = 'rmspbe', bound = "sqrt(b' * inv(C) * b) / 2""#;
+    for angle in (0..20).map(|k| 5e-5 * 1.1f64.powi(k)) {
+        assert_ne!(verdict(angle, identity), "violated", "{angle}");
+        assert_eq!(verdict(angle, half), "violated", "{angle}");
+    }
+    for angle in [1e-5, 1e-6, 1e-10] {
+        Folder::with(&experiment(angle, identity))
+            .refuses("run e.toml", &["nearly singular", "`rmspbe`"]);
+        assert_eq!(verdict(angle, "measure = 'rmsve', bound = '0.5'"), "violated");
+    }
+}
+
 /// The distance is the reward's size: 1, or with a chance of 1/50 it is 49.
 #[test]
 fn a_mean_that_rests_on_a_few_trajectories_never_holds() {

@@ -8,9 +8,10 @@ pub const LAST_HORIZON: u64 = 10u64.pow(18);
 pub const ROUNDING: f64 = 1e-9;
 
 /// What rounding may add to a measure whose `size` is that at the start. Each step can lose the
-/// iterate's last digit, and when the steps are tiny nothing wins it back.
-pub fn floor(size: f64, steps: u64) -> f64 {
-    size * (f64::EPSILON * steps as f64).max(1e-10)
+/// iterate's last digit, and when the steps are tiny nothing wins it back. A solve loses as many
+/// digits as its condition number has, and one more is allowed.
+pub fn floor(size: f64, steps: u64, conditioning: f64) -> f64 {
+    size * (f64::EPSILON * (steps as f64).max(10.0 * conditioning)).max(1e-10)
 }
 
 /// A value, or the reason that a case has none.
@@ -72,6 +73,11 @@ pub trait Bound: Send + Sync {
     /// Whether the case meets all that its proof needs.
     fn is_proven(&self) -> bool {
         true
+    }
+
+    /// What rounding may add to its measure, if it allows for that.
+    fn floor(&self) -> Option<f64> {
+        None
     }
 
     /// What its user should know.

@@ -132,6 +132,11 @@ impl Matrix {
         (balanced, sizes, rank)
     }
 
+    /// The rank of a matrix of any shape.
+    pub fn rank(&self) -> usize {
+        self.balanced().2
+    }
+
     /// The pseudo-inverse of a matrix of any shape.
     pub fn pseudo_inverse(&self) -> Self {
         let ((balanced, sizes, rank), m, n) = (self.balanced(), self.height(), self.width());
@@ -142,7 +147,11 @@ impl Matrix {
             return level(self).solve(&level(&Self::identity(n)));
         }
         // It is FG, where F is some of its columns, and so its pseudo-inverse is G⁺F⁺.
-        let ([rows, columns], level) = (balanced.pivots(rank), level(self));
+        // The largest columns keep G small, unless their rounding is larger than the others.
+        let values = self.singular_values();
+        let is_plain = values[rank - 1] > RANK_TOLERANCE * values[0];
+        let ([rows, columns], level) =
+            (if is_plain { self } else { &balanced }.pivots(rank), level(self));
         let (rows, columns) = (&rows[..rank], &columns[..rank]);
         let g = level.pick(rows, columns).solve(&level.pick(rows, &Vec::from_iter(0..n)));
         let f = self.pick(&Vec::from_iter(0..m), columns);
@@ -221,6 +230,23 @@ impl Matrix {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// Three states, two of them rare, and four features. Each φ is in C's range, so C⁺Cφ = φ.
+    #[test]
+    fn a_pseudo_inverse_loses_no_more_digits_than_its_condition_number_has() {
+        let states = [
+            (2.2e-6, [-0.01776, -0.001, -0.01, -0.01045]),
+            (1.23e-8, [-0.0769, 0.07, 0.075, 0.0]),
+            (1.0, [-0.863, 0.0, -0.3, 0.0]),
+        ];
+        let mut c = Matrix::zeros(4, 4);
+        states.iter().for_each(|(pi, phi)| c.add_outer(*pi, phi, phi));
+        let (inverse, values) = (c.pseudo_inverse(), c.singular_values());
+        for (_, phi) in states {
+            let miss = norm(&difference(&inverse.apply(&c.apply(&phi)), &phi)) / norm(&phi);
+            assert!(miss < 10.0 * f64::EPSILON * values[0] / values[2], "{miss}");
+        }
+    }
 
     /// The pseudo-inverse of uvᵀ is vuᵀ / (‖u‖² ‖v‖²).
     #[test]

@@ -5,6 +5,7 @@
 //! each coordinate and a lane for each trajectory.
 
 mod affine;
+mod conditioning;
 mod custom;
 mod dynamics;
 mod gradients;

@@ -89,6 +89,7 @@ pub struct Objective {
     null_space: Matrix,
     distance: OnceLock<Arc<Affine>>,
     residual: OnceLock<Arc<Affine>>,
+    pub(crate) conditioning: OnceLock<f64>,
 }
 
 impl Objective {
@@ -145,6 +146,7 @@ impl Objective {
             null_space,
             distance: OnceLock::new(),
             residual: OnceLock::new(),
+            conditioning: OnceLock::new(),
         }
     }
 

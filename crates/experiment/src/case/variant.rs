@@ -147,15 +147,15 @@ impl Variant {
                 "claims.{name}: splitting gives no mean, and the quantiles of {} alone; this claim needs another run",
                 taken[0]
             );
-            match scores.scale(&series.measure, &setup) {
-                Ok([trivial, size]) => {
-                    let floor = bounds::floor(size, run.simulated_steps());
+            let scale = scores.scale(&series.measure, &setup);
+            let scale = scale.map_err(|why| format!("there is no {}, since {why}", series.measure));
+            match (scale, statement.conditioning(&claims.definitions, &setup)) {
+                (Ok([trivial, size]), Ok(conditioning)) => {
+                    let floor = bounds::floor(size, run.simulated_steps(), conditioning);
                     let claimed = Claimed { statement, quantities, trivial, floor };
                     theory.bounds.insert(name, Box::new(claimed));
                 }
-                Err(why) => drop(
-                    lacking.insert(name, format!("there is no {}, since {why}", series.measure)),
-                ),
+                (Err(why), _) | (_, Err(why)) => drop(lacking.insert(name, why)),
             }
         }
         Ok(Self { setup, theory, scores, quantities, taken, lacking, dynamics, method })

@@ -96,7 +96,9 @@ fn mark(variant: &Variant, check: &Check, tally: &Tally, steps: u64) -> Option<M
         }
         None => cautious_mean(tally, power),
     };
-    let quotient = report::quotient(measured, claimed, bounds::floor(size, steps).powf(power));
+    let own = variant.theory.bounds.get(&check.name).and_then(|bound| bound.floor());
+    let floor = own.unwrap_or(bounds::floor(size, steps, 1.0));
+    let quotient = report::quotient(measured, claimed, floor.powf(power));
     Some(Mark { room: claimed / size.powf(power), quotient })
 }
 
