@@ -223,6 +223,13 @@ fn a_nearly_singular_problem_violates_no_identity() {
         assert_ne!(verdict(angle, identity), "violated", "{angle}");
         assert_eq!(verdict(angle, half), "violated", "{angle}");
     }
+    // A product squares the condition number, to 3e10 and to more than a double can show.
+    let product = r#"measure = 'distance', bound = "sqrt(b' * inv(A * A') * b)""#;
+    assert_eq!(verdict(0.5, product), "holds");
+    for angle in [1e-2, 1e-4] {
+        Folder::with(&experiment(angle, product))
+            .refuses("run e.toml", &["`A * A'` is nearly singular"]);
+    }
     for angle in [1e-5, 1e-6, 1e-10] {
         Folder::with(&experiment(angle, identity))
             .refuses("run e.toml", &["nearly singular", "`rmspbe`"]);

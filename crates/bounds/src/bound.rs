@@ -2,17 +2,10 @@
 
 use report::{FirstInformative, Series};
 
+use crate::ROUNDING;
+
 /// No bound is asked about a later T.
 pub const LAST_HORIZON: u64 = 10u64.pow(18);
-/// A value that is within this share of a claim does not break it.
-pub const ROUNDING: f64 = 1e-9;
-
-/// What rounding may add to a measure whose `size` is that at the start. Each step can lose the
-/// iterate's last digit, and when the steps are tiny nothing wins it back. A solve loses as many
-/// digits as its condition number has, and one more is allowed.
-pub fn floor(size: f64, steps: u64, conditioning: f64) -> f64 {
-    size * (f64::EPSILON * (steps as f64).max(10.0 * conditioning)).max(1e-10)
-}
 
 /// A value, or the reason that a case has none.
 pub(crate) type OrWhyNot<T> = Result<T, String>;

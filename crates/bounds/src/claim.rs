@@ -6,25 +6,7 @@ use formula::Formula;
 use report::{Real, Series, Statistic, Verdict};
 
 use crate::bound::{Bound, OrWhyNot, Role};
-use crate::setup::Setup;
-use crate::vocabulary::{Definitions, Quantities};
-
-/// The measures and words that need a solve with A or C, or with which a formula can make one.
-const SOLVED: [&str; 11] = [
-    "rmspbe",
-    "distance",
-    "value_distance",
-    "A",
-    "C",
-    "M",
-    "x_star",
-    "leverage",
-    "noise_max",
-    "Sigma",
-    "Sigma_long",
-];
-/// Past this condition number rounding may decide a rank, and so every digit of a pseudo-inverse.
-const NEARLY_SINGULAR: f64 = 1e10;
+use crate::vocabulary::Quantities;
 
 /// A claim as it was made, whatever the case.
 pub struct Statement {
@@ -36,24 +18,6 @@ pub struct Statement {
     pub bound: Formula,
     /// Its condition.
     pub when: Option<Formula>,
-}
-
-impl Statement {
-    /// How far a case magnifies rounding in either side of it, unless that is too far to judge it.
-    pub fn conditioning(&self, definitions: &Definitions, setup: &Setup) -> OrWhyNot<f64> {
-        let uses = |name: &&str| {
-            let mut formulas = [&self.bound].into_iter().chain(&self.when);
-            self.description.measure == *name
-                || formulas.any(|formula| definitions.reaches(formula, name))
-        };
-        match SOLVED.into_iter().find(uses).map(|name| (name, setup.conditioning())) {
-            None => Ok(1.0),
-            Some((_, conditioning)) if conditioning < NEARLY_SINGULAR => Ok(conditioning),
-            Some((name, conditioning)) => Err(format!(
-                "A or C is nearly singular: with a condition number of {conditioning:.0e}, rounding could decide a verdict that rests on `{name}`"
-            )),
-        }
-    }
 }
 
 /// A statement, of one case.

@@ -76,12 +76,6 @@ impl Setup {
         parts.map(|(game, (errors, extremes))| (game, &**errors, extremes)).ok_or(solver::NO_MDP)
     }
 
-    /// The problem's condition number, or 1 if it is a user's own.
-    pub fn conditioning(&self) -> f64 {
-        let errors = self.mdp().ok().map(|mdp| mdp.1);
-        self.game().map_or(1.0, |game| game.objective.conditioning(errors))
-    }
-
     /// The rule's trace or emphasis, if it has one.
     pub fn trace(&self) -> Option<mdp::Trace> {
         self.game()?.objective.trace

@@ -82,6 +82,28 @@ impl Scope {
         parts
     }
 
+    /// Each function in a formula or its definitions that is at the mercy of a least singular value,
+    /// with its argument's text. A negative power counts as `inv`.
+    pub fn inverted(&self, formula: &Formula) -> Vec<(&'static str, String)> {
+        let defined = self.reached(formula).into_iter().filter_map(|name| self.definition(&name));
+        let mut open = Vec::from_iter(defined.chain([formula]).map(|formula| &*formula.root));
+        let mut found = Vec::new();
+        while let Some(node) = open.pop() {
+            open.extend(&node.parts);
+            let call = match &node.kind {
+                Kind::Call(name) => {
+                    ["inv", "eig_min", "lyapunov"].into_iter().find(|call| call == name)
+                }
+                Kind::Operator(Operator::Power) => {
+                    (node.parts[1].kind == Kind::Operator(Operator::Negative)).then_some("inv")
+                }
+                _ => None,
+            };
+            found.extend(call.map(|call| (call, node.parts[0].to_string())));
+        }
+        found
+    }
+
     pub(crate) fn definition(&self, name: &str) -> Option<&Formula> {
         self.definitions.get(name).map(|entry| &entry.0)
     }

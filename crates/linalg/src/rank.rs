@@ -137,6 +137,15 @@ impl Matrix {
         self.balanced().2
     }
 
+    /// The largest singular value over the least that a `rank` counts, and whether that is all of
+    /// them. With no rank given, every one counts that is more than rounding.
+    pub fn condition(&self, rank: Option<usize>) -> (f64, bool) {
+        let values = self.singular_values();
+        let seen = || values.iter().filter(|value| **value > 1e-14 * values[0]).count();
+        let rank = rank.unwrap_or_else(seen);
+        (rank.checked_sub(1).map_or(1.0, |least| values[0] / values[least]), rank == values.len())
+    }
+
     /// The pseudo-inverse of a matrix of any shape.
     pub fn pseudo_inverse(&self) -> Self {
         let ((balanced, sizes, rank), m, n) = (self.balanced(), self.height(), self.width());

@@ -5,33 +5,35 @@ use linalg::Matrix;
 use crate::measure::ValueErrors;
 use crate::objective::Objective;
 
-/// Rounding leaves a singular matrix no singular value over this share of its largest.
-const SINGULAR: f64 = 1e-14;
-
-impl Objective {
-    /// The condition number of A on its range, or of an MDP's C if that is greater.
-    pub fn conditioning(&self, errors: Option<&ValueErrors>) -> f64 {
-        *self.conditioning.get_or_init(|| match self.mdp().zip(errors) {
-            None if self.has_y() => condition(&self.mean.jacobian(), None),
-            None => condition(&self.mean.a, None),
-            // An inverse does not mind the features' units, but a pseudo-inverse does.
-            Some((_, ValueErrors { c, live, .. })) if self.a_rank == live.len() => {
-                let of = |m: &Matrix| condition(&m.without(&c.units()), Some(live.len()));
-                of(&self.mean.a).max(of(c))
-            }
-            // C squares the angles between features, so they alone can tell its true rank.
-            Some((mdp, ValueErrors { c, .. })) => {
-                let columns = Vec::from_iter(0..c.width());
-                let rank = mdp.features.pick(&mdp.process.chain.states, &columns).rank();
-                condition(&self.mean.a, None).max(condition(c, Some(rank)))
-            }
-        })
-    }
+/// The condition number of A on its range, or of an MDP's C if that is greater.
+#[derive(Clone, Copy, Debug)]
+pub struct Conditioning {
+    /// As the matrices stand.
+    pub plain: f64,
+    /// As a solve feels it. An inverse does not mind the features' units, but a pseudo-inverse does.
+    pub solved: f64,
 }
 
-/// The largest singular value over the least of those that the rank counts.
-fn condition(matrix: &Matrix, rank: Option<usize>) -> f64 {
-    let values = matrix.singular_values();
-    let seen = || values.iter().filter(|value| **value > SINGULAR * values[0]).count();
-    rank.unwrap_or_else(seen).checked_sub(1).map_or(1.0, |least| values[0] / values[least])
+impl Objective {
+    /// Its condition numbers, given an MDP's errors.
+    pub fn conditioning(&self, errors: Option<&ValueErrors>) -> Conditioning {
+        *self.conditioning.get_or_init(|| {
+            let a = &self.mean.a;
+            let Some((mdp, ValueErrors { c, live, .. })) = self.mdp().zip(errors) else {
+                let whole = self.has_y().then(|| self.mean.jacobian());
+                let plain = whole.as_ref().unwrap_or(a).condition(None).0;
+                return Conditioning { plain, solved: plain };
+            };
+            if self.a_rank == live.len() {
+                let of = |m: &Matrix| m.condition(Some(live.len())).0;
+                let level = |m: &Matrix| of(&m.without(&c.units()));
+                return Conditioning { plain: of(a).max(of(c)), solved: level(a).max(level(c)) };
+            }
+            // C squares the angles between features, so they alone can tell its true rank.
+            let columns = Vec::from_iter(0..c.width());
+            let rank = mdp.features.pick(&mdp.process.chain.states, &columns).rank();
+            let plain = a.condition(None).0.max(c.condition(Some(rank)).0);
+            Conditioning { plain, solved: plain }
+        })
+    }
 }

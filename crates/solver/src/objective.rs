@@ -7,6 +7,7 @@ use linalg::{Eigen, LeastSquares, Matrix, add_scaled, dot, norm};
 use mdp::{Mdp, Means, Model, Quadratic, Trace};
 
 use crate::affine::Affine;
+use crate::conditioning::Conditioning;
 use crate::trust_region::trust_region;
 
 /// The radii of the balls that hold x and y. An infinite one means no projection.
@@ -89,7 +90,7 @@ pub struct Objective {
     null_space: Matrix,
     distance: OnceLock<Arc<Affine>>,
     residual: OnceLock<Arc<Affine>>,
-    pub(crate) conditioning: OnceLock<f64>,
+    pub(crate) conditioning: OnceLock<Conditioning>,
 }
 
 impl Objective {

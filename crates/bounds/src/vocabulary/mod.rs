@@ -56,6 +56,11 @@ impl Definitions {
         self.0.conditions(formula)
     }
 
+    /// The calls in it that mind a nearly singular matrix, and their arguments.
+    pub(crate) fn inverted(&self, formula: &Formula) -> Vec<(&'static str, String)> {
+        self.0.inverted(formula)
+    }
+
     /// Whether it reaches T, a sum up to T, or a step that is tuned to T.
     pub fn depends_on_horizon(&self, formula: &Formula, is_tuned: bool) -> bool {
         self.0.reached(formula).iter().any(|name| match &**name {
@@ -132,17 +137,22 @@ impl Quantities {
         Ok(report::Bound::of_terms(terms.iter().map(|(name, term)| (&**name, *term))))
     }
 
+    /// The value at T of a part of a formula, if it has one by itself and with no δ.
+    pub(crate) fn value(&self, part: &str, horizon: Option<u64>) -> Option<Value> {
+        self.at(horizon, None, |scope, at, cache| {
+            Evaluator::new(scope, at, cache).value(&scope.parse(part)?)
+        })
+        .ok()
+    }
+
     /// Each quantity and definition that some formulas reach, in order of first use, if it can be
     /// worked out with no T and no δ.
     pub fn used(&self, formulas: &[&Formula]) -> IndexMap<String, Json> {
         let reached = formulas.iter().flat_map(|formula| self.definitions.0.reached(formula));
-        let value = |name: &str| {
-            self.at(None, None, |scope, at, cache| {
-                Evaluator::new(scope, at, cache).value(&scope.parse(name)?)
-            })
-        };
         let names = reached.filter(|name| name != "inf").collect::<IndexSet<_>>().into_iter();
-        names.filter_map(|name| value(&name).ok().map(|value| (name, listed(&value)))).collect()
+        names
+            .filter_map(|name| self.value(&name, None).map(|value| (name, listed(&value))))
+            .collect()
     }
 
     /// What a user should know of the quantities used so far.

@@ -12,7 +12,7 @@ mod variant;
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use mdp::{Error, Result};
 use sampler::Sampler;
 use serde_json::{Map, Value};
@@ -72,7 +72,16 @@ impl Case {
         let horizons = if depends_on_horizon { &run.horizons[..] } else { &run.horizons[..1] };
         let variants =
             horizons.iter().map(|&t| Variant::new(&mut settings.algorithm, sampling, t, context));
-        let variants: Vec<Variant> = variants.collect::<Result<_>>()?;
+        let mut variants: Vec<Variant> = variants.collect::<Result<_>>()?;
+        // A claim that is left out at one horizon is left out at all.
+        for (name, why) in
+            IndexMap::<_, _>::from_iter(variants.iter().flat_map(|variant| variant.lacking.clone()))
+        {
+            for variant in &mut variants {
+                variant.theory.bounds.shift_remove(&name);
+                variant.lacking.insert(name.clone(), why.clone());
+            }
+        }
         let rough = run.leaps_from().and_then(|from| {
             let first = run.horizons.partition_point(|&t| t <= from);
             let Variant { dynamics, setup, .. } = &variants[first.min(variants.len() - 1)];

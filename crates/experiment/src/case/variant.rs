@@ -149,7 +149,10 @@ impl Variant {
             );
             let scale = scores.scale(&series.measure, &setup);
             let scale = scale.map_err(|why| format!("there is no {}, since {why}", series.measure));
-            match (scale, statement.conditioning(&claims.definitions, &setup)) {
+            match (
+                scale,
+                statement.conditioning((&claims.definitions, &quantities), &setup, horizon),
+            ) {
                 (Ok([trivial, size]), Ok(conditioning)) => {
                     let floor = bounds::floor(size, run.simulated_steps(), conditioning);
                     let claimed = Claimed { statement, quantities, trivial, floor };

@@ -1,0 +1,77 @@
+//! What rounding may do to a comparison, and where it could decide one.
+
+use formula::Value;
+
+use crate::bound::OrWhyNot;
+use crate::claim::Statement;
+use crate::setup::Setup;
+use crate::vocabulary::{Definitions, Quantities};
+
+/// A value that is within this share of a claim does not break it.
+pub const ROUNDING: f64 = 1e-9;
+/// Past this condition number rounding may decide a rank, and so every digit of a pseudo-inverse.
+const NEARLY_SINGULAR: f64 = 1e10;
+
+/// The matrices whose inverses are covered by the problem's own condition number.
+const MEANS: [&str; 3] = ["A", "C", "M"];
+/// The measures and words that come of a solve with them.
+const SOLVED: [&str; 8] = [
+    "rmspbe",
+    "distance",
+    "value_distance",
+    "x_star",
+    "leverage",
+    "noise_max",
+    "Sigma",
+    "Sigma_long",
+];
+
+/// What rounding may add to a measure whose `size` is that at the start. Each step can lose the
+/// iterate's last digit, and when the steps are tiny nothing wins it back. A solve loses as many
+/// digits as its condition number has, and one more is allowed.
+pub fn floor(size: f64, steps: u64, conditioning: f64) -> f64 {
+    size * (f64::EPSILON * (steps as f64).max(10.0 * conditioning)).max(1e-10)
+}
+
+impl Statement {
+    /// The largest condition number that either side of it meets on a case at T, unless that is too
+    /// large to judge it.
+    pub fn conditioning(
+        &self,
+        (definitions, quantities): (&Definitions, &Quantities),
+        setup: &Setup,
+        horizon: u64,
+    ) -> OrWhyNot<f64> {
+        let formulas = || [&self.bound].into_iter().chain(&self.when);
+        let problem = || {
+            let errors = setup.mdp().ok().map(|mdp| mdp.1);
+            setup.game().map(|game| game.objective.conditioning(errors))
+        };
+        let is_used = |name: &&str| {
+            self.description.measure == *name
+                || formulas().any(|formula| definitions.reaches(formula, name))
+        };
+        let own = SOLVED.into_iter().chain(MEANS).find(is_used);
+        let own =
+            own.and_then(|name| Some(("A or C".to_string(), name.to_string(), problem()?.solved)));
+
+        let inverted = formulas().flat_map(|formula| definitions.inverted(formula));
+        let made = inverted.filter_map(|(call, matrix)| {
+            let is_covered = call == "inv" && MEANS.contains(&&*matrix);
+            let Value::Matrix(value) =
+                quantities.value(&matrix, Some(horizon)).filter(|_| !is_covered)?
+            else {
+                return None;
+            };
+            // A product such as AᵀA squares a small singular value, and may leave no trace of it.
+            let (seen, is_full) = value.condition(None);
+            let hidden = if is_full { 1.0 } else { problem()?.plain.powi(2) };
+            Some((format!("`{matrix}`"), call.to_string(), seen.max(hidden)))
+        });
+        own.into_iter().chain(made).try_fold(1.0, |worst: f64, (matrix, name, condition)| {
+            (condition < NEARLY_SINGULAR).then_some(worst.max(condition)).ok_or_else(|| format!(
+                "{matrix} is nearly singular: with a condition number of {condition:.0e}, rounding could decide a verdict that rests on `{name}`"
+            ))
+        })
+    }
+}
