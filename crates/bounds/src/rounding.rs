@@ -1,6 +1,7 @@
 //! What rounding may do to a comparison, and where it could decide one.
 
 use formula::Value;
+use indexmap::IndexSet;
 
 use crate::bound::OrWhyNot;
 use crate::claim::Statement;
@@ -51,27 +52,35 @@ impl Statement {
             self.description.measure == *name
                 || formulas().any(|formula| definitions.reaches(formula, name))
         };
-        let own = SOLVED.into_iter().chain(MEANS).find(is_used);
-        let own =
-            own.and_then(|name| Some(("A or C".to_string(), name.to_string(), problem()?.solved)));
-
-        let inverted = formulas().flat_map(|formula| definitions.inverted(formula));
-        let made = inverted.filter_map(|(call, matrix)| {
-            let is_covered = call == "inv" && MEANS.contains(&&*matrix);
-            let Value::Matrix(value) =
-                quantities.value(&matrix, Some(horizon)).filter(|_| !is_covered)?
-            else {
-                return None;
+        let mut worst = 1.0f64;
+        if let Some(name) = SOLVED.into_iter().chain(MEANS).find(is_used)
+            && let Some(problem) = problem()
+        {
+            worst = worst.max(trusted(problem.solved, "A or C", name)?);
+        }
+        // A bound and its condition often invert the same matrix.
+        let inverted: IndexSet<_> =
+            formulas().flat_map(|formula| definitions.inverted(formula)).collect();
+        for (call, matrix) in inverted {
+            if call == "inv" && MEANS.contains(&&*matrix) {
+                continue;
+            }
+            let Some(Value::Matrix(value)) = quantities.value(&matrix, Some(horizon)) else {
+                continue;
             };
             // A product such as AᵀA squares a small singular value, and may leave no trace of it.
             let (seen, is_full) = value.condition(None);
-            let hidden = if is_full { 1.0 } else { problem()?.plain.powi(2) };
-            Some((format!("`{matrix}`"), call.to_string(), seen.max(hidden)))
-        });
-        own.into_iter().chain(made).try_fold(1.0, |worst: f64, (matrix, name, condition)| {
-            (condition < NEARLY_SINGULAR).then_some(worst.max(condition)).ok_or_else(|| format!(
-                "{matrix} is nearly singular: with a condition number of {condition:.0e}, rounding could decide a verdict that rests on `{name}`"
-            ))
-        })
+            let hidden =
+                if is_full { None } else { problem() }.map_or(1.0, |problem| problem.plain.powi(2));
+            worst = worst.max(trusted(seen.max(hidden), &format!("`{matrix}`"), call)?);
+        }
+        Ok(worst)
     }
+}
+
+/// The condition number of a matrix that `name` rests on, unless it is too large.
+fn trusted(condition: f64, matrix: &str, name: &str) -> OrWhyNot<f64> {
+    (condition < NEARLY_SINGULAR).then_some(condition).ok_or_else(|| format!(
+        "{matrix} is nearly singular: with a condition number of {condition:.0e}, rounding could decide a verdict that rests on `{name}`"
+    ))
 }
