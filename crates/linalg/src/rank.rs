@@ -119,7 +119,7 @@ impl Matrix {
 
     /// The matrix with each row and then each column over its largest entry, the rows' divisors,
     /// and its rank.
-    pub(crate) fn balanced(&self) -> (Self, Vec<f64>, usize) {
+    fn balanced(&self) -> (Self, Vec<f64>, usize) {
         let level = |m: &Self| {
             let size = |row: &[f64]| largest(row.iter().map(|x| x.abs())).max(f64::MIN_POSITIVE);
             let sizes = Vec::from_iter(m.rows().map(size));

@@ -89,14 +89,14 @@ impl Matrix {
             t.iter().enumerate().map(|(i, row)| row[i] * scale).collect()
         };
         values.sort_by(|a, b| a.norm().total_cmp(&b.norm()));
-        values[..self.width() - self.balanced().2].fill(c64::ZERO);
+        values[..self.width() - self.rank()].fill(c64::ZERO);
         values.iter().map(|value| (!value.is_nan()).then_some(value.re)).collect()
     }
 
     /// The Q with AᵀQ + QA = I, if there is just one, by the method of Bartels and Stewart.
     pub fn lyapunov(&self) -> Option<Self> {
         let n = self.width();
-        let Schur { t, back, scale } = Schur::new(self).filter(|_| self.balanced().2 == n)?;
+        let Schur { t, back, scale } = Schur::new(self).filter(|_| self.rank() == n)?;
         let mut y = vec![vec![c64::ZERO; n]; n];
         for (i, j) in (0..n * n).map(|k| (k / n, k % n)) {
             let above: c64 = (0..i).map(|k| t[k][i].conj() * y[k][j]).sum();

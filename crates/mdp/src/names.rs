@@ -183,13 +183,17 @@ pub(crate) fn stripped<'a>(labels: &[&'a str]) -> impl Iterator<Item = Vec<&'a s
     })
 }
 
+/// A label's first word and the rest, if it has more.
+pub(crate) fn first_word(label: &str) -> Option<(&str, &str)> {
+    label.split_once([' ', '_', '.', ':'])
+}
+
 /// Labels without a first word that they all have, such as `To_`.
 pub(crate) fn unprefixed<'a>(labels: &[&'a str]) -> Vec<&'a str> {
-    let split = |label: &'a str| label.split_once([' ', '_', '.', ':']);
-    let first = labels.first().and_then(|label| split(label)).map(|parts| parts.0);
+    let first = labels.first().and_then(|label| first_word(label)).map(|parts| parts.0);
     let prefix = first.filter(|word| word.starts_with(char::is_alphabetic));
     let rest =
-        |label: &&'a str| split(label).filter(|at| Some(at.0) == prefix).map(|at| at.1.trim());
+        |label: &&'a str| first_word(label).filter(|at| Some(at.0) == prefix).map(|at| at.1.trim());
     labels.iter().map(rest).collect::<Option<_>>().unwrap_or_else(|| labels.to_vec())
 }
 

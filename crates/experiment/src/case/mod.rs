@@ -129,8 +129,7 @@ impl Case {
         self.is_split || self.depends_on_horizon || self.last().setup.stepping.tuned
     }
 
-    /// Whether x is kept in a ball.
-    /// Whether x is, and y if the rule moves one.
+    /// Whether x is kept in a ball, and y if the rule moves one.
     pub fn is_projected(&self) -> [Option<bool>; 2] {
         let domain = self.last().setup.game().map(|game| game.domain);
         let moves_y = self.settings.algorithm.name.is_some_and(AlgorithmName::moves_y);

@@ -188,7 +188,7 @@ impl<'a> Selection<'a> {
     pub(crate) fn leap_failure(&self) -> Option<&'static str> {
         self.cases
             .iter()
-            .any(|case| !can_leap(case))
+            .any(|case| !leaps_agree(case))
             .then_some("A leap FAILED its check against the simulation.")
     }
 
@@ -236,13 +236,13 @@ fn chosen_cases<'a>(report: &'a Report, wishes: &[String]) -> Result<Vec<&'a Cas
     Ok(cases)
 }
 
-fn can_leap(case: &Case) -> bool {
+fn leaps_agree(case: &Case) -> bool {
     case.leap_checks.iter().all(|check| check.agrees)
 }
 
 /// Whether an answer may rest on a horizon. It may not on a leap that failed its check.
 pub(crate) fn is_trusted(case: &Case, horizon: &Horizon) -> bool {
-    horizon.method != Method::Leapt || can_leap(case)
+    horizon.method != Method::Leapt || leaps_agree(case)
 }
 
 fn keeps<T: PartialEq>(chosen: &[T], item: &T) -> bool {

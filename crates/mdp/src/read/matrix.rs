@@ -4,7 +4,7 @@ use super::frame::{Fit, Frame, choose};
 use super::join::{repeated, spread};
 use super::sheet::{Sheet, is_sum, is_total, key, totals_left_out};
 use crate::array::index;
-use crate::names::{count, number, stripped, unprefixed};
+use crate::names::{count, first_word, number, stripped, unprefixed};
 use crate::probability::is_about_one;
 use crate::tables::check_count;
 use crate::{Array, Error, Names, Result, Tables, limits, require};
@@ -69,9 +69,7 @@ fn entries(frame: &Frame<'_>, tables: &Tables) -> Result<Array> {
 fn check_direction(frame: &mut Frame<'_>) -> Result<()> {
     let (rows, columns) = (frame.labels(), frame.names());
     let begin = |labels: &[&str], word| {
-        labels
-            .iter()
-            .all(|label| label.split_once([' ', '_', '.', ':']).is_some_and(|at| key(at.0) == word))
+        labels.iter().all(|label| first_word(label).is_some_and(|at| key(at.0) == word))
     };
     let only = |these, those, word| begin(these, word) && !begin(those, word);
     require!(
