@@ -3,11 +3,13 @@
 //! This is the only crate that names faer, so its generic kernels are compiled once.
 
 mod decompose;
+mod eigenvalues;
 mod matrix;
 mod rank;
 mod schur;
 
 pub use decompose::{Eigen, RANK_TOLERANCE};
+pub use eigenvalues::RealPart;
 pub use matrix::Matrix;
 pub use rank::{LeastSquares, Roots};
 

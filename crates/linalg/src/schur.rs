@@ -80,19 +80,6 @@ impl Schur {
 }
 
 impl Matrix {
-    /// The real parts of a square matrix's eigenvalues. Those that its rank makes 0 are exactly 0.
-    pub fn real_parts(&self) -> Option<Vec<f64>> {
-        let mut values: Vec<c64> = if *self == self.transposed() {
-            self.eigen().values.into_iter().map(c64::from).collect()
-        } else {
-            let Schur { t, scale, .. } = Schur::new(self)?;
-            t.iter().enumerate().map(|(i, row)| row[i] * scale).collect()
-        };
-        values.sort_by(|a, b| a.norm().total_cmp(&b.norm()));
-        values[..self.width() - self.rank()].fill(c64::ZERO);
-        values.iter().map(|value| (!value.is_nan()).then_some(value.re)).collect()
-    }
-
     /// The Q with AᵀQ + QA = I, if there is just one, by the method of Bartels and Stewart.
     pub fn lyapunov(&self) -> Option<Self> {
         let n = self.width();
