@@ -41,6 +41,7 @@ pub struct Evaluator<'a> {
     lags: Vec<(&'a str, f64)>,
     reads: Reads,
     work: f64,
+    trial: u64,
 }
 
 type Found<T> = Result<T, Mistake>;
@@ -48,7 +49,14 @@ type Found<T> = Result<T, Mistake>;
 impl<'a> Evaluator<'a> {
     /// With what earlier ones have left in the cache.
     pub fn new(scope: &'a Scope, world: &'a dyn World, cache: &'a mut Cache) -> Self {
-        Self { scope, world, cache, lags: Vec::new(), reads: 0, work: 0.0 }
+        Self { scope, world, cache, lags: Vec::new(), reads: 0, work: 0.0, trial: 0 }
+    }
+
+    /// One that shows how far its values can be trusted, unless `trial` is 0. It moves the last digits of
+    /// every matrix and of all that is made from one, and searches long ranges on another grid. Each
+    /// trial needs a cache of its own.
+    pub fn shaken(self, trial: u64) -> Self {
+        Self { trial, ..self }
     }
 
     /// A value of any kind. It holds no NaN.
@@ -163,7 +171,17 @@ impl<'a> Evaluator<'a> {
             self.work +=
                 (size - 1.0) * (4.0 + size.sqrt() / 64.0) * if simple { 0.25 } else { 8.0 };
         }
-        Ok(value)
+        let is_shaken = self.trial > 0 && self.is_rounded(node, &parts);
+        Ok(if is_shaken { value.shaken(self.trial) } else { value })
+    }
+
+    /// Whether a part's value comes of arithmetic on matrices.
+    fn is_rounded(&self, node: &Node, parts: &[Value]) -> bool {
+        match &node.kind {
+            Kind::Operator(Operator::Transpose | Operator::Negative) => false,
+            Kind::Name(name) => self.scope.is_matrix_word(name),
+            _ => parts.iter().any(|part| matches!(part, Value::Matrix(_))),
+        }
     }
 
     fn apply(&mut self, node: &Node, parts: &[Value]) -> Result<Value, String> {
@@ -191,7 +209,7 @@ impl<'a> Evaluator<'a> {
         }
         let level = self.lags.len();
         self.lags.push((parts[0].name().unwrap_or(""), from));
-        let least = least((to - from).min(RANGE) as u64, |k| {
+        let least = least((to - from).min(RANGE) as u64, self.trial, |k| {
             if self.work > WORK {
                 let why = format!("this takes over {WORK:e} operations; shorten a range");
                 return Err(Mistake::new(text, span, why));

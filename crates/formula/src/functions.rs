@@ -1,5 +1,7 @@
 //! The functions that every formula has. libm's give every CPU the same digits.
 
+use linalg::RealPart;
+
 use crate::value::Value;
 
 /// A built-in name.
@@ -51,16 +53,16 @@ pub(crate) static FUNCTIONS: [(Word, Option<Function>); 19] = [
     (Word::new("log2", 1, "the logarithm to base 2"), Some(|x| of(x, libm::log2))),
     (Word::new("log10", 1, "the logarithm to base 10"), Some(|x| of(x, libm::log10))),
     (Word::new("abs", 1, "a number's size"), Some(|x| of(x, f64::abs))),
-    (Word::new("ceil", 1, "a number rounded up"), Some(|x| of(x, f64::ceil))),
-    (Word::new("floor", 1, "a number rounded down"), Some(|x| of(x, f64::floor))),
+    (Word::new("ceil", 1, "a number rounded up"), Some(|x| of(x, |x| snapped(x).ceil()))),
+    (Word::new("floor", 1, "a number rounded down"), Some(|x| of(x, |x| snapped(x).floor()))),
     (Word::new("min", 2, "the least of some numbers"), Some(|x| among(x, f64::min))),
     (Word::new("max", 2, "the greatest of some numbers"), Some(|x| among(x, f64::max))),
     (Word::new("if", 3, "a where the condition holds and else b, in if(condition, a, b)"), None),
     (Word::new("norm", 1, "a vector's length, or a matrix's spectral norm"), Some(norm)),
     (Word::new("trace", 1, "the sum of the diagonal"), Some(trace)),
     (Word::new("inv", 1, "the pseudo-inverse"), Some(|x| Ok(x[0].matrix()?.pseudo_inverse().into()))),
-    (Word::new("eig_min", 1, "the least real part of an eigenvalue"), Some(|x| eig(x, f64::min))),
-    (Word::new("eig_max", 1, "the greatest real part of an eigenvalue"), Some(|x| eig(x, f64::max))),
+    (Word::new("eig_min", 1, "the least real part of an eigenvalue"), Some(|x| eig(x, 0))),
+    (Word::new("eig_max", 1, "the greatest real part of an eigenvalue"), Some(|x| eig(x, 1))),
     (Word::new("lyapunov", 1, "the Q with A' * Q + Q * A = I"), Some(lyapunov)),
     (Word::new("min_over", 4, "the least over whole tau, in min_over(tau, from, to, formula)"), None),
 ];
@@ -86,9 +88,23 @@ fn trace(x: &[Value]) -> Result<Value, String> {
     Ok(Value::Number((0..m.width()).map(|i| m[(i, i)]).sum()))
 }
 
-fn eig(x: &[Value], pick: fn(f64, f64) -> f64) -> Result<Value, String> {
-    let parts = x[0].square()?.real_parts().ok_or("the eigenvalues could not be computed")?;
-    Ok(parts.into_iter().fold(f64::NAN, pick).into())
+/// The whole number that x is but for rounding, or else x. 1 / (1 − 0.9) comes out just above 10.
+fn snapped(x: f64) -> f64 {
+    let allowance = (1e-12 * x.abs()).min(1e-3);
+    if (x - x.round()).abs() <= allowance { x.round() } else { x }
+}
+
+/// The least real part of an eigenvalue for side 0, and the greatest for side 1.
+fn eig(x: &[Value], side: usize) -> Result<Value, String> {
+    let matrix = x[0].square()?;
+    let extremes = matrix.extreme_real_parts().ok_or("the eigenvalues could not be computed")?;
+    let RealPart { value, change } = extremes[side];
+    if change > 1e-6 * value.abs() + 1e-12 * matrix.frobenius() {
+        return Err(format!(
+            "the eigenvalue is ill-conditioned: it came out as {value:.3e}, and rounding moves it by {change:.0e}; most proofs need that of the symmetric part, (A + A') / 2"
+        ));
+    }
+    Ok(value.into())
 }
 
 fn lyapunov(x: &[Value]) -> Result<Value, String> {

@@ -26,6 +26,11 @@ impl Formula {
         parser.close(Token::End, &root.span)?;
         Ok(Self { text: text.into(), root: root.into() })
     }
+
+    /// The number of its outermost summands.
+    pub fn term_count(&self) -> usize {
+        self.root.summands().len()
+    }
 }
 
 struct Parser<'a> {

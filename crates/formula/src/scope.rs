@@ -108,6 +108,16 @@ impl Scope {
         self.definitions.get(name).map(|entry| &entry.0)
     }
 
+    /// Whether a name is that of a given vector or matrix.
+    pub(crate) fn is_matrix_word(&self, name: &str) -> bool {
+        self.words.iter().any(|word| word.name == name && word.is_matrix)
+    }
+
+    /// Whether a shaken evaluator could give a formula another value, in the same world.
+    pub fn can_be_shaken(&self, formula: &Formula) -> bool {
+        self.reached(formula).iter().any(|name| name == "min_over" || self.is_matrix_word(name))
+    }
+
     fn word(&self, name: &str) -> Option<Word> {
         let defined = || self.definition(name).map(|_| Word::new("", 0, "a definition"));
         self.words.iter().find(|word| word.name == name).copied().or_else(defined)

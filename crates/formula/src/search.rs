@@ -6,10 +6,15 @@ const EXACT: u64 = 1000;
 const DIPS: usize = 3;
 
 /// The least of `f` over 0 to `last`. On a long range it may be missed, but `f` takes the value.
-pub(crate) fn least<E>(last: u64, mut f: impl FnMut(u64) -> Result<f64, E>) -> Result<f64, E> {
-    // Every number at first, and then 11 to each doubling.
+/// Each `trial` searches such a range on another grid.
+pub(crate) fn least<E>(
+    last: u64,
+    trial: u64,
+    mut f: impl FnMut(u64) -> Result<f64, E>,
+) -> Result<f64, E> {
+    // Every number at first, and then about 11 to each doubling.
     let next = |&k: &u64| {
-        let stride = if last <= EXACT { 1 } else { (k / 16).max(1) };
+        let stride = if last <= EXACT { 1 } else { (k / (16 + trial)).max(1) };
         (k < last).then(|| (k + stride).min(last))
     };
     let grid = Vec::from_iter(std::iter::successors(Some(0), next));

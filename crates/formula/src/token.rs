@@ -75,6 +75,7 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Mista
     while let Ok(Some(token)) = next.parse_next(&mut input) {
         tokens.push(token);
     }
+    refuse_thousands(text, &tokens)?;
     let Some(stray) = input.chars().next() else {
         tokens.push((Token::End, tokens.last().map_or(0..0, |last| last.1.clone())));
         return Ok(tokens);
@@ -95,4 +96,24 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Mista
     let shown = if stray == '\\' { stray.into() } else { stray.escape_debug().to_string() };
     let message = format!("`{shown}` has no meaning here{advice}");
     Err(Mistake::new(text, &(at..at + stray.len_utf8()), message))
+}
+
+/// Refuses a number such as 1,000, which a function of several arguments would take for two numbers.
+fn refuse_thousands(text: &str, tokens: &[(Token, Range<usize>)]) -> Result<(), Mistake> {
+    let leading_digits =
+        |span: &Range<usize>| text[span.clone()].bytes().take_while(u8::is_ascii_digit).count();
+    for window in tokens.windows(3) {
+        let [(Token::Number(_), head), (Token::Comma, _), (Token::Number(_), tail)] = window else {
+            continue;
+        };
+        let is_head = head.len() <= 3 && leading_digits(head) == head.len();
+        if is_head && leading_digits(tail) == 3 && tail.start == head.end + 1 {
+            let (head_text, tail_text) = (&text[head.clone()], &text[tail.clone()]);
+            let message = format!(
+                "a comma parts arguments, and never digits; write {head_text}{tail_text} for one number, or put a space after the comma for two"
+            );
+            return Err(Mistake::new(text, &(head.start..tail.end), message));
+        }
+    }
+    Ok(())
 }

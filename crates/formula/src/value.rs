@@ -8,6 +8,8 @@ use crate::tree::Operator::{self, *};
 
 /// Comparisons allow this share of the larger side.
 const SLACK: f64 = 1e-9;
+/// 2⁶⁴ over the golden ratio. A product with it spreads each bit over all the higher ones.
+const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// What a formula comes to. A vector is a matrix of one column.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +76,22 @@ impl Value {
     pub(crate) fn square(&self) -> Result<Arc<Matrix>, String> {
         let m = self.matrix()?;
         if m.height() == m.width() { Ok(m) } else { Err(self.is_not("a square matrix")) }
+    }
+
+    /// The value with each entry moved by up to four units of its last digit. The move depends on the
+    /// trial and on the entry's size alone, so a symmetric matrix stays symmetric.
+    pub(crate) fn shaken(&self, trial: u64) -> Self {
+        let shake = |x: f64| {
+            let bits = (x.abs().to_bits() ^ trial.wrapping_mul(SCRAMBLE)).wrapping_mul(SCRAMBLE);
+            let share =
+                ((bits ^ bits >> 29).wrapping_mul(SCRAMBLE) as i64) as f64 / i64::MAX as f64;
+            x * (1.0 + 4.0 * f64::EPSILON * share)
+        };
+        match self {
+            Self::Number(x) => Self::Number(shake(*x)),
+            Self::Matrix(m) => each(m, shake),
+            Self::Truth(_) => self.clone(),
+        }
     }
 
     pub(crate) fn entries(&self) -> &[f64] {

@@ -53,6 +53,7 @@ fn values_are_those_worked_out_by_hand() {
         ("trace(inv(x_star * x_star'))", 0.04), ("trace(A' * lyapunov(A) + lyapunov(A) * A)", 2.0),
         ("min_over(k, 0.5, 1000, abs(k - 777) + k / 1000)", 0.777), ("1 / min_over(k, 2, 1, k)", 0.0),
         ("min_over(k, 1, 1e18, k + 1e24 / k)", 2e12), ("eig_min(A * x_star * x_star')", 0.0),
+        ("ceil(1 / (1 - 0.9)) + floor(0.3 / 0.1)", 13.0), ("max(1, 000) + max(1,00) + max(1000,200)", 1002.0),
         ("min_over(i, 1, 9, min_over(j, i, 9, (i - 4)^2 + j))", 4.0),
     ];
     for (text, wanted) in numbers {
@@ -232,10 +233,9 @@ fn decompositions_meet_their_definitions() {
         // A cycle stalls the plain shifts. Its eigenvalues are the roots of unity.
         let cycle = Matrix::from_fn(n, n, |i, j| f64::from((i + 1) % n == j));
         let roots = (0..n).map(|k| (std::f64::consts::TAU * k as f64 / n as f64).cos());
-        let mut parts = [cycle.real_parts().unwrap(), roots.collect()];
-        parts.iter_mut().for_each(|parts| parts.sort_by(f64::total_cmp));
-        let [found, wanted] = parts.map(|parts| Matrix::new(1, parts));
-        close(found, &wanted);
+        let found = cycle.extreme_real_parts().unwrap().map(|part| part.value);
+        let least = roots.fold(1.0, f64::min);
+        close(Matrix::new(1, found.into()), &Matrix::new(1, vec![least, 1.0]));
     }
     let graded = Matrix::new(2, vec![2.0, 1e-10, 1e-10, 1e-20]);
     close(graded.pseudo_inverse(), &Matrix::new(2, vec![1.0, -1e10, -1e10, 2e20]));
