@@ -31,7 +31,10 @@ impl Objective {
             }
             // C squares the angles between features, so they alone can tell its true rank.
             let columns = Vec::from_iter(0..c.width());
-            let rank = mdp.features.pick(&mdp.process.chain.states, &columns).rank();
+            let chain = &mdp.process.chain;
+            let weighted = chain.states.iter().zip(&chain.stationary).filter(|(_, pi)| **pi > 0.0);
+            let recurrent = Vec::from_iter(weighted.map(|(state, _)| *state));
+            let rank = mdp.features.pick(&recurrent, &columns).rank();
             let plain = a.condition(None).0.max(c.condition(Some(rank)).0);
             Conditioning { plain, solved: plain }
         })

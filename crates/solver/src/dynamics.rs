@@ -71,17 +71,21 @@ impl Dynamics {
         direction
     }
 
-    /// A sample's B̂, from its direction at z* and far out along each axis.
+    /// What a move of z along a vector adds to a sample's direction, from a point far out along it.
+    pub(crate) fn slope_along(&self, sample: usize, vector: &[f64]) -> Vec<f64> {
+        let at = |distance: f64| {
+            self.direction(&Vec::from_iter(vector.iter().map(|entry| distance * entry)), sample)
+        };
+        difference(&at(FAR), &at(0.0)).into_iter().map(|change| change / FAR).collect()
+    }
+
+    /// A sample's B̂: its slope along each axis, and then its direction at z*.
     fn slopes(&self, sample: usize) -> Matrix {
         let n = self.centre().len();
-        let far = |axis| {
-            self.direction(&Vec::from_iter((0..n).map(|j| FAR * f64::from(j == axis))), sample)
-        };
-        let (at_zero, at_centre) = (far(n), self.direction(self.centre(), sample));
-        let columns = Vec::from_iter((0..n).map(far));
-        Matrix::from_fn(n, n + 1, |i, j| {
-            columns.get(j).map_or(at_centre[i], |far| (far[i] - at_zero[i]) / FAR)
-        })
+        let axes = Matrix::identity(n);
+        let mut columns = Vec::from_iter(axes.rows().map(|axis| self.slope_along(sample, axis)));
+        columns.push(self.direction(self.centre(), sample));
+        Matrix::from_fn(n, n + 1, |i, j| columns[j][i])
     }
 
     fn weights(&self) -> impl Iterator<Item = (usize, f64)> {

@@ -33,6 +33,7 @@ pub struct Iterates {
 }
 
 /// What can be scored of eight trajectories at one step.
+#[derive(Default)]
 pub struct Snapshot {
     /// The averaged iterate.
     pub average: Vec<Wide>,

@@ -65,12 +65,14 @@ fn hats(last: usize) -> Array {
     })
 }
 
-/// Action 0 moves one state on and action 1 two. The last two states offer only the first.
-pub fn boyan() -> Tables {
+/// Action 0 moves one state on and action 1 two. The states from `first_without_jump` on offer only
+/// the first.
+pub fn boyan(first_without_jump: usize) -> Tables {
     let reward = |state| if state == 11 { -2.0 } else { -3.0 };
+    let behavior = |state| if state < first_without_jump { [0.5, 0.5] } else { [1.0, 0.0] };
     mdp(1.0, (13, 2), |state, action| vec![((state + 1 + action).min(12), reward(state))])
         .with("features", hats(12))
-        .with("behavior", policy(13, |state| if state < 10 { [0.5, 0.5] } else { [1.0, 0.0] }))
+        .with("behavior", policy(13, behavior))
         .with("terminal", number(12.0))
         .with("start", number(0.0))
 }

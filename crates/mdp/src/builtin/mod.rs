@@ -58,7 +58,7 @@ const fn benchmark(
 }
 
 /// Every built-in.
-pub const ALL: [Builtin; 10] = [
+pub const ALL: [Builtin; 11] = [
     random::GARNET,
     Builtin {
         x0: Some(&[1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 10.0]),
@@ -79,8 +79,14 @@ pub const ALL: [Builtin; 10] = [
         )
     },
     benchmark("boyan", "the Boyan chain: 13 states, 4 features, gamma 1", 0.5, |_| {
-        Ok(benchmarks::boyan())
+        Ok(benchmarks::boyan(11))
     }),
+    benchmark(
+        "boyan-rgtd",
+        "that chain as Regularized-GradientTD runs it, with no jump to the end",
+        0.5,
+        |_| Ok(benchmarks::boyan(10)),
+    ),
     benchmark("boyan14", "the Boyan chain with 14 states and gamma 0.95", 0.5, |_| {
         Ok(benchmarks::boyan14())
     }),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xlsx};
@@ -16,12 +16,7 @@ type Workbook = Xlsx<BufReader<File>>;
 
 pub(super) fn sheet(path: &Path, choices: &Choices) -> Result<Sheet> {
     let open = || File::open(path).map(BufReader::new).map_err(cause);
-    let zip = ZipArchive::new(open()?).map_err(|e| cause(e).within("it is no workbook"))?;
-    let (bytes, limit) = (zip.decompressed_size().unwrap_or(0), limits::WORKBOOK_BYTES);
-    require!(
-        bytes <= limit.into(),
-        "it unpacks to {bytes} bytes, over the limit of {limit}; save it as CSV"
-    );
+    check_size(open()?)?;
     let mut workbook = Workbook::new(open()?).map_err(|e| cause(e).within("it is no workbook"))?;
     let all = workbook.sheets_metadata().to_vec();
     let all = Vec::from_iter(all.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet));
@@ -48,6 +43,23 @@ pub(super) fn sheet(path: &Path, choices: &Choices) -> Result<Sheet> {
             names.join(", ")
         ),
     }
+}
+
+/// Refuses a workbook that unpacks to too much. The sizes that a zip states may be missing or false, so
+/// its bytes are counted.
+fn check_size(file: BufReader<File>) -> Result<()> {
+    let limit = limits::WORKBOOK_BYTES;
+    let no_workbook = |error: Error| error.within("it is no workbook");
+    let mut zip = ZipArchive::new(file).map_err(cause).map_err(no_workbook)?;
+    let mut bytes = 0;
+    for index in 0..zip.len() {
+        let part = zip.by_index(index).map_err(cause).map_err(no_workbook)?;
+        bytes += io::copy(&mut part.take(limit + 1 - bytes), &mut io::sink())
+            .map_err(cause)
+            .map_err(no_workbook)?;
+        require!(bytes <= limit, "it unpacks to over the limit of {limit} bytes; save it as CSV");
+    }
+    Ok(())
 }
 
 /// The rows and columns that hold anything. Cells are taken one at a time, so that a stray one
