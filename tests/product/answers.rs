@@ -1,4 +1,4 @@
-//! The summary, the best of a sweep, when an error is reached, and the warnings of traps.
+//! The summary, the best of a sweep, when an error is reached, and the refusals of traps.
 
 use std::collections::HashMap;
 
@@ -75,7 +75,7 @@ fn the_summary_leads_with_the_answer_and_states_the_whole_rule() {
     summary(
         0,
         &format!(
-            "{garnet}sweep.algorithm = {{ name = ['gtd2', 'td'], step.scale = [0.01, 0.1, 1] }}"
+            "{garnet}algorithm.radius_x = 2\nsweep.algorithm = {{ name = ['gtd2', 'td'], step.scale = [0.01, 0.1, 1] }}"
         ),
     );
 }
@@ -90,13 +90,11 @@ fn a_rule_with_no_gap_has_quantiles_tails_and_slopes() {
     let is_last = |slope: &&Value| slope["iterate"] == "last" && slope["delta"].is_null();
     let slope = list(&report["cases"][0]["slopes"]).iter().find(is_last).unwrap();
     assert_close(&numbers(&slope["value"]), &[-(10f64.ln()) / (9999.0 / 999f64).ln()], 1e-9);
-    for figure in ["quantiles", "tail", "tail --iterate average", "quantiles --measure rmsve"] {
+    let tails =
+        ["tail", "tail --iterate average", "tail --measure rmsve", "tail --measure distance"];
+    for figure in ["quantiles", "quantiles --measure rmsve"].iter().chain(&tails) {
         folder.exits(0, &format!("plot r.json -o f.svg --figure {figure}"));
     }
-    folder.refuses(
-        "plot r.json -o f.svg --figure tail --measure rmsve",
-        &["no tail", "run.measures"],
-    );
     folder.exits(0, "table r.json -o t.md --delta 0.1 --measure distance --iterate last");
     let table = String::from_utf8(folder.read("t.md")).unwrap();
     assert_says(&table, &["| T | δ | last iterate | 95% interval |", "| 999 | 0.1 | 0.00100 |"]);
@@ -144,7 +142,7 @@ fn the_best_step_is_picked_and_doubted() {
         &table(&tied, "--best scale --delta 0.5").1,
         &["quantile (δ = 0.5) of the gap", "runner-up is within the error"],
     );
-    assert_says(&table(&tied, "--best scale --area").1, &["coarse grid", "80% of the run"]);
+    tied.refuses("table r.json -o - --best scale --area", &["80% of the run", "evenly spaced"]);
 }
 
 /// At T = 5 the step 1.9 has the error 0.59 against 0.33, but it overshoots, and so its average is nearer.
@@ -157,10 +155,6 @@ fn the_best_is_by_what_a_claim_is_about_unless_a_measure_is_named() {
         table(&folder, &format!("--best scale --horizon 5 {options}")).0[0]["case"].clone()
     };
     assert_eq!([best(""), best("--measure distance --iterate last")], ["1", "0"]);
-
-    let traces = ran(&format!("{NOISELESS}sweep.algorithm.lambda = [0, 0.5]"));
-    assert_says(&table(&traces, "--best lambda").1, &["only the RMSVE"]);
-    assert!(!table(&traces, "--best lambda --measure rmsve").1.contains("only the RMSVE"));
 }
 
 /// The step 0.9/t takes nine tenths of the error at once, and the constant 0.2 overtakes it later.
@@ -196,34 +190,45 @@ fn reach_is_the_horizon_from_which_on_the_error_stays_under() {
 }
 
 #[test]
-fn traps_are_warned_of() {
-    let warnings = |model: &str, keys: &str| {
-        let experiment = format!(
+fn traps_are_refused_with_what_to_type() {
+    let folder = |model: &str, keys: &str| {
+        Folder::with(&format!(
             "model.name = '{model}'\nrun = {{ trajectories = 20, horizons = [2], deltas = [0.5] }}\n{keys}"
-        );
-        Folder::with(&experiment).exits(0, "run e.toml -q").1
+        ))
     };
     let names = "sweep.algorithm.name = ['gtd2', 'td', 'tdc']\n";
-    assert_says(&warnings("garnet", names), &["projects gtd2 but not td, tdc"]);
-    assert_says(
-        &warnings("garnet", &format!("{names}algorithm.radius_x = inf")),
-        &["projects the y of gtd2 but not tdc,"],
-    );
-    assert_says(&warnings("garnet", "sweep.algorithm.lambda = [0, 0.5]"), &["only `rmsve`"]);
-    assert_says(
-        &warnings("garnet", "algorithm.step.scale = 0.1"),
-        &["falls as 1/√t on this model", "power = 0.5"],
-    );
-    assert_says(
-        &warnings("boyan", "sweep.algorithm.step.scale = [0.1, 1]"),
-        &["constant on this benchmark"],
-    );
+    for (model, keys, words) in [
+        ("baird", names, ["project gtd2 but not td, tdc", "radius_x"]),
+        (
+            "garnet",
+            &format!("{names}algorithm.radius_x = inf"),
+            ["the y of gtd2 but not tdc,", "radius_y"],
+        ),
+        ("boyan", "algorithm.step.scale = 0.1", ["no power", "algorithm.step.power = 0"]),
+        ("boyan", "sweep.algorithm.step.scale = [0.1, 1]", ["no power", "0.5"]),
+        ("garnet", "algorithm.beta = 2", ["algorithm.beta", "no effect on gtd2"]),
+        (
+            "garnet",
+            "algorithm = { name = 'td', dual_ratio = 2 }",
+            ["dual_ratio", "no effect on td"],
+        ),
+    ] {
+        folder(model, keys).refuses("run e.toml", &words);
+    }
+    for deltas in ["[0.95]", "[0.9,0.95,0.99]"] {
+        let arguments = format!("run e.toml --set run.deltas={deltas}");
+        folder("garnet", "").refuses(&arguments, &["run.deltas", "chance of failure", "write 0."]);
+    }
+    folder("garnet", "").refuses("run e.toml --set run.deltas=[0.95]", &["write 0.05,"]);
+    let warnings = |keys: &str| folder("garnet", keys).exits(0, "run e.toml -q").1;
+    assert_says(&warnings("sweep.algorithm.lambda = [0, 0.5]"), &["only `rmsve`"]);
     for keys in [
         &format!("{names}algorithm = {{ radius_x = inf, radius_y = inf }}"),
         "sweep.algorithm.radius_x = [5, inf]",
-        "algorithm.step = { scale = 0.1, power = 0.5 }",
-        "algorithm.step = { scale = 0.1, tuned = true }",
+        "sweep.algorithm = [{ name = 'gtd2', radius_x = 4 }, { name = 'td', radius_x = inf }]",
+        "algorithm.step.scale = 0.1",
+        "algorithm = { name = 'td', beta = 1, dual_ratio = 1 }",
     ] {
-        assert_eq!(warnings("garnet", keys), "", "{keys}");
+        assert_eq!(warnings(keys), "", "{keys}");
     }
 }

@@ -168,19 +168,18 @@ fn the_bounds_need_one_schedule_and_weights_in_proportion_to_it() {
 }
 
 #[test]
-fn mistakes_are_refused_or_warned_of() {
+fn mistakes_are_refused() {
     for (keys, words) in [
         ("average = 'polyak'", ["algorithm.average", "\"uniform\""]),
         ("average.tail = 0", ["algorithm.average", "above 0"]),
         ("average.tail = 1.5", ["algorithm.average", "at most 1"]),
         ("average = { tail = 0.5, head = 1 }", ["algorithm.average", "head"]),
         ("dual_step.power = -1", ["algorithm.dual_step.power", "from 0 to 8"]),
+        ("name = 'td'\ndual_step.scale = 1", ["algorithm.dual_step", "no effect on td"]),
         ("dual_step.scale = 0", ["algorithm.dual_step.scale", "positive"]),
         ("dual_step.scale = 1\ndual_ratio = 2", ["dual_step", "dual_ratio"]),
         ("dual_step.power = 1\nstep.tuned = true", ["algorithm.dual_step", "tuned"]),
     ] {
         Folder::with(&format!("{SMALL}\n[algorithm]\n{keys}")).refuses("run e.toml -o -", &words);
     }
-    let idle = run(&format!("{SMALL}\nalgorithm = {{ name = 'td', dual_step.scale = 1 }}"));
-    assert_says(&idle["warnings"], &["algorithm.dual_step has no effect"]);
 }

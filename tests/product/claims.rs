@@ -237,25 +237,6 @@ fn a_nearly_singular_problem_violates_no_identity() {
     }
 }
 
-/// The distance is the reward's size: 1, or with a chance of 1/50 it is 49.
-#[test]
-fn a_mean_that_rests_on_a_few_trajectories_never_holds() {
-    let experiment = "
-        model = { gamma = 0, transitions = [[0.02, 0.98], [0.02, 0.98]], rewards = [49, -1], features = [[1], [1]] }
-        algorithm = { name = 'td', step = { scale = 1, power = 0 } }
-        sampling.kind = 'iid'
-        run = { trajectories = 300, horizons = { from = 1, to = 100, every = 1 }, deltas = [0.1] }\n";
-    let (report, mut seen) = (judged(experiment, "bound = 1e9, power = 2"), BTreeSet::new());
-    for (found, at) in results(&report, "c").iter().zip(list(&report["cases"][0]["horizons"])) {
-        let largest = number(&at["distance"]["last"]["max"]).powi(2);
-        let is_spread = largest <= 0.1 * 300.0 * number(&found["measured"]);
-        assert_eq!(found["verdict"], if is_spread { "holds" } else { "undecided" });
-        seen.insert(is_spread);
-    }
-    // Each horizon is a fresh draw, and all fall on one side with a chance of 2e-4.
-    assert_eq!(seen.len(), 2);
-}
-
 #[test]
 fn a_run_that_diverges_breaks_every_bound_that_it_is_known_to_pass() {
     // The distance is 2^T.

@@ -54,6 +54,7 @@ fn a_report_runs_again_to_itself() {
     let folder = Folder::with(
         "model.name = 'baird'
         run = { trajectories = 50, horizons = { from = 1, to = 100, per_decade = 2 } }
+        algorithm.radius_x = 32
         sweep.algorithm.name = ['td', 'gtd2']",
     );
     folder.exits(0, "run e.toml -o r.json");
@@ -64,7 +65,7 @@ fn a_report_runs_again_to_itself() {
 fn trajectories_that_diverge_are_counted() {
     let folder = Folder::with(
         "model.name = 'baird'
-        algorithm = { name = 'td', step.scale = 0.5 }
+        algorithm = { name = 'td', step = { scale = 0.5, power = 0 } }
         run = { trajectories = 100, horizons = [10, 1e5] }",
     );
     assert_says(

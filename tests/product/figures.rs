@@ -9,7 +9,7 @@ use crate::harness::{Folder, assert_says};
 
 const GARNET: &str = "model.name = 'garnet'\nrun.trajectories = 400\nrun.deltas = [0.5, 0.1]\n";
 const BAIRD_TD: &str = "model.name = 'baird'\nrun.trajectories = 20\n\
-                        algorithm = { name = 'td', step.scale = 0.5 }\n";
+                        algorithm = { name = 'td', step = { scale = 0.5, power = 0 } }\n";
 const NO_REWARDS: &str = "model = { gamma = 0.5, transitions = [[0.5, 0.5], [0.5, 0.5]], \
                           rewards = [0, 0] }\nrun.trajectories = 20\n";
 const FIGURES: [&str; 5] = ["quantiles", "tail", "terms", "sweep", "curves"];
@@ -138,8 +138,8 @@ fn a_figure_takes_its_look_from_the_options() {
 fn a_case_that_blows_up_is_a_mark_at_the_edge() {
     let run = Run::new(
         "model.name = 'baird'\nrun = { trajectories = 20, horizons = [10, 1000] }
-        algorithm.step = { scale = 0.5, power = 0 }
-        sweep.algorithm.name = ['td', 'gtd2']",
+        algorithm = { name = 'td', step = { scale = 0.5, power = 0 } }
+        sweep.algorithm.radius_x = [inf, 32]",
     );
     let last = &run.report()["cases"][0]["horizons"][1]["rmspbe"]["last"]["mean"];
     assert!(last.as_f64().unwrap() > 1e30);
@@ -307,11 +307,6 @@ fn bad_input_exits_2_and_says_what_would_be_right() {
         (&garnet, "table report.json -o a.csv --delta 0.2", "0.5, 0.1"),
         (&garnet, "plot report.json -o a.svg --bound lemma9", "paper, sample, poisson"),
         (&garnet, "plot report.json -o a.svg --figure sweep", "[sweep]"),
-        (
-            &garnet,
-            "plot report.json -o a.svg --figure tail --measure rmsve",
-            "no tail of the RMSVE",
-        ),
         (&garnet, "plot report.json -o a.html --figure tail", "whole report"),
         (&td, "plot report.json -o a.svg --measure gap", "try --measure rmspbe"),
         (&garnet, "plot report.json -o a.svg --label nothing=x", "`paper bound`"),

@@ -43,7 +43,7 @@ fn and_so_it_is_on_a_garnet() {
     assert!((number(&claim["measured"]) - number(&claim["value"])).abs() < 4.0 * error, "{claim}");
 }
 
-/// Sets every series two decades on beside a simulation, within five joint standard errors: a false
+/// Sets every series at 50 times the simulation's end beside a simulation, within five joint standard errors: a false
 /// alarm of 6e-7 each, were the leap exact. Gives both reports.
 #[track_caller]
 fn assert_agrees(experiment: &str, trajectories: u64) -> [Value; 2] {
@@ -52,7 +52,7 @@ fn assert_agrees(experiment: &str, trajectories: u64) -> [Value; 2] {
             "{experiment}\nrun = {{ trajectories = {trajectories}, horizons = [3e4, 1e5], deltas = [0.1], bounds = [], {keys} }}"
         ))
     };
-    let reports = [with("simulate_to = 1000"), with("seed = 2")];
+    let reports = [with("simulate_to = 2000"), with("seed = 2")];
     for (leapt, real) in list(&reports[0]["cases"]).iter().zip(list(&reports[1]["cases"])) {
         let (leapt, real) = (&leapt["horizons"][1], &real["horizons"][1]);
         assert_eq!([&leapt["method"], &real["method"]], ["leapt", "simulated"]);
@@ -80,6 +80,7 @@ fn assert_agrees(experiment: &str, trajectories: u64) -> [Value; 2] {
 fn each_rule_agrees_with_a_simulation() {
     assert_agrees(
         "model = { name = 'garnet', off_policy = 0.5 }
+        algorithm = { radius_x = 8, radius_y = 8 }
         sweep.algorithm.name = ['gtd', 'gtd2', 'td', 'tdc', 'tdrc', 'htd']",
         1000,
     );
@@ -132,7 +133,7 @@ fn a_leap_only_predicts() {
     assert_eq!(last["quantiles"][0]["bounds"]["paper"]["verdict"], "predicted_to_hold");
     assert_eq!(last["claims"][0]["verdict"], "predicted_to_fail");
     assert_eq!(last["claims"][1]["verdict"], "undecided");
-    assert_says(&folder.exits(0, "table r.json -o -").0, &[",simulated\n", ",leapt\n"]);
+    assert_says(&folder.exits(0, "table r.json -o -").0, &[",simulated,", ",leapt,"]);
     for (command, name) in [("table", "t.md"), ("table", "t.tex"), ("plot", "q.svg")] {
         folder.exits(0, &format!("{command} r.json -o {name}"));
         assert_says(&String::from_utf8(folder.read(name)).unwrap(), &["leapt"]);
@@ -149,9 +150,10 @@ fn a_failed_check_withholds_the_verdicts() {
         run = { trajectories = 20_000, simulate_to = 5000, horizons = [5000, 1e9], deltas = [0.001] }");
     assert_eq!(report["cases"][0]["leap_checks"][0]["agrees"], false);
     let [simulated, leapt] = [0, 1].map(|at| &horizons(&report)[at]["claims"][0]);
-    assert!(number(&leapt["upper"]) < 0.004, "unchecked, the leap would bear a false claim out");
+    assert!(number(&leapt["measured"]) < 0.004, "unchecked, the leap would bear a false claim out");
     assert_eq!([&simulated["verdict"], &leapt["verdict"]], ["violated", "undecided"]);
-    assert_says(&report["warnings"].to_string(), &["leapt verdicts are undecided"]);
+    assert_says(&leapt["doubt"], &["a trial leap", "raise run.simulate_to"]);
+    assert!(leapt["lower"].is_null() && leapt["upper"].is_null());
 }
 
 /// A cycle has no noise for a leap to spread, and its error is that of where in the cycle it stands.
@@ -219,7 +221,7 @@ fn rough_steps_are_warned_of_and_inspect_suggests_a_leap() {
         "{SLOW}algorithm = {{ name = 'td', step = {{ scale = 0.3, power = 0 }} }}
         run = {{ trajectories = 100, simulate_to = 100, horizons = [1000], deltas = [0.5] }}"
     ));
-    assert_says(&rough["warnings"].to_string(), &["a leap needs that to be small"]);
+    assert_says(&rough["warnings"].to_string(), &["over a tenth of itself", "undecided"]);
     let folder = Folder::with("model.name = 'garnet'\nrun.horizons = [1e13]");
     assert_says(&folder.exits(0, "inspect e.toml").1, &["run.simulate_to"]);
     assert!(

@@ -228,7 +228,10 @@ fn the_benchmarks_have_their_known_values() {
         assert_close(&numbers(&problem(baird)["initial_rmspbe"]), &[8.2214076], 1e-8);
     }
     let wanted = [-24.6669921875, -16.66661811436775, -8.679935117875864, -0.2564632080386673];
-    assert_close(&numbers(&problem("boyan")["x_star"]), &wanted, 1e-12);
+    assert_close(&numbers(&problem("boyan-rgtd")["x_star"]), &wanted, 1e-12);
+    // In Boyan's own chain, a state that is k moves from the end has the value −2k.
+    let wanted = Vec::from_iter((0..=12).map(|state| -2.0 * f64::from(12 - state)));
+    assert_close(&numbers(&problem("boyan")["value"]), &wanted, 1e-12);
     // The gambler's ruin, with odds of 3 to 2.
     let wins = |state: i32| (1.0 - (2f64 / 3.0).powi(state)) / (1.0 - (2f64 / 3.0).powi(6));
     let wanted = Vec::from_iter((1..=5).map(|state| 2.0 * wins(state) - 1.0));

@@ -33,7 +33,7 @@ fn a_copy_goes_on_from_its_parents_state_and_iterates() {
             learner,
             horizons,
             series: Vec::new(),
-            estimator: montecarlo::Estimator::Plain,
+            procedure: Box::new(montecarlo::Plain),
             taps: Vec::new(),
         }],
     };
@@ -49,6 +49,6 @@ fn a_copy_goes_on_from_its_parents_state_and_iterates() {
     let parents = Vec::from_iter((0..16).map(|i| (5 * i + 3) % 16 / 2 * 2));
     let wanted = Vec::from_iter(parents.iter().map(|&parent| before[parent]));
     assert!(wanted.iter().zip(&before).any(|(copy, own)| (copy - own).abs() > 0.5));
-    population.resample(&parents);
+    montecarlo::Batch::resample(&mut population.batches, &parents);
     crate::harness::assert_close(&rewards_at(&mut population, 300), &wanted, 1e-12);
 }

@@ -91,9 +91,10 @@ fn theorem_2b_falls_under_markov_sampling_on_two_states_and_one_feature() {
 }
 
 #[test]
-fn theorem_2b_falls_off_policy() {
+fn theorem_2b_falls_off_policy_without_its_condition() {
     let arguments = format!("{REFUTE} --set search.actions=2");
-    let (summary, report) = search(&Folder::with(THEOREM_2B), 3, &arguments);
+    let unconditional = THEOREM_2B.replace(" and rho_max <= 1", "");
+    let (summary, report) = search(&Folder::with(&unconditional), 3, &arguments);
     assert_says(&summary, &["REFUTED", "behavior target"]);
     let model = &report["experiment"]["model"];
     assert!(model["target"].is_array() && model["target"] != model["behavior"], "{model}");

@@ -18,6 +18,7 @@ const SMALL: &str = "model.name = 'garnet'\nrun = { trajectories = 1003, horizon
 const MANY: &str = "
     model.name = 'garnet'
     run = { trajectories = 60_001, horizons = [10, 5000] }
+    algorithm = { radius_x = 2, radius_y = 2 }
     sweep = { sampling.kind = ['markov', 'iid'], algorithm.name = ['gtd2', 'tdc'] }";
 const LONG: &str = "
     model = { name = 'garnet', features = 20 }
@@ -222,7 +223,7 @@ fn state_that_cannot_be_used_is_named_and_left_alone() {
     for (bytes, options, cause) in [
         (changed(state.len() / 2), "", "damaged"),
         (state[..state.len() - 1].to_vec(), "", "damaged"),
-        ([&state[..12], &[3], &state[13..]].concat(), "", "format 3"),
+        ([&state[..12], &[4], &state[13..]].concat(), "", "format 4"),
         (state.clone(), "--set run.seed=2", "experiment: `run.seed` is 1 there and 2 here"),
         (state.clone(), "--set model.gamma=0.8", "`model.gamma` is not given there and 0.8 here"),
     ] {

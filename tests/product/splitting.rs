@@ -84,7 +84,7 @@ fn exact_quantiles_are_met_down_to_1e_12() {
 #[test]
 fn every_kind_of_case_agrees_with_a_plain_run() {
     let garnet = "model = { name = 'garnet', off_policy = 0.5 }\n";
-    let rules = "sweep.algorithm.name = ['gtd', 'gtd2', 'td', 'tdc', 'tdrc', 'htd']";
+    let rules = "algorithm = { radius_x = 8, radius_y = 8 }\nsweep.algorithm.name = ['gtd', 'gtd2', 'td', 'tdc', 'tdrc', 'htd']";
     for (experiment, measure, iterate) in [
         (format!("{garnet}{rules}"), "rmspbe", "last"),
         (
@@ -183,7 +183,8 @@ fn assert_withheld(rare: &[f64], sampling: Value, deltas: [f64; 2]) {
     }));
     let claims = &report["cases"][0]["horizons"][0]["claims"];
     assert_eq!([&claims[0]["verdict"], &claims[1]["verdict"]], ["holds", "undecided"]);
-    assert_says(&warnings(&report), &["state ", "too rare"]);
+    assert_says(&claims[1]["doubt"], &["state ", "too rare"]);
+    assert!(claims[1]["upper"].is_null() && claims[0]["doubt"].is_null());
 }
 
 #[test]
@@ -199,7 +200,8 @@ fn samples_too_rare_to_be_met_withhold_holds() {
 fn the_islands_say_when_they_disagree_and_a_plain_run_suggests_them() {
     let few = run("model.name = 'garnet'
         run = { splitting.island = 64, trajectories = 128, horizons = [100], deltas = [1e-9] }");
-    assert_says(&warnings(&few), &["one island supplies"]);
+    let quantile = &few["cases"][0]["horizons"][0]["quantiles"][0];
+    assert!(quantile["upper"].is_null() && quantile["doubt"].is_string(), "{quantile}");
     let plain = run(
         "model.name = 'garnet'\nrun = { trajectories = 100, horizons = [10], deltas = [1e-9] }",
     );
@@ -228,7 +230,7 @@ fn every_output_says_that_it_was_split() {
         &folder.exits(0, "run e.toml -o r.json").0,
         &["splitting", "6 islands", "approximate"],
     );
-    assert_says(&folder.exits(0, "table r.json -o -").0, &[",method\n", ",split\n"]);
+    assert_says(&folder.exits(0, "table r.json -o -").0, &[",method", ",split"]);
     for (command, name) in [("table", "t.md"), ("plot", "q.svg"), ("plot --figure tail", "t.svg")] {
         folder.exits(0, &format!("{command} r.json -o {name}"));
         assert_says(&String::from_utf8(folder.read(name)).unwrap(), &["splitting"]);

@@ -24,12 +24,17 @@ fn fixtures(name: &str) -> Folder {
     folder
 }
 
-/// Checks every stored field. A report may gain fields, and another CPU rounds otherwise.
+/// Checks every stored field. A report may gain fields, another CPU rounds otherwise, and a run that is
+/// judged again may withhold what it now doubts.
 #[track_caller]
 fn assert_keeps(found: &Value, stored: &Value) {
     match stored {
         Value::Object(fields) => {
+            let is_doubted = found["doubt"].is_string() && !stored["doubt"].is_string();
             for (key, field) in fields.iter().filter(|(key, _)| *key != "version") {
+                if is_doubted && (found[key].is_null() || found[key] == "undecided") {
+                    continue;
+                }
                 assert_keeps(found.get(key).unwrap_or_else(|| panic!("`{key}` is gone")), field);
             }
         }
@@ -66,14 +71,64 @@ fn a_run_that_stopped_within_its_trajectories_resumes() {
 }
 
 #[test]
-fn format_2_gives_its_report_from_its_shards_and_from_a_stopped_run() {
-    let folder = fixtures("format-2");
-    assert_keeps(
-        &folder.json("merge shard-0.json shard-1.json -o -"),
-        &folder.report("report.json"),
-    );
-    assert_says(&folder.exits(0, "run experiment.toml -o stopped.json").1, &["resuming"]);
-    assert_keeps(&folder.report("stopped.json"), &folder.report("report.json"));
+fn each_later_format_gives_its_report_from_its_shards_and_from_a_stopped_run() {
+    for folder in ["format-2", "format-3"].map(fixtures) {
+        let report = folder.report("report.json");
+        assert_keeps(&folder.json("merge shard-0.json shard-1.json -o -"), &report);
+        assert_says(&folder.exits(0, "run experiment.toml -o stopped.json").1, &["resuming"]);
+        assert_keeps(&folder.report("stopped.json"), &report);
+        let opened = Report::from_file(folder.path("report.json")).unwrap().to_json();
+        assert_keeps(&untimed(opened.as_bytes()), &report);
+    }
+}
+
+/// Its `boyan` was the variant, and its step, its radii, its `beta` and its δ would each be refused now.
+#[test]
+fn an_early_report_runs_again_as_what_it_was() {
+    let folder = fixtures("format-2-early");
+    let stored = folder.report("boyan-report.json");
+    folder.exits(0, "run boyan-report.json -o again.json");
+    assert_eq!(folder.report("again.json")["experiment"]["model"]["name"], "boyan-rgtd");
+    assert_keeps(&folder.report("again.json")["cases"], &stored["cases"]);
+    assert_eq!(folder.json("run again.json -o -"), folder.report("again.json"));
+    folder.exits(0, "table boyan-report.json -o t.md");
+    assert_says(&String::from_utf8(folder.read("t.md")).unwrap(), &["on boyan-rgtd"]);
+
+    let further = "run boyan-report.json -o boyan-report.json --set run.trajectories=80";
+    assert_says(&folder.exits(0, further).1, &["50.0% done"]);
+    folder.refuses("run boyan-report.json --set run.deltas=[0.9]", &["chance of failure"]);
+    folder.refuses("run boyan.toml", &["chance of failure"]);
+}
+
+#[test]
+fn early_shards_are_judged_with_the_doubts_that_their_model_gives() {
+    let folder = fixtures("format-2-early");
+    let claim = || {
+        folder.json("merge rare-0.json rare-1.json -o -")["cases"][0]["horizons"][0]["claims"][0]
+            .clone()
+    };
+    assert_eq!(claim()["verdict"], "undecided");
+    assert_says(&claim()["doubt"], &["rare samples"]);
+    fs::remove_file(folder.path("rare.json")).unwrap();
+    assert_eq!(claim()["verdict"], "undecided");
+    assert_says(&claim()["doubt"], &["not at hand"]);
+}
+
+/// The error is that of a mean of a million fair coins, so its quantile is 3.29 · 0.5 / 1000. Five
+/// standard errors give a false alarm of 2e-4, with 15 degrees of freedom.
+#[test]
+fn an_early_split_run_keeps_its_finished_islands() {
+    let folder = fixtures("format-2-early");
+    let islands = |folder: &Folder| {
+        number(&folder.report("split-report.json")["cases"][0]["horizons"][0]["split"]["islands"])
+    };
+    let done = format!("{:.1}% done", 100.0 * islands(&folder) / 16.0);
+    assert_says(&folder.exits(0, "run split.toml -o split-report.json").1, &[&done]);
+    assert_eq!(islands(&folder), 16.0);
+    let report = folder.report("split-report.json");
+    let [value, error] =
+        quantile(&report["cases"][0]["horizons"][0]["distance"]["last"]["quantiles"][0]);
+    assert!((value - 1.645e-3).abs() < 5.0 * error, "{value} ± {error}");
 }
 
 #[test]

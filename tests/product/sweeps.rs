@@ -114,13 +114,11 @@ fn different_problems_have_no_slope_in_the_mixing_time() {
 }
 
 #[test]
-fn a_key_that_no_case_reads_gets_a_warning() {
-    let warnings = |names: &str| {
-        let keys = format!("algorithm.beta = 2\nsweep.algorithm.name = {names}");
-        run(&format!("{GARNET}{keys}"))["warnings"].to_string()
-    };
-    assert_says(&warnings("['td', 'tdc']"), &["algorithm.beta has no effect"]);
-    assert!(!warnings("['td', 'tdrc']").contains("beta"));
+fn a_key_that_no_case_reads_is_refused() {
+    let folder = Folder::with(&format!("{GARNET}algorithm.beta = 2"));
+    let sweep = |names: &str| format!("run e.toml --set \"sweep.algorithm.name={names}\"");
+    folder.refuses(&sweep("['td', 'tdc']"), &["algorithm.beta", "no effect on td or tdc"]);
+    folder.exits(0, &sweep("['td', 'tdrc']"));
 }
 
 /// η falls by the second eigenvalue at each step, in the end, and the problem stays the same.

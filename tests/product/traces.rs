@@ -111,13 +111,14 @@ impl<'a> OnPaper<'a> {
 fn assert_as_on_paper(model: Value, names: &[&str], steps: usize, domain: Domain) {
     let mdp = mdp(model.clone());
     let (samples, d) = (first_samples(&mdp.process, steps), mdp.features.width());
+    let beta = if names.contains(&"tdrc") { BETA } else { 1.0 };
     let folder = Folder::with(&format!(
         "model.file = 'm.json'
         run = {{ trajectories = 8, horizons = [7, {steps}], measures = ['distance'] }}
         sweep.algorithm.name = {names:?}
         [algorithm]
         lambda = {LAMBDA}
-        beta = {BETA}
+        beta = {beta}
         step.scale = 0.1
         dual_ratio = 1.5
         average.tail = 0.5
@@ -250,6 +251,7 @@ fn a_sweep_of_rules_and_traces_is_sharded_drawn_and_run_again() {
     let folder = Folder::with(&format!(
         "{SMALL}
         claims.mine = {{ measure = 'distance', bound = '100 * (1 + lambda) * norm(inv(A) * b)' }}
+        algorithm = {{ radius_x = 8, radius_y = 8 }}
         sweep.algorithm = {{ name = {NAMES:?}, lambda = [0, 0.5] }}"
     ));
     folder.exits(0, "run e.toml -o r.json");

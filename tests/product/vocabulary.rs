@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bounds::vocabulary::{Definitions, Given, Quantities};
+use bounds::vocabulary::{Definitions, Given, Place, Quantities};
 use bounds::{BUILT_IN, Facts, Game, Known, Setup, Source};
 use linalg::{Matrix, difference, largest, norm};
 use mdp::Model;
@@ -32,7 +32,8 @@ fn swapping(p: f64, sampling: Sampling) -> Given {
 
 fn number(given: &Given, text: &str) -> Result<f64, String> {
     let definitions = Arc::new(Definitions::default());
-    Quantities::new(definitions.clone(), given.clone()).number(&definitions.parse(text)?, 4, None)
+    Quantities::new(definitions.clone(), given.clone())
+        .number(&definitions.parse(text)?, Place::at(4, None))
 }
 
 #[test]
@@ -125,7 +126,7 @@ fn theorem_1_as_a_formula_is_the_built_in_bound() {
         for (horizon, delta) in
             (1..=18).flat_map(|k| [0.1, 1e-6].map(|delta| (10u64.pow(k), Some(delta))))
         {
-            let found = quantities.number(&formula, horizon, delta).unwrap();
+            let found = quantities.number(&formula, Place::at(horizon, delta)).unwrap();
             assert_close(&[found], &[built_in.at(horizon, delta).unwrap().value.0], 1e-3);
         }
     }
@@ -137,13 +138,13 @@ fn a_bound_has_its_summands_and_the_quantities_that_it_used() {
     let definitions = Arc::new(Definitions::new(&texts.into()).unwrap());
     let quantities = Quantities::new(definitions.clone(), swapping(0.1, Markov));
     let formula = definitions.parse("rate + rate - (delta + eta(1)) / 3").unwrap();
-    let terms = quantities.bound(&formula, 2, Some(0.5)).unwrap().terms;
+    let terms = quantities.bound(&formula, Place::at(2, Some(0.5))).unwrap().terms;
     assert_eq!(
         json!(terms),
         json!({ "rate": 2.0, "rate (term 2)": 2.0, "(delta + eta(1)) / 3": -0.5 })
     );
     assert_says(
-        &quantities.bound(&formula, 99, Some(0.5)).unwrap_err(),
+        &quantities.bound(&formula, Place::at(99, Some(0.5))).unwrap_err(),
         &["negative", "adds -0.5"],
     );
     assert_eq!(

@@ -23,12 +23,21 @@ pub struct Check {
     pub delta: Option<f64>,
     /// The number and its terms.
     pub bound: report::Bound,
+    /// What rounding may add to the measure. Only a claim can be tight enough to need it.
+    pub floor: f64,
 }
 
 impl Check {
-    /// The measure, to no power, above which a claim is broken, given the `floor` of its rounding.
-    pub fn limit(&self, floor: f64) -> f64 {
-        (self.bound.value.0 * (1.0 + ROUNDING)).powf(self.series.power.recip()) + floor
+    /// The least and the most that the bound can be, but for its last digits.
+    pub fn range(&self) -> [f64; 2] {
+        let slack = if self.role == Role::Claim { 1.0 + ROUNDING } else { 1.0 };
+        let uncertainty = self.bound.uncertainty.unwrap_or(0.0);
+        [-uncertainty, uncertainty].map(|change| slack * (self.bound.value.0 + change))
+    }
+
+    /// The measure, to no power, above which the bound is surely broken.
+    pub fn limit(&self) -> f64 {
+        self.range()[1].powf(self.series.power.recip()) + self.floor
     }
 }
 
@@ -48,7 +57,7 @@ pub trait Bound: Send + Sync {
     /// Its named terms at T, on the 1 − δ quantile or with no δ on the mean, if it has any there.
     fn at(&self, horizon: u64, delta: Option<f64>) -> Option<report::Bound>;
 
-    /// The same, or the fault in it, for one that can have any.
+    /// The same for a verdict: with how far it may be off, or the fault in it, if it can have either.
     fn try_at(&self, horizon: u64, delta: Option<f64>) -> Result<Option<report::Bound>, String> {
         Ok(self.at(horizon, delta))
     }

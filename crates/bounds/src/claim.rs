@@ -6,7 +6,11 @@ use formula::Formula;
 use report::{Real, Series, Statistic, Verdict};
 
 use crate::bound::{Bound, OrWhyNot, Role};
-use crate::vocabulary::Quantities;
+use crate::rounding::ROUNDING;
+use crate::vocabulary::{KNOWN_SHARE, Place, Quantities, largest_change};
+
+/// A few trials may not show the largest change, so a verdict keeps this many times as far away.
+const SAFETY: f64 = 4.0;
 
 /// A claim as it was made, whatever the case.
 pub struct Statement {
@@ -33,12 +37,17 @@ pub struct Claimed {
 }
 
 impl Claimed {
-    fn evaluate(&self, horizon: u64, delta: Option<f64>) -> OrWhyNot<report::Bound> {
+    fn is_about(&self, delta: Option<f64>) -> bool {
+        delta.is_some() == (self.statement.description.statistic == Statistic::Quantile)
+    }
+
+    fn evaluate(&self, place: Place) -> OrWhyNot<report::Bound> {
         let Statement { name, description, bound, when } = &*self.statement;
+        let horizon = place.horizon.unwrap_or_default();
         let within = |key| move |why| format!("claims.{name}.{key}: at T = {horizon}, {why}");
-        let applies = when.as_ref().map(|when| self.quantities.truth(when, horizon, delta));
+        let applies = when.as_ref().map(|when| self.quantities.truth(when, place));
         let bound = match applies.unwrap_or(Ok(true)).map_err(within("when"))? {
-            true => self.quantities.bound(bound, horizon, delta).map_err(within("bound"))?,
+            true => self.quantities.bound(bound, place).map_err(within("bound"))?,
             false => report::Bound {
                 value: Real::NULL,
                 verdict: Some(Verdict::NotApplicable),
@@ -50,17 +59,45 @@ impl Claimed {
             ..bound
         })
     }
+
+    /// The bound with how far it may be off, as shaken evaluations show. One that is known to fewer than
+    /// two digits is withheld, unless the measure's own rounding is larger.
+    fn with_uncertainty(&self, bound: report::Bound, place: Place) -> report::Bound {
+        let Statement { description, bound: formula, when, .. } = &*self.statement;
+        let value = bound.value.0;
+        let mut formulas = [formula].into_iter().chain(when);
+        if value.is_nan() || !formulas.any(|formula| self.quantities.can_be_shaken(formula)) {
+            return bound;
+        }
+        // A trial in which the claim has no value, or does not apply, leaves nothing sure.
+        let shaken =
+            |trial| self.evaluate(Place { trial, ..place }).map_or(f64::NAN, |at| at.value.0);
+        let change = largest_change(value, shaken);
+        let negligible = self.floor.powf(description.power);
+        if change > KNOWN_SHARE * value + negligible || change.is_infinite() {
+            let uncertainty = Some(change.min(f64::MAX));
+            return report::Bound {
+                value: Real::NULL,
+                uncertainty,
+                terms: Default::default(),
+                ..bound
+            };
+        }
+        let uncertainty =
+            Some(SAFETY * change).filter(|uncertainty| *uncertainty > ROUNDING * value);
+        report::Bound { uncertainty, ..bound }
+    }
 }
 
 impl Bound for Claimed {
     fn at(&self, horizon: u64, delta: Option<f64>) -> Option<report::Bound> {
-        self.try_at(horizon, delta).ok()?
+        self.is_about(delta).then(|| self.evaluate(Place::at(horizon, delta)).ok())?
     }
 
     fn try_at(&self, horizon: u64, delta: Option<f64>) -> OrWhyNot<Option<report::Bound>> {
-        let is_claimed =
-            delta.is_some() == (self.statement.description.statistic == Statistic::Quantile);
-        is_claimed.then(|| self.evaluate(horizon, delta)).transpose()
+        let place = Place::at(horizon, delta);
+        let bound = self.is_about(delta).then(|| self.evaluate(place)).transpose()?;
+        Ok(bound.map(|bound| self.with_uncertainty(bound, place)))
     }
 
     fn series(&self) -> Series {
@@ -73,10 +110,6 @@ impl Bound for Claimed {
 
     fn floor(&self) -> Option<f64> {
         Some(self.floor)
-    }
-
-    fn warning(&self) -> Option<String> {
-        self.quantities.warnings().pop()
     }
 
     fn describe(&self, name: &str, case: &mut report::Case) {

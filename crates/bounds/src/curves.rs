@@ -7,8 +7,10 @@ use crate::bound::{Bound, LAST_HORIZON};
 use crate::poisson::Poisson;
 use crate::theorem1::Theorem1;
 
-/// The points along a curve against T, and along one against δ.
-const POINTS: [u32; 2] = [48, 12];
+/// The stretches of a curve against T.
+pub const CURVE_POINTS: usize = 48;
+/// Those of a curve against δ.
+const TAIL_POINTS: usize = 12;
 
 /// Where a run has its estimates.
 #[derive(Clone, Copy)]
@@ -21,8 +23,8 @@ pub struct Grid<'a> {
     pub rarest: f64,
 }
 
-fn along(from: f64, to: f64, points: u32) -> impl Iterator<Item = f64> {
-    (0..=points).map(move |k| from * (to / from).powf(f64::from(k) / f64::from(points)))
+fn along(from: f64, to: f64, points: usize) -> impl Iterator<Item = f64> {
+    (0..=points).map(move |k| from * (to / from).powf(k as f64 / points as f64))
 }
 
 impl Grid<'_> {
@@ -34,7 +36,7 @@ impl Grid<'_> {
         level: FirstInformative,
         until: Option<u64>,
     ) -> Curves {
-        let deltas = Vec::from_iter(along(1.0, self.rarest, POINTS[1]));
+        let deltas = Vec::from_iter(along(1.0, self.rarest, TAIL_POINTS));
         // By Markov's inequality, a bound on the mean is one on each quantile.
         let tail = |t, delta| match level.delta {
             Some(_) => Some(of(t)?.at(t, Some(delta))?.value.0),
@@ -54,7 +56,7 @@ impl Grid<'_> {
             along(
                 first as f64,
                 until.max(last).saturating_mul(30).min(LAST_HORIZON) as f64,
-                POINTS[0],
+                CURVE_POINTS,
             )
         };
         let mut points = until.map_or(self.horizons.into(), |until| {

@@ -3,8 +3,6 @@
 use mdp::{Mixing, Process};
 use report::Decay;
 
-use crate::bound::first_where;
-
 /// A distance for each τ ≥ 1, which never rises.
 #[derive(Clone, Debug)]
 pub struct Eta {
@@ -41,19 +39,22 @@ impl Eta {
         }
     }
 
-    /// The first lag within a total variation of a quarter.
-    pub(crate) fn time(&self) -> Option<u64> {
-        first_where(|tau| self.at(tau) <= 0.5, 63)
+    /// The least that the distance at a lag can be. It is less than [`Self::at`] between the entries of
+    /// a table, and past its end.
+    pub(crate) fn at_least(&self, tau: u64) -> f64 {
+        let Decay::Table { distances, lookahead } = &self.decay else { return self.at(tau) };
+        let k = tau.saturating_sub(*lookahead);
+        distances.get(distances.partition_point(|entry| entry.0 < k)).map_or(0.0, |entry| entry.1)
     }
 
-    /// For the report. Dropping entries from a table leaves it an upper bound.
-    pub(crate) fn described(&self) -> report::Mixing {
+    /// For the report, with the mixing `time`. Dropping entries from a table leaves it an upper bound.
+    pub(crate) fn described(&self, time: Option<u64>) -> report::Mixing {
         let mut eta = self.decay.clone();
         if let Decay::Table { distances, .. } = &mut eta {
             let last = distances[distances.len() - 1].0;
             distances
                 .retain(|&(k, _)| k <= 64 || k.is_multiple_of(1 << (k.ilog2() - 5)) || k == last);
         }
-        report::Mixing { time: self.time(), exact: self.exact, eta }
+        report::Mixing { time, exact: self.exact, eta }
     }
 }

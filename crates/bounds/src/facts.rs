@@ -1,36 +1,17 @@
 //! A model, with all that the cases of a sweep can share, each part worked out once and on demand.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use formula::Value;
 use mdp::{Mdp, Model, Process, Trace};
 use sampler::{Dependence, Sampling};
 use solver::{Domain, Metric, Norms, Objective, ValueErrors};
 
+use crate::bound::{OrWhyNot, first_where};
 use crate::constants::Fluctuation;
 use crate::eta::Eta;
-
-/// Values by key, for keys that are few and need not hash.
-pub struct Memo<K, V>(Mutex<Vec<(K, V)>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: PartialEq, V: Clone> Memo<K, V> {
-    /// The value for a key, which is made if it is new.
-    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
-        let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = entries().iter().find(|entry| entry.0 == key).map(|entry| entry.1.clone());
-        known.unwrap_or_else(|| {
-            let value = make();
-            entries().push((key, value.clone()));
-            value
-        })
-    }
-}
+use crate::memo::Memo;
+use crate::squares::Squares;
 
 /// What `[model]` gives.
 pub enum Source {
@@ -58,6 +39,9 @@ struct Shared {
     fluctuations: Memo<(Metric, Sampling, Domain), Fluctuation>,
     errors: Memo<Option<Trace>, Arc<ValueErrors>>,
     mixing: Memo<(), Arc<Eta>>,
+    squares: Squares,
+    /// The first lag within each distance, along the chain.
+    lags: Memo<f64, OrWhyNot<Option<u64>>>,
     quantities: Named,
 }
 
@@ -131,10 +115,39 @@ impl Facts {
         why.map_or(Ok(dependence), Err)
     }
 
-    /// The steps after which a sample has all but forgotten an earlier one, if that can be found.
+    /// At least the steps after which a sample has all but forgotten an earlier one, if that can be found.
     pub fn mixing_time(&self, sampling: Sampling) -> Option<f64> {
         let eta = self.eta(self.within_reach(sampling.dependence().ok()?).ok()?);
-        Some(eta.time().map_or(f64::INFINITY, |time| time as f64))
+        Some(first_where(|tau| eta.at(tau) <= 0.5, 63).map_or(f64::INFINITY, |time| time as f64))
+    }
+
+    /// Exactly the least τ with η(τ) at most a distance. There is none if the samples never mix.
+    pub(crate) fn first_lag_within(
+        &self,
+        dependence: Dependence,
+        distance: f64,
+    ) -> OrWhyNot<Option<u64>> {
+        let eta = self.eta(dependence);
+        let at_most = first_where(|tau| eta.at(tau) <= distance, 63);
+        let Process { chain, lookahead, .. } = self.process();
+        match at_most {
+            Some(tau) if tau > 1 && eta.at_least(tau - 1) <= distance => {
+                self.shared.lags.get(distance, || {
+                    let steps =
+                        self.shared.squares.first_within(chain, distance, tau - lookahead)?;
+                    Ok(Some(steps + lookahead))
+                })
+            }
+            None if !eta.exact && chain.period == 1 => {
+                Err("the chain is too large and slow for it to be found".into())
+            }
+            settled => Ok(settled),
+        }
+    }
+
+    /// What a report says of how fast the samples mix.
+    pub fn mixing(&self, dependence: Dependence) -> report::Mixing {
+        self.eta(dependence).described(self.first_lag_within(dependence, 0.5).ok().flatten())
     }
 
     /// η, under a sampling whose dependence is known.

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use crate::bound::OrWhyNot;
 use crate::claim::Statement;
 use crate::setup::Setup;
-use crate::vocabulary::{Definitions, Quantities};
+use crate::vocabulary::{Definitions, Place, Quantities};
 
 /// A value that is within this share of a claim does not break it.
 pub const ROUNDING: f64 = 1e-9;
@@ -35,8 +35,8 @@ pub fn floor(size: f64, steps: u64, conditioning: f64) -> f64 {
 }
 
 impl Statement {
-    /// The largest condition number that either side of it meets on a case at T, unless that is too
-    /// large to judge it.
+    /// The condition number of the solves that its measure and its words come of, on a case at T. It is
+    /// refused if rounding could decide a rank there, or in a matrix that its formulas invert.
     pub fn conditioning(
         &self,
         (definitions, quantities): (&Definitions, &Quantities),
@@ -52,11 +52,11 @@ impl Statement {
             self.description.measure == *name
                 || formulas().any(|formula| definitions.reaches(formula, name))
         };
-        let mut worst = 1.0f64;
+        let mut worst = 1.0;
         if let Some(name) = SOLVED.into_iter().chain(MEANS).find(is_used)
             && let Some(problem) = problem()
         {
-            worst = worst.max(trusted(problem.solved, "A or C", name)?);
+            worst = trusted(problem.solved, "A or C", name)?;
         }
         // A bound and its condition often invert the same matrix.
         let inverted: IndexSet<_> =
@@ -65,14 +65,15 @@ impl Statement {
             if call == "inv" && MEANS.contains(&&*matrix) {
                 continue;
             }
-            let Some(Value::Matrix(value)) = quantities.value(&matrix, Some(horizon)) else {
+            let Some(Value::Matrix(value)) = quantities.value(&matrix, Place::at(horizon, None))
+            else {
                 continue;
             };
             // A product such as AᵀA squares a small singular value, and may leave no trace of it.
             let (seen, is_full) = value.condition(None);
             let hidden =
                 if is_full { None } else { problem() }.map_or(1.0, |problem| problem.plain.powi(2));
-            worst = worst.max(trusted(seen.max(hidden), &format!("`{matrix}`"), call)?);
+            trusted(seen.max(hidden), &format!("`{matrix}`"), call)?;
         }
         Ok(worst)
     }

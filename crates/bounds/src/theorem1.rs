@@ -144,7 +144,6 @@ impl Bound for Theorem1 {
 
     fn describe(&self, name: &str, case: &mut report::Case) {
         case.problem.constants.insert(name.into(), self.constants.into());
-        case.problem.mixing.get_or_insert_with(|| self.eta.described());
     }
 }
 

@@ -88,7 +88,8 @@ impl Theory {
         let (mut checks, is_own) = (Vec::new(), self.trivial != described.trivial);
         for delta in deltas.iter().copied().map(Some).chain([None]) {
             let mut add = |name: &str, role, series, bound| {
-                checks.push(Check { name: name.into(), role, series, delta, bound });
+                let floor = self.bounds.get(name).and_then(|bound| bound.floor()).unwrap_or(0.0);
+                checks.push(Check { name: name.into(), role, series, delta, bound, floor });
             };
             let number = |value, trivial_bound| report::Bound {
                 value: Real(value),
@@ -156,7 +157,7 @@ impl Theory {
             let proven = grid.horizons.iter().filter_map(|&t| of(t)).all(Bound::is_proven);
             case.bounds.insert(name.clone(), Reach { proven, first_informative, curves });
         }
-        if grid.horizons[0] == 1 && case.problem.mixing.is_some() {
+        if grid.horizons[0] == 1 && !case.problem.constants.is_empty() {
             case.left_out.insert("Theorem 1 at T = 1".into(), "no tau is from 1 to T/2".into());
         }
     }

@@ -13,7 +13,7 @@ use sampler::Streams;
 use crate::case::Case;
 use crate::document::Experiment;
 use crate::error::Result;
-use crate::judge::{FALSE_ALARM, mean_is_above};
+use crate::judge::FALSE_ALARM;
 use crate::options::Options;
 use crate::settings::Run;
 use crate::study::Study;
@@ -47,7 +47,7 @@ impl Experiment {
             .for_each(|run| run.retain(|key, _| !["measures", "splitting"].contains(&&**key)));
         options.pool()?.install(|| {
             let study = Study::new(&experiment, machine)?;
-            let (run, mut warnings) = (&study.run, study.warnings());
+            let (run, mut warnings) = (&study.run, study.warnings(&[]));
             let horizon =
                 audit.horizon.unwrap_or(run.horizons[run.horizons.len() - 1].min(USUAL_HORIZON));
             let trajectories =
@@ -238,6 +238,7 @@ fn on_term_b(paths: &[Path], proof: &Proof, deltas: &[f64], level: f64) -> Vec<C
     let variance =
         values.clone().map(|b| (b - mean.measured).powi(2)).sum::<f64>() / (n * (n - 1)) as f64;
     let broken = mean.measured.is_nan()
-        || mean.is_broken() && mean_is_above(mean.measured, variance.sqrt(), mean.bound, level);
+        || mean.is_broken()
+            && montecarlo::normal_tail((mean.measured - mean.bound) / variance.sqrt()) < level;
     deltas.iter().map(quantile).chain([Check { broken, ..check(mean) }]).collect()
 }

@@ -9,6 +9,8 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 use solver::SaddleProblem;
 
+use crate::store::{is_early, migrate_experiment};
+
 /// The most cases in a sweep.
 const CASES: usize = 2000;
 /// The most parts in a dotted key. The deepest real one has four.
@@ -31,6 +33,8 @@ pub struct Experiment {
     pub(crate) file: Option<PathBuf>,
     /// Whether it was read from a report.
     pub(crate) is_report: bool,
+    /// The keys that were set since it was read.
+    pub(crate) edited: Vec<String>,
     /// What its paths are relative to.
     pub(crate) folder: PathBuf,
     /// Arrays that came from memory, by their hashes.
@@ -75,7 +79,10 @@ impl Experiment {
             document.get("transitions").is_none(),
             "{name}: it is a model, not an experiment; an experiment has it under `model`, and `gtdmc init FILE` writes one"
         );
-        let within_report = document.get_mut("experiment").map(Value::take);
+        let mut within_report = document.get_mut("experiment").map(Value::take);
+        if document["version"].as_str().is_some_and(is_early) {
+            within_report.iter_mut().for_each(migrate_experiment);
+        }
         let recorded = document["timing"]["experiment_folder"].as_str().map(Into::into);
         let is_report = within_report.is_some();
         Ok((Self { is_report, ..Self::new(within_report.unwrap_or(document), name)? }, recorded))
@@ -92,6 +99,7 @@ impl Experiment {
             name: name.into(),
             file: None,
             is_report: false,
+            edited: Vec::new(),
             folder: PathBuf::new(),
             attached: HashMap::new(),
             problem: None,
@@ -103,6 +111,7 @@ impl Experiment {
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let value = value.trim().parse().map_or_else(|_| value.into(), from_toml);
         let key = key.trim().replace(['"', '\''], "");
+        self.edited.push(key.clone());
         if key == "sweep" {
             self.sweep = flatten("", value);
         } else if let Some(swept) = key.strip_prefix("sweep.") {
@@ -121,6 +130,15 @@ impl Experiment {
             set(&mut self.base, &key, value)?;
         }
         Ok(())
+    }
+
+    /// Whether someone typed what stands under any of these keys, so that it may not be what they meant.
+    /// What a report holds has been run, and runs again as it is.
+    pub(crate) fn is_typed(&self, keys: &[&str]) -> bool {
+        let overlaps = |edited: &String| {
+            keys.iter().any(|key| is_within(edited, key) || is_within(key, edited))
+        };
+        !self.is_report || self.edited.iter().any(overlaps)
     }
 
     /// Takes an array as the bytes of a `.npy` file, or of JSON with labels. A table refers to it as

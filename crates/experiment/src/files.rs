@@ -32,6 +32,7 @@ impl Experiment {
     /// The experiment of the report in a file.
     pub fn of_report(report: &Report, path: &Path) -> mdp::Result<Self> {
         let experiment = Self::new(report.experiment.clone(), &path.display().to_string())?;
+        let experiment = Self { is_report: true, ..experiment };
         Ok(experiment.read_from(path, report.timing.experiment_folder.as_deref()))
     }
 

@@ -9,7 +9,9 @@ mod audit;
 mod case;
 mod document;
 mod error;
+mod estimator;
 mod files;
+mod hazards;
 mod judge;
 mod options;
 mod outline;
@@ -19,6 +21,7 @@ mod settings;
 mod shard;
 mod store;
 mod study;
+mod traps;
 mod work;
 
 pub use audit::AuditOptions;

@@ -3,10 +3,11 @@
 use bounds::{Check, Role};
 use mdp::require;
 use montecarlo::State;
-use report::{Iterate, Judged, Real, Report, Series};
+use report::{Hazard, Iterate, Method, Real, Report, Series};
 use serde_json::Value;
 
 use crate::document::flatten;
+use crate::settings::Splitting;
 
 /// The keys that change no trajectory's score. A run may be taken up with other values of them.
 pub(crate) const FREE: [&str; 5] =
@@ -17,6 +18,10 @@ pub(crate) struct Outline {
     pub origin: Origin,
     pub warnings: Vec<String>,
     pub deltas: Vec<f64>,
+    /// The trajectories of the whole run.
+    pub trajectories: u64,
+    /// The least probability that the run can see.
+    pub rarest: f64,
     pub cases: Vec<CaseOutline>,
 }
 
@@ -34,8 +39,17 @@ pub(crate) struct Origin {
 pub(crate) struct CaseOutline {
     /// What a report says of the case, but for its results.
     pub description: report::Case,
-    /// Each T, with what is set beside the estimates there.
-    pub horizons: Vec<(u64, Vec<Check>)>,
+    pub horizons: Vec<HorizonOutline>,
+}
+
+pub(crate) struct HorizonOutline {
+    pub t: u64,
+    /// How its estimates are made.
+    pub method: Method,
+    /// What is set beside them.
+    pub checks: Vec<Check>,
+    /// What could make them mislead.
+    pub hazards: Vec<Hazard>,
 }
 
 impl Origin {
@@ -69,42 +83,28 @@ impl Origin {
 impl Outline {
     /// The one that a stored report was made from. It is how shards merge with no model.
     pub fn stored(report: &Report) -> Self {
-        let case = |case: &report::Case| {
-            let claim = |result: &report::ClaimResult| {
-                let (name, series) = (result.name.clone(), case.series_of(&result.name));
-                let bound =
-                    report::Bound { value: Real(result.bound.number()), ..result.bound.clone() };
-                Check { name, role: Role::Claim, series, delta: result.delta, bound }
-            };
-            let judged = |at: &report::Horizon| {
-                at.judged().flat_map(checks).chain(at.claims.iter().map(claim)).collect()
-            };
-            let horizons =
-                case.horizons.iter().map(|horizon| (horizon.t, judged(horizon))).collect();
-            CaseOutline {
-                description: report::Case { horizons: Vec::new(), ..case.clone() },
-                horizons,
-            }
+        let case = |case: &report::Case| CaseOutline {
+            description: report::Case { horizons: Vec::new(), ..case.clone() },
+            horizons: case.horizons.iter().map(|at| HorizonOutline::stored(case, at)).collect(),
         };
-        let (origin, cases) = (Origin::stored(report), report.cases.iter().map(case).collect());
-        Self { origin, warnings: report.warnings.clone(), deltas: report.deltas(), cases }
+        let trajectories = report.trajectories();
+        Self {
+            origin: Origin::stored(report),
+            warnings: report.warnings.clone(),
+            deltas: report.deltas(),
+            trajectories,
+            rarest: rarest(Splitting::of(&report.experiment).as_ref(), trajectories),
+            cases: report.cases.iter().map(case).collect(),
+        }
     }
 
     /// The bounds on the quantiles of a series, at the horizon of a case with this position.
-    pub fn limits(&self, case: usize, horizon: usize, series: &str) -> Vec<f64> {
-        let Some(CaseOutline { description, horizons }) = self.cases.get(case) else {
-            return Vec::new();
-        };
-        let checks = horizons.get(horizon).into_iter().flat_map(|horizon| &horizon.1);
+    pub fn limits(&self, case: usize, horizon: usize, series: &Series) -> Vec<f64> {
+        let horizon = self.cases.get(case).and_then(|case| case.horizons.get(horizon));
+        let checks = horizon.into_iter().flat_map(|horizon| &horizon.checks);
         let counted = checks.filter(|check| check.delta.is_some() && check.role != Role::Rate);
-        let limit = |check: &Check| {
-            description
-                .claims
-                .get(&check.name)
-                .map_or(check.bound.value.0, |claim| check.limit(claim.floor))
-        };
-        let own = counted.filter(|check| check.series.to_string() == series);
-        own.filter(|check| !check.bound.value.0.is_nan()).map(limit).collect()
+        let own = counted.filter(|check| check.series.to_power(1.0) == *series);
+        own.map(Check::limit).filter(|limit| !limit.is_nan()).collect()
     }
 
     /// A saved run keeps the measures that it began with, so a claim on another is refused.
@@ -112,7 +112,7 @@ impl Outline {
         for (CaseOutline { description: case, .. }, tallies) in
             self.cases.iter_mut().zip(saved.cases())
         {
-            let has = |series: &Series| tallies.horizons[0].get(&series.to_string()).is_some();
+            let has = |series: &Series| tallies.horizons[0].get(series).is_some();
             for (name, claim) in &case.claims {
                 require!(
                     has(&claim.series()),
@@ -137,19 +137,38 @@ impl Outline {
     }
 }
 
-fn checks((series, judged): (Series, &Judged)) -> Vec<Check> {
-    let quantiles = judged.quantiles.iter().map(|at| (Some(at.delta), &at.bounds, &at.rates));
-    let mut checks = Vec::new();
-    for (delta, bounds, rates) in quantiles.chain([(None, &judged.mean_bounds, &judged.mean_rates)])
-    {
-        let bounds = bounds.iter().map(|(name, bound)| (name, Role::Bound, bound.clone()));
-        let rates = rates.iter().map(|(name, &value)| {
-            (name, Role::Rate, report::Bound { value, ..Default::default() })
-        });
-        for (name, role, mut bound) in bounds.chain(rates) {
-            bound.value = Real(bound.number());
-            checks.push(Check { name: name.clone(), role, series: series.clone(), delta, bound });
+impl HorizonOutline {
+    fn stored(case: &report::Case, horizon: &report::Horizon) -> Self {
+        let mut checks = Vec::new();
+        for distribution in &horizon.distributions {
+            for reading in &distribution.readings {
+                let check = |name: &String, role, bound: report::Bound| Check {
+                    name: name.clone(),
+                    role,
+                    series: distribution.series.clone(),
+                    delta: reading.delta,
+                    bound: report::Bound { value: Real(bound.number()), ..bound },
+                    floor: case.claims.get(name).map_or(0.0, |claim| claim.floor),
+                };
+                for (name, bound) in &reading.bounds {
+                    let role =
+                        if case.claims.contains_key(name) { Role::Claim } else { Role::Bound };
+                    checks.push(check(name, role, bound.clone()));
+                }
+                for (name, &value) in &reading.rates {
+                    checks.push(check(
+                        name,
+                        Role::Rate,
+                        report::Bound { value, ..Default::default() },
+                    ));
+                }
+            }
         }
+        Self { t: horizon.t, method: horizon.method, checks, hazards: horizon.hazards.clone() }
     }
-    checks
+}
+
+/// The least probability that a run can see.
+pub(crate) fn rarest(splitting: Option<&Splitting>, trajectories: u64) -> f64 {
+    splitting.map_or(report::rarest_among(trajectories), |splitting| splitting.floor)
 }

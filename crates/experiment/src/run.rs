@@ -51,11 +51,7 @@ impl Experiment {
             };
             let report = judge(&outline, None, None);
             let advice = Vec::from_iter(study.advice_to_leap(timing.seconds.0));
-            Ok(Report {
-                timing,
-                warnings: [study.hints(), report.warnings, advice].concat(),
-                ..report
-            })
+            Ok(Report { timing, warnings: [report.warnings, advice].concat(), ..report })
         })
     }
 
@@ -121,12 +117,8 @@ impl Experiment {
         let total = plan.steps_each() * (end - start) as f64;
         let resumed =
             saved.as_ref().map(|saved| Event::Resumed(saved.state.steps(&plan) / total.max(1.0)));
-        let hints = study.hints();
-        let mut events = hints
-            .iter()
-            .chain(&outline.warnings)
-            .map(|warning| Event::Warning(warning))
-            .chain(resumed);
+        let mut events =
+            outline.warnings.iter().map(|warning| Event::Warning(warning)).chain(resumed);
         let is_wanted = events.try_for_each(&mut watch).is_continue();
         let fresh = || (0.0, State::new(&plan, start));
         let (seconds, state) = saved.map_or_else(fresh, |saved| (saved.seconds, saved.state));
@@ -141,9 +133,6 @@ impl Experiment {
         session.save_progress()?;
         let report = session.save_report()?;
         arrays.into_iter().filter(|_| report.complete).try_for_each(ArrayFile::finish)?;
-        for warning in &report.warnings[session.outline.warnings.len()..] {
-            let _ = watch(Event::Warning(warning));
-        }
         if session.output.is_some_and(|output| output.holds_more_than(&report)) {
             let _ = watch(Event::Warning("the report at the output holds more, so it was kept"));
         }

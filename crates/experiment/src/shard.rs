@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mdp::{refuse, require};
-use report::{Method, Real, Report, Shard, Timing};
+use report::{Hazard, Method, Real, Report, Shard, Timing};
 use serde_json::Value;
 
 use crate::document::Experiment;
@@ -14,7 +14,7 @@ use crate::judge::judge;
 use crate::options::Options;
 use crate::outline::{Origin, Outline};
 use crate::settings::Splitting;
-use crate::store::{Output, Part, Progress, SetUp, as_stored, trace_bounds};
+use crate::store::{Output, Part, Progress, SetUp, as_stored, is_early, trace_bounds};
 use crate::study::Study;
 
 const SHARDS: u64 = 1_000_000;
@@ -50,13 +50,16 @@ pub fn shard_paths(output: &Path, count: u64) -> (PathBuf, Vec<PathBuf>) {
 /// The report of the whole run, from its shards in any order.
 pub fn merge(shards: &[Report]) -> Result<Report> {
     let names: Vec<String> = (0..shards.len()).map(|i| format!("report {i}")).collect();
-    Ok(combine(&names, |i| Ok(shards[i].clone()))?.0)
+    let experiment_of = |shard: &Report| Experiment::of_report(shard, Path::new("report.json"));
+    Ok(combine(&names, |i| Ok(shards[i].clone()), experiment_of)?.0)
 }
 
 /// The same from files. With an output, the merged progress is saved too, so the run can be extended.
 pub fn merge_files(shards: &[PathBuf], output: Option<&Path>, force: bool) -> Result<Report> {
     let names: Vec<String> = shards.iter().map(|path| path.display().to_string()).collect();
-    let (mut report, outline, progress) = combine(&names, |i| as_stored(&shards[i]))?;
+    let experiment_of = |shard: &Report| Experiment::of_report(shard, &shards[0]);
+    let (mut report, outline, progress) =
+        combine(&names, |i| as_stored(&shards[i]), experiment_of)?;
     // The timing, and so the way to the experiment, is the last shard's.
     let experiment = Experiment::of_report(&report, &shards[shards.len() - 1])?;
     let inputs = [shards, &experiment.inputs()].concat();
@@ -75,6 +78,7 @@ pub fn merge_files(shards: &[PathBuf], output: Option<&Path>, force: bool) -> Re
 fn combine(
     names: &[String],
     read: impl Fn(usize) -> mdp::Result<Report>,
+    experiment_of: impl Fn(&Report) -> mdp::Result<Experiment>,
 ) -> Result<(Report, Outline, Progress)> {
     require!(!names.is_empty(), "there are no shards to merge");
     let (mut run, mut parts, mut first, mut timing) =
@@ -116,6 +120,9 @@ fn combine(
 
     trace_bounds(&mut first, None);
     let mut outline = Outline::stored(&first);
+    if is_early(&first.version) {
+        examine(&mut outline, experiment_of(&first));
+    }
     let with_trials = 1 + usize::from(first.has(Method::Leapt));
     let mut states = parts.into_iter().map(|(index, (name, text))| {
         let decoded = Progress::decode(&BASE64_STANDARD.decode(text).unwrap_or_default(), &[&outline]);
@@ -130,7 +137,7 @@ fn combine(
             cases.len() == outline.cases.len() * with_trials
                 && outline.cases.iter().zip(&cases).all(|(case, tallies)| {
                     tallies.horizons.len() == case.horizons.len()
-                        && *asked == Value::from_iter(case.horizons.iter().map(|at| at.0))
+                        && *asked == Value::from_iter(case.horizons.iter().map(|at| at.t))
                 }),
             "{name}: its cases or horizons are not those of its saved state, so it was edited; run that shard again"
         );
@@ -145,6 +152,23 @@ fn combine(
         outline,
         merged,
     ))
+}
+
+/// Gives the outline of early shards the hazards that their version did not look for. Those need the
+/// model, and if it is not at hand the outline says so.
+fn examine(outline: &mut Outline, experiment: mdp::Result<Experiment>) {
+    let fresh = || {
+        let study = Study::new(&experiment.ok()?, Options::default().machine().ok()?).ok()?;
+        study.outline(false).ok().filter(|_| study.is_of(&outline.origin))
+    };
+    let fresh = fresh().into_iter().flat_map(|fresh| fresh.cases);
+    let mut found = fresh.flat_map(|case| case.horizons).map(|horizon| horizon.hazards);
+    for horizon in outline.cases.iter_mut().flat_map(|case| &mut case.horizons) {
+        match found.next() {
+            Some(hazards) => horizon.hazards = hazards,
+            None => horizon.hazards.push(Hazard::Unexamined),
+        }
+    }
 }
 
 impl Experiment {

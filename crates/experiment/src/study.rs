@@ -1,20 +1,27 @@
 //! An experiment, checked and solved.
 
-use indexmap::{IndexMap, IndexSet};
+use bounds::CURVE_POINTS;
+use indexmap::IndexMap;
 use mdp::{Error, Result, require};
 use montecarlo::Plan;
 use rayon::prelude::*;
+use report::Statistic;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::case::{Case, Context, Loaded, check_memory};
 use crate::document::Experiment;
+use crate::estimator::{Estimator, Leap};
 use crate::options::Machine;
-use crate::outline::{Origin, Outline};
+use crate::outline::{CaseOutline, Origin, Outline, rarest};
 use crate::settings::{Claims, ModelSettings, Run, SPLIT_TRAJECTORIES, Settings, parse};
+use crate::{hazards, traps};
 
 /// The most quantiles in a report: cases times horizons times deltas.
 const QUANTILES: usize = 300_000;
+/// The most values of claims in a report, and the most terms of those values. Each takes some memory.
+const CLAIMED_VALUES: usize = 500_000;
+const CLAIMED_TERMS: usize = 5_000_000;
 
 pub(crate) struct Study {
     pub run: Run,
@@ -41,14 +48,11 @@ impl Study {
         });
         let mut all: Vec<_> = all.collect::<Result<_>>()?;
         let run = all[0].1.run.check()?;
+        traps::check_deltas(experiment, &run)?;
         let first = &mut all[0].1;
         let (claims, claimed) =
             (Claims::new(&first.define, &mut first.claims)?, json!(first.claims));
-        let quantiles = all.len() * run.horizons.len() * run.deltas.len();
-        require!(
-            quantiles <= QUANTILES,
-            "its cases, horizons and deltas make {quantiles} quantiles, over the limit of {QUANTILES}"
-        );
+        check_size(all.len(), &run, &claims)?;
 
         check_memory(experiment, all.iter().map(|case| &case.1))?;
         let (mut models, mut cases) = (Vec::<(ModelSettings, Loaded)>::new(), Vec::new());
@@ -71,6 +75,7 @@ impl Study {
             let case = Case::new(swept.clone(), settings, context);
             cases.push(case.map_err(|error| in_case(&swept, error))?);
         }
+        traps::check_cases(experiment, &cases)?;
         let settings: Vec<Value> = cases.iter().map(|case| json!(case.settings)).collect();
         let mut document = experiment.filled_in(&Vec::from_iter(&settings));
         document["run"] = json!(run);
@@ -144,13 +149,14 @@ impl Study {
         })
     }
 
-    /// The cases' warnings, each said once.
-    pub fn warnings(&self) -> Vec<String> {
+    /// The cases' warnings, each said once, with those of the hazards in any outlines of them.
+    pub fn warnings(&self, outlines: &[CaseOutline]) -> Vec<String> {
         let mut cases_with = IndexMap::<String, Vec<&Case>>::new();
-        for case in &self.cases {
-            case.warnings()
-                .into_iter()
-                .for_each(|warning| cases_with.entry(warning).or_default().push(case));
+        for (index, case) in self.cases.iter().enumerate() {
+            let horizons = outlines.get(index).into_iter().flat_map(|outline| &outline.horizons);
+            let mut own = case.warnings();
+            own.extend(horizons.flat_map(|horizon| &horizon.hazards).filter_map(hazards::warning));
+            own.into_iter().for_each(|warning| cases_with.entry(warning).or_default().push(case));
         }
         let said = cases_with.into_iter().map(|(warning, cases)| {
             match (cases.len(), report::label(&cases[0].swept)) {
@@ -161,28 +167,15 @@ impl Study {
                 }
             }
         });
-        let keys = || self.cases.iter().flat_map(|case| case.settings.algorithm.optional_keys());
-        let changed: IndexSet<&str> = keys().filter(|key| key.1).map(|key| key.0).collect();
-        let idle = changed.into_iter().filter(|name| !keys().any(|key| key.0 == *name && key.2));
-        said.chain(idle.map(|name| format!("algorithm.{name} has no effect on this algorithm")))
-            .chain((0..2).find_map(|half| self.unequal_projection(half)))
-            .chain(self.unequal_traces())
-            .collect()
-    }
-
-    /// Warnings about how the experiment was typed. A run's report has its defaults filled in, and must
-    /// be that of any other way to type it, so they are only told.
-    pub fn hints(&self) -> Vec<String> {
-        Vec::from_iter(IndexSet::<String>::from_iter(
-            self.cases.iter().filter_map(|case| case.hint.clone()),
-        ))
+        said.chain(self.unequal_traces()).collect()
     }
 
     /// Advice, if a plain run would take days and leaps would not.
     pub fn advice_to_leap(&self, seconds: f64) -> Option<String> {
         let is_plain = self.run.splitting.is_none() && self.run.leaps_from().is_none();
         let is_long = seconds > 86_400.0 && self.run.simulated_steps() > 1_000_000;
-        (is_plain && is_long && self.cases.iter().all(Case::can_leap)).then(|| {
+        let can_leap = |case: &Case| Leap.admit(case.last(), &self.run).is_ok();
+        (is_plain && is_long && self.cases.iter().all(can_leap)).then(|| {
             "the run would take days; with run.simulate_to = 1e6 it would simulate that far, and predict the later horizons by leaps".into()
         })
     }
@@ -193,31 +186,14 @@ impl Study {
         })
     }
 
-    /// A warning, if one rule's x (for 0) or y (for 1) is always projected and another's never is.
-    fn unequal_projection(&self, half: usize) -> Option<String> {
-        let names = |is_projected: bool| {
-            let cases =
-                self.cases.iter().filter(|case| case.is_projected()[half] == Some(is_projected));
-            let names = cases.filter_map(|case| Some(case.settings.algorithm.name?.as_string()));
-            IndexSet::<String>::from_iter(names)
-        };
-        let (kept, free) = (names(true), names(false));
-        (!kept.is_empty() && !free.is_empty() && kept.is_disjoint(&free)).then(|| {
-            let [kept, free] = [kept, free].map(|names| Vec::from_iter(names).join(", "));
-            format!(
-                "the sweep projects {}{kept} but not {free}, which can reverse their ranking; set algorithm.radius_x and radius_y, to inf or a number, to treat all alike",
-                ["", "the y of "][half]
-            )
-        })
-    }
-
     pub fn outline(&self, all_matrices: bool) -> Result<Outline> {
         let cases = self.cases.par_iter().map(|case| {
             case.outline(&self.run, all_matrices)
                 .map_err(|error| in_case(&case.swept, error).within(&self.name))
         });
-        let cases = cases.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
-        let (mut warnings, Run { trajectories: count, deltas, .. }) = (self.warnings(), &self.run);
+        let cases: Vec<_> = cases.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+        let mut warnings = self.warnings(&cases);
+        let Run { trajectories: count, deltas, .. } = &self.run;
         let delta = deltas.iter().copied().fold(1.0, f64::min);
         let needed = report::trajectories_for(delta);
         if (*count as f64) < needed && self.run.splitting.is_none() {
@@ -233,8 +209,42 @@ impl Study {
             fingerprint: self.hash(&self.experiment, &self.probe),
             simulation: Some(self.hash(&Value::Null, &self.probe)),
         };
-        Ok(Outline { origin, warnings, deltas: deltas.clone(), cases })
+        Ok(Outline {
+            origin,
+            warnings,
+            deltas: deltas.clone(),
+            trajectories: *count,
+            rarest: rarest(self.run.splitting.as_ref(), *count),
+            cases,
+        })
     }
+}
+
+/// Refuses a report that would not fit in memory.
+fn check_size(cases: usize, run: &Run, claims: &Claims) -> Result<()> {
+    let horizons = cases * run.horizons.len();
+    let quantiles = horizons * run.deltas.len();
+    require!(
+        quantiles <= QUANTILES,
+        "its cases, horizons and deltas make {quantiles} quantiles, over the limit of {QUANTILES}"
+    );
+    let mut values = 0;
+    let mut terms = 0;
+    for statement in &claims.statements {
+        let is_on_mean = statement.description.statistic == Statistic::Mean;
+        let own = if is_on_mean { horizons } else { quantiles };
+        values += own;
+        terms += (own + cases * CURVE_POINTS) * statement.bound.term_count();
+    }
+    require!(
+        values <= CLAIMED_VALUES,
+        "its claims have {values} values over all cases, horizons and deltas, over the limit of {CLAIMED_VALUES}"
+    );
+    require!(
+        terms <= CLAIMED_TERMS,
+        "its claims have {terms} terms over all cases, horizons and deltas, over the limit of {CLAIMED_TERMS}"
+    );
+    Ok(())
 }
 
 fn in_case(swept: &serde_json::Map<String, Value>, error: Error) -> Error {

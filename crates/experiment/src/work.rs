@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use lanes::Wide;
 use mdp::{Error, Result, refuse, require};
-use montecarlo::{Estimator, Forecasts, Job, Leaps, Plan, Score, State, Tallied, Tap};
+use montecarlo::{Job, Plain, Plan, Score, State, Tallied, Tap};
 use report::Series;
 
 use crate::case::Variant;
+use crate::estimator;
 use crate::options::Options;
 use crate::outline::Outline;
 use crate::study::Study;
@@ -28,59 +29,40 @@ impl Study {
         saved: Option<&State>,
         options: &Options,
     ) -> Result<Plan> {
-        let (all, begun) = (&self.run.horizons, saved.map(State::cases).unwrap_or_default());
-        let no_gaps = self.cases.iter().map(|case| case.last().scores.of(&Series::gap()).err());
-        if let Some(why) = no_gaps.reduce(Option::and).flatten().filter(|_| options.gaps.is_some())
-        {
-            refuse!("there are no gaps to write: {why}");
-        }
-        require!(
-            self.run.splitting.is_none() || options.gaps.is_none() && options.iterates.is_none(),
-            "split trajectories are copies with unequal masses, so an array of them would mislead; run without splitting for one"
-        );
-        require!(
-            self.run.leaps_from().is_none() || options.gaps.is_none() && options.iterates.is_none(),
-            "an array cannot mark what was leapt to, which would pass for a measurement; run without run.simulate_to for one"
-        );
-        let (mut jobs, kept) = (Vec::new(), KEPT_TRAJECTORIES.min(KEPT_VALUES / all.len() as u64));
+        self.check_arrays(options)?;
+        let begun = saved.map(State::cases).unwrap_or_default();
+        let mut jobs = Vec::new();
         for (index, case) in self.cases.iter().enumerate() {
-            let each = if case.has_own_runs() { 1 } else { all.len() };
-            for (horizons, first) in all.chunks(each).zip((0..).step_by(each)) {
-                let variant = case.variant(first);
-                let names = match begun.get(index).and_then(|case| case.horizons.get(first)) {
-                    Some(row) => Vec::from_iter(row.0.iter().map(|tally| tally.0.clone())),
-                    None => variant.taken.iter().map(Series::to_string).collect(),
+            let mut first = 0;
+            for (variant, horizons) in case.passes(&self.run) {
+                let taken = match begun.get(index).and_then(|case| case.horizons.get(first)) {
+                    Some(tallies) => Vec::from_iter(tallies.series().cloned()),
+                    None => variant.taken.clone(),
                 };
-                let tallied = |name: String| {
-                    let series =
-                        variant.scores.series().find(|series| series.to_string() == name)?;
-                    let limits =
-                        (first..first + each).map(|at| outline.limits(index, at, &name)).collect();
-                    let kept = if [Series::gap(), Series::value_error()].contains(&series) {
-                        kept
-                    } else {
-                        kept / 8
-                    };
-                    Some(Tallied { name, score: variant.scores.of(&series).ok()?, limits, kept })
+                let positions = first..first + horizons.len();
+                let tallied = |series: Series| {
+                    Ok(Tallied {
+                        score: variant.scores.of(&series).map_err(|_| Error(UNFIT.into()))?,
+                        limits: positions
+                            .clone()
+                            .map(|at| outline.limits(index, at, &series))
+                            .collect(),
+                        kept: self.kept(&series),
+                        series,
+                    })
                 };
-                let series = names
-                    .into_iter()
-                    .map(tallied)
-                    .collect::<Option<_>>()
-                    .ok_or(Error(UNFIT.into()))?;
-                let job = Job {
+                let plain = Job {
                     case: index,
                     learner: variant.learner(),
-                    estimator: self.estimator(variant, horizons),
+                    procedure: Box::new(Plain),
                     horizons: horizons.into(),
-                    series,
+                    series: taken.into_iter().map(tallied).collect::<Result<_>>()?,
                     taps: self.taps(variant, options),
                 };
-                jobs.extend(
-                    self.with_leaps(job, variant)
-                        .into_iter()
-                        .map(|job| (case.sampler.clone(), job)),
-                );
+                let estimator = estimator::at(&self.run, horizons[horizons.len() - 1]);
+                let own = estimator.jobs(plain, variant, &self.run, self.cases.len() + index)?;
+                jobs.extend(own.into_iter().map(|job| (case.sampler.clone(), job)));
+                first = positions.end;
             }
         }
         let plan = Plan::new(self.run.seed, jobs);
@@ -91,45 +73,23 @@ impl Study {
         Ok(plan)
     }
 
-    fn estimator(&self, variant: &Variant, horizons: &[u64]) -> Estimator {
-        match (&variant.dynamics, &self.run.splitting) {
-            (Some(dynamics), Some(splitting)) => {
-                let (of, islands) = (
-                    (splitting.series().iterate, horizons[0]),
-                    (splitting.island as usize, splitting.floor),
-                );
-                Estimator::Split(Forecasts::new(dynamics, &variant.setup.stepping, of, islands))
-            }
-            _ => Estimator::Plain,
+    /// Refuses arrays of the trajectories that would be empty, or would mislead.
+    fn check_arrays(&self, options: &Options) -> Result<()> {
+        let no_gaps = self.cases.iter().map(|case| case.last().scores.of(&Series::gap()).err());
+        if let Some(why) = no_gaps.reduce(Option::and).flatten().filter(|_| options.gaps.is_some())
+        {
+            refuse!("there are no gaps to write: {why}");
+        }
+        match estimator::at(&self.run, self.run.last_horizon()).no_arrays() {
+            Some(why) if options.gaps.is_some() || options.iterates.is_some() => refuse!("{why}"),
+            _ => Ok(()),
         }
     }
 
-    /// The job or, if it goes past the simulation's end, one that leaps from there and a trial that
-    /// leaps to there. The trial is filed as a case after all the real ones.
-    fn with_leaps(&self, mut job: Job, variant: &Variant) -> Vec<Job> {
-        let (last, end) = (job.horizons[job.horizons.len() - 1], self.run.leaps_from());
-        let Some((end, dynamics)) = end.filter(|&end| end < last).zip(variant.dynamics.as_ref())
-        else {
-            return vec![job];
-        };
-        job.learner.stepping = job.learner.stepping.fixed(last);
-        job.horizons.insert(job.horizons.partition_point(|&t| t <= end), end);
-        job.estimator = Estimator::Leap(Leaps::new(dynamics.clone(), end, false));
-        let unjudged = |Tallied { name, score, .. }: &Tallied| Tallied {
-            name: name.clone(),
-            score: score.clone(),
-            limits: Vec::new(),
-            kept: 0,
-        };
-        let trial = Job {
-            case: self.cases.len() + job.case,
-            learner: job.learner.clone(),
-            horizons: vec![end / 10, end],
-            estimator: Estimator::Leap(Leaps::new(dynamics.clone(), end / 10, true)),
-            series: job.series.iter().map(unjudged).collect(),
-            taps: Vec::new(),
-        };
-        vec![job, trial]
+    /// How many of the first trajectories' values a series keeps at each horizon, for its slopes.
+    fn kept(&self, series: &Series) -> u64 {
+        let most = KEPT_TRAJECTORIES.min(KEPT_VALUES / self.run.horizons.len() as u64);
+        if [Series::gap(), Series::value_error()].contains(series) { most } else { most / 8 }
     }
 
     /// The entries of the longest iterate.

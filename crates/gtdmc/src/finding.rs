@@ -18,7 +18,7 @@ impl Finding {
     /// Measured over claimed in that run, where it is worst. For a claim up to a constant, it is the
     /// constant that the problem needs.
     pub fn quotient(&self) -> f64 {
-        self.0.report.worst(&self.0.name).map_or(f64::NAN, |worst| worst.quotient)
+        self.0.report.worst(&self.0.name).map_or(f64::NAN, |worst| worst.quotient())
     }
 
     /// Whether the search was left to finish.

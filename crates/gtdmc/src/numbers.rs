@@ -94,21 +94,21 @@ impl<'a> Horizon<'a> {
     }
 
     fn estimate(self, series: &Series, delta: Option<f64>) -> Option<Estimate<'a>> {
-        self.1.distribution(self.0, series)?.reading(delta).cloned().map(Estimate)
+        self.0.reading(series, delta).map(Estimate)
     }
 }
 
 /// A mean or a quantile, with its 95% interval and the bounds on it.
 #[derive(Clone, Debug)]
-pub struct Estimate<'a>(Reading<'a>);
+pub struct Estimate<'a>(&'a Reading);
 
 impl<'a> Estimate<'a> {
-    /// It is infinite if diverged trajectories decide it, and NaN if nothing was measured.
+    /// It is infinite if diverged trajectories decide it, and NaN if it is withheld or was not measured.
     pub fn value(&self) -> f64 {
         self.0.value
     }
 
-    /// The interval's lower end, if the run is large enough to give one.
+    /// The interval's lower end, if the run can give one.
     pub fn lower(&self) -> Option<f64> {
         Real(self.0.interval[0]).get()
     }
@@ -116,6 +116,11 @@ impl<'a> Estimate<'a> {
     /// Its upper end, likewise.
     pub fn upper(&self) -> Option<f64> {
         Real(self.0.interval[1]).get()
+    }
+
+    /// Why its value or an end of its interval is withheld, and what would settle that.
+    pub fn doubt(&self) -> Option<&'a str> {
+        self.0.doubt.as_deref()
     }
 
     /// The bound of this name, if it applies.
@@ -137,6 +142,11 @@ impl<'a> Bound<'a> {
     /// What the run shows of it. A shard gives none.
     pub fn verdict(self) -> Option<Verdict> {
         self.0.verdict
+    }
+
+    /// Why a verdict or a number is withheld here, and what would settle that.
+    pub fn doubt(self) -> Option<&'a str> {
+        self.0.doubt.as_deref()
     }
 
     /// How many trajectories are above a quantile's bound: one number, unless it was added later.

@@ -31,7 +31,10 @@ impl Report {
     /// One for each combination of the swept keys.
     ///
     /// ```
-    /// let toml = "model.name = 'garnet'\nrun.horizons = [10]\nsweep.algorithm.name = ['gtd', 'td']";
+    /// let toml = "model.name = 'garnet'
+    ///     algorithm = { radius_x = 10, radius_y = 10 }
+    ///     run.horizons = [10]
+    ///     sweep.algorithm.name = ['gtd', 'td']";
     /// let report = gtdmc::Experiment::from_toml(toml)?.run()?;
     /// let [gtd, td] = report.cases()[..] else { panic!("there are two cases") };
     /// assert_eq!(td.setting("algorithm.name").unwrap(), "td");

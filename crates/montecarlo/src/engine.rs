@@ -9,10 +9,9 @@ use lanes::LANES;
 use rayon::prelude::*;
 use solver::{BLOCK, StepTable};
 
-use crate::plain::{self, Sink};
-use crate::plan::{Estimator, Group, Plan};
+use crate::plan::{Group, Plan};
 use crate::population::Population;
-use crate::split;
+use crate::procedure::{Round, Sink};
 use crate::state::{GroupState, State};
 
 /// Batches for each thread in a round: enough to balance the load, and few enough to stay in cache.
@@ -68,12 +67,7 @@ impl<'a> Engine<'a> {
                 return Ok(0.0);
             };
             if steps.is_empty() {
-                steps.par_extend(
-                    group
-                        .jobs
-                        .par_iter()
-                        .map(|job| StepTable::new(job.learner.stepping, &job.horizons)),
-                );
+                *steps = group.step_tables();
             }
             let first = progress.done;
             let wave =
@@ -87,22 +81,8 @@ impl<'a> Engine<'a> {
                 .map(|job| (job.last().min(to).saturating_sub(wave.t)) as f64)
                 .sum();
             let made = (wave.batches.len() * LANES) as f64 * each;
-            if let Estimator::Split(forecasts) = &group.jobs[0].estimator {
-                split::advance(
-                    wave,
-                    (group, steps),
-                    (forecasts, to),
-                    &mut progress.jobs[0].rows[0].0[0].1,
-                );
-            } else {
-                plain::advance(
-                    wave,
-                    (group, steps),
-                    (self.seed, first, to),
-                    &mut progress.jobs,
-                    sink,
-                )?;
-            }
+            let round = Round { group, steps, seed: self.seed, first, to, sink };
+            group.jobs[0].procedure.advance(wave, &round, &mut progress.jobs)?;
             if to == group.last() {
                 (progress.done, progress.wave) = (end, None);
             }
@@ -137,7 +117,7 @@ impl<'a> Engine<'a> {
                         .max(FEWEST_BATCHES * threads)
                         .min(most_batches(group))
                         .next_multiple_of(threads)
-                        .next_multiple_of(group.unit());
+                        .next_multiple_of(even_share(group, threads));
                     (self.end.min(done + (count * LANES) as u64), 0)
                 }
             };
@@ -147,6 +127,14 @@ impl<'a> Engine<'a> {
                 (Some(end), batches + count, bytes + count * group.batch_bytes());
         }
         (ends, work)
+    }
+}
+
+/// The batches that give each thread one set of those that must run together, if they fit in memory.
+fn even_share(group: &Group, threads: usize) -> usize {
+    match group.unit() {
+        1 => 1,
+        unit => unit * (most_batches(group) / unit).clamp(1, threads),
     }
 }
 

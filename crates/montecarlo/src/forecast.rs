@@ -1,109 +1,166 @@
 //! Where a split run stops, and what it expects of each trajectory from there.
 
+use std::sync::Arc;
+
 use lanes::{LANES, Wide};
 use linalg::{Matrix, dot};
 use report::Iterate;
-use solver::{Affine, Domain, Dynamics, Iterates, Snapshot, Stepping, Stretch};
+use solver::{Affine, Domain, Dynamics, Iterates, MeanStep, Snapshot, Stepping, Stretch};
 
-/// The stops, each after an equal part of the final x's variance.
-const STOPS: f64 = 50.0;
-/// A block of steps that are taken as equal is at most this share of the way from either end.
-const BLOCK_SHARE: u64 = 16;
-/// It is also at most this share of the run.
-const RUN_SHARE: u64 = 200;
+use crate::bursts::{Block, Bursts, blocks};
+
+/// The final x's variance is divided into this many equal parts, with a stop between each two.
+pub const VARIANCE_STOPS: f64 = 50.0;
+/// Beyond those stops' maps, the entries of all the maps that are kept. Further stops share them.
+const MAP_ENTRIES: usize = 1 << 23;
 
 /// The forecasts of one iterate at one horizon.
 pub struct Forecasts {
-    /// The trajectories in an island.
-    pub(crate) island: usize,
-    /// The probability under which no more trajectories are spent.
-    pub(crate) floor: f64,
     /// Ascending.
     pub(crate) stops: Vec<Stop>,
+    /// Whether bad samples can double the error.
+    pub(crate) may_burst: bool,
     domain: Domain,
     primal: usize,
+    /// z*.
+    centre: Vec<f64>,
     /// What the sum so far counts for in the final iterate.
     sum_share: f64,
 }
 
 pub(crate) struct Stop {
     pub(crate) t: u64,
-    /// From z to the final iterate, by mean steps, but for the sum so far.
-    map: Affine,
+    /// From z to the final iterate by mean steps, but for the errors that have been summed so far.
+    map: Arc<Affine>,
+    /// The sum of the weights so far.
+    weight: f64,
+}
+
+/// The way from the end of each block of steps to the final iterate.
+struct WayOn<'a> {
+    mean: MeanStep<'a>,
+    blocks: Vec<Block>,
+    /// The entries of z.
+    n: usize,
+    /// Where the final iterate is in a stretch's map, and what it is multiplied by.
+    first_row: usize,
+    share: f64,
+}
+
+impl WayOn<'_> {
+    /// Each block, from the last to the first, with the map from (z − z*, 1) at its end.
+    fn backwards(&self) -> impl Iterator<Item = (&Block, Matrix)> {
+        let mut rest = Stretch::none(self.n);
+        self.blocks.iter().map(move |block| {
+            let whole = rest.map();
+            let entry = |i, j| self.share * whole[(self.first_row + i, j)];
+            rest = self.mean.of(block.sizes).repeated(block.length).then(&rest);
+            (block, Matrix::from_fn(self.n, self.n + 1, entry))
+        })
+    }
+
+    /// For each block, whether one of the stops that divide the final x's variance is at its end.
+    fn variance_stops(&self, dynamics: &Dynamics) -> Vec<bool> {
+        // Step t supplies tr(FΛ N ΛFᵀ). With no noise at the solution, any direction may matter.
+        let noise = Some(dynamics.covariance()).filter(|noise| noise.frobenius().is_normal());
+        let noise = noise.unwrap_or_else(|| Matrix::identity(self.n));
+        let mut supplied = Vec::from_iter(self.backwards().map(|(block, map)| {
+            let steps = dynamics.steps(block.sizes);
+            let primal = dynamics.objective.primal();
+            let moved = Matrix::from_fn(primal, self.n, |i, j| map[(i, j)] * steps[j]);
+            dot(moved.times(&noise).entries(), moved.entries()).max(0.0) * block.length as f64
+        }));
+        // Where that overflows or is 0, the stops are evenly spaced.
+        if !supplied.iter().sum::<f64>().is_normal() {
+            supplied = self.blocks.iter().map(|block| block.length as f64).collect();
+        }
+        let whole: f64 = supplied.iter().sum();
+        let mut later = 0.0;
+        let mut due = 1.0;
+        let stops_before = |variance: &f64| {
+            let is_due = VARIANCE_STOPS * later >= due * whole && due < VARIANCE_STOPS;
+            if is_due {
+                due = (VARIANCE_STOPS * later / whole).floor() + 1.0;
+            }
+            later += variance;
+            is_due
+        };
+        supplied.iter().map(stops_before).collect()
+    }
 }
 
 impl Forecasts {
-    /// For islands of a size, and probabilities down to `floor`.
-    pub fn new(
-        dynamics: &Dynamics,
-        stepping: &Stepping,
-        (iterate, horizon): (Iterate, u64),
-        (island, floor): (usize, f64),
-    ) -> Self {
-        let (mean, centre, primal) =
-            (dynamics.mean_step(), dynamics.centre(), dynamics.objective.primal());
-        let (n, total) = (centre.len(), stepping.weight_until(horizon, horizon));
-        let (first_row, share) =
-            if iterate == Iterate::Last { (0, 1.0) } else { (n, total.recip()) };
-        let sum_share = if iterate == Iterate::Last { 0.0 } else { share };
-        let to_final = |rest: &Stretch| {
-            let map = rest.map();
-            Matrix::from_fn(n, n + 1, |i, j| share * map[(first_row + i, j)])
+    /// Those of an iterate at a horizon.
+    pub fn new(dynamics: &Dynamics, stepping: &Stepping, iterate: Iterate, horizon: u64) -> Self {
+        let centre = dynamics.centre();
+        let n = centre.len();
+        let is_last = iterate == Iterate::Last;
+        let sum_share = if is_last { 0.0 } else { stepping.weight_until(horizon, horizon).recip() };
+        let way = WayOn {
+            mean: dynamics.mean_step(),
+            blocks: blocks(stepping, horizon),
+            n,
+            first_row: if is_last { 0 } else { n },
+            share: if is_last { 1.0 } else { sum_share },
         };
-        // Each block's end, sizes and length, with the map from there on, from the last to the first.
-        let backwards = || {
-            let (mut t, mut rest, skipped) =
-                (horizon, Stretch::none(n), stepping.average.skipped(horizon));
-            let mean = &mean;
-            std::iter::from_fn(move || {
-                let edge = if t > skipped { skipped } else { 0 };
-                let longest = (t.min(horizon - t) / BLOCK_SHARE).min(horizon / RUN_SHARE).max(1);
-                let (end, length) = (t, 1 << longest.min(t - edge).checked_ilog2()?);
-                let (sizes, map) = (stepping.at(t - length / 2, horizon), to_final(&rest));
-                (t, rest) = (t - length, mean.of(sizes).repeated(length).then(&rest));
-                Some((end, sizes, length, map))
-            })
-        };
+        let variance_stops = way.variance_stops(dynamics);
+        let bursts = Bursts::new(dynamics, stepping, horizon);
+        let blocks_per_map = (way.blocks.len() * n * n).div_ceil(MAP_ENTRIES);
 
-        // Step t supplies tr(FΛ N ΛFᵀ). With no noise at the solution, any direction may matter.
-        let noise = Some(dynamics.covariance()).filter(|noise| noise.frobenius().is_normal());
-        let noise = noise.unwrap_or_else(|| Matrix::identity(n));
-        let supplied = backwards().map(|(_, sizes, length, map)| {
-            let steps = dynamics.steps(sizes);
-            let moved = Matrix::from_fn(primal, n, |i, j| map[(i, j)] * steps[j]);
-            [dot(moved.times(&noise).entries(), moved.entries()).max(0.0), 1.0]
-                .map(|each| each * length as f64)
-        });
-        let supplied = Vec::from_iter(supplied);
-        // Where that overflows or is 0, the stops are evenly spaced.
-        let sum = |kind: usize| supplied.iter().map(|block| block[kind]).sum::<f64>();
-        let kind = usize::from(!sum(0).is_normal());
-        let (whole, mut later, mut due, mut stops) = (sum(kind), 0.0, 1.0, Vec::new());
-        for ((t, .., map), block) in backwards().zip(&supplied) {
-            if STOPS * later >= due * whole && due < STOPS {
-                let linear = Matrix::from_fn(n, n, |i, j| map[(i, j)]);
-                let kept = 1.0 - sum_share * stepping.weight_until(t, horizon);
-                let offset = |i: usize| dot(linear.row(i), centre) - map[(i, n)] - kept * centre[i];
-                let map = Affine::residual(&linear, &Vec::from_iter((0..n).map(offset)));
-                stops.push(Stop { t, map });
-                due = (STOPS * later / whole).floor() + 1.0;
+        let mut stops = Vec::new();
+        let mut kept_map = None;
+        for (k, ((_, map), times)) in way.backwards().zip(bursts.stops(&variance_stops)).enumerate()
+        {
+            if variance_stops[k] || k % blocks_per_map == 0 {
+                kept_map = None;
             }
-            later += block[kind];
+            for t in times {
+                let map = kept_map.get_or_insert_with(|| Arc::new(about(centre, &map))).clone();
+                stops.push(Stop { t, map, weight: stepping.weight_until(t, horizon) });
+            }
         }
         stops.reverse();
-        Self { island, floor, stops, domain: dynamics.domain, primal, sum_share }
+        Self {
+            stops,
+            may_burst: bursts.doublings() >= 1.0,
+            domain: dynamics.domain,
+            primal: dynamics.objective.primal(),
+            centre: centre.into(),
+            sum_share,
+        }
     }
 
-    /// The final iterates that eight trajectories are heading for, projected.
-    pub(crate) fn of(&self, stop: &Stop, Iterates { z, sum }: &Iterates) -> Snapshot {
-        let with_sum = |(rest, &sum): (Wide, _)| rest + Wide::splat(self.sum_share) * sum;
-        let mut last = Vec::from_iter(stop.map.apply(z).zip(sum).map(with_sum));
+    /// Writes the final iterates that eight trajectories are `heading` for, projected.
+    pub(crate) fn forecast(&self, stop: &Stop, iterates: &Iterates, heading: &mut Snapshot) {
+        let Iterates { z, sum } = iterates;
+        let Snapshot { average, last } = heading;
+        let summed_errors = sum.iter().zip(&self.centre);
+        let summed_errors =
+            summed_errors.map(|(&sum, centre)| sum - Wide::splat(stop.weight * centre));
+        let with_sum = |(rest, errors): (Wide, Wide)| rest + Wide::splat(self.sum_share) * errors;
+        last.clear();
+        last.extend(stop.map.apply(z).zip(summed_errors).map(with_sum));
         let (x, y) = last.split_at_mut(self.primal);
         for (half, radius) in [(x, self.domain.x), (y, self.domain.y)] {
             let squares = half.iter().fold(Wide::ZERO, |sum, &entry| sum + entry * entry).0;
             let shrink: [f64; LANES] = squares.map(|square| (radius / square.sqrt()).min(1.0));
             half.iter_mut().for_each(|entry| *entry = *entry * Wide(shrink));
         }
-        Snapshot { average: last.clone(), last }
+        average.clone_from(last);
     }
+
+    /// ‖z − z*‖² of eight trajectories, as they stand.
+    pub(crate) fn squared_error(&self, iterates: &Iterates) -> Wide {
+        let errors =
+            iterates.z.iter().zip(&self.centre).map(|(&z, &centre)| z - Wide::splat(centre));
+        errors.fold(Wide::ZERO, |sum, error| sum + error * error)
+    }
+}
+
+/// z ↦ z* + map · (z − z*, 1).
+fn about(centre: &[f64], map: &Matrix) -> Affine {
+    let n = centre.len();
+    let linear = Matrix::from_fn(n, n, |i, j| map[(i, j)]);
+    let target = |i: usize| dot(linear.row(i), centre) - map[(i, n)] - centre[i];
+    Affine::residual(&linear, &Vec::from_iter((0..n).map(target)))
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use hdrhistogram::serialization::{Deserializer, Serializer, V2Serializer};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use report::{Moments, Real};
+use report::{Moments, Real, Tail};
 
 /// The bits of a value below those of its bin.
 pub(crate) const BIN_SHIFT: u32 = 43;
@@ -122,7 +122,7 @@ impl Histogram {
 
     /// Points (value, how many are above it), ascending: about 20 through the bulk, and then 10 for
     /// each factor of ten in the count.
-    pub fn tail(&self) -> Vec<(f64, u64)> {
+    pub fn tail(&self) -> Tail {
         let (mut points, mut above) = (Vec::<(f64, u64)>::new(), self.count);
         for ([_, top], count) in self.bins().filter(|(bin, _)| bin[1].is_finite()) {
             above -= count;

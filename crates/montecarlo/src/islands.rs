@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use report::{Estimate, Real};
+use report::{Agreement, Estimate, Real};
 
 use crate::histogram::{BIN_SHIFT, OVERFLOW};
+use crate::student::student_quantile;
 
 /// One island at its horizon.
 #[derive(Clone, Debug)]
@@ -111,14 +112,17 @@ impl<'a> Pooled<'a> {
         Estimate { value: value.into(), lower: end(1, 0).into(), upper: end(2, 1).into() }
     }
 
-    /// At that value: the standard error of the probability as a share of it, and the largest share
-    /// of it that one island supplies.
-    pub fn agreement(&self, delta: f64) -> [Real; 2] {
+    /// How well the islands agree on the probability of that value.
+    pub fn agreement(&self, delta: f64) -> Agreement {
         let error = |at: &Point| {
             (at.probability[2] / at.probability[0]).ln() / student(self.islands.len() - 1)
         };
         let at = self.crossing(0, delta);
-        [at.map(error).into(), at.map(|at| at.largest_share).into()]
+        Agreement {
+            delta,
+            relative_error: at.map(error).into(),
+            largest_share: at.map(|at| at.largest_share).into(),
+        }
     }
 
     /// Whether the mass above a limit is over δ, at a level. If it is not, the product over islands of
@@ -147,30 +151,8 @@ impl<'a> Pooled<'a> {
     }
 }
 
-/// The 0.975-quantile of Student's t. Fisher's expansion is within 0.001 of it from 5 degrees on.
+/// The 0.975-quantile of Student's t.
 fn student(degrees: usize) -> f64 {
-    let (z, v) = (Estimate::Z, degrees as f64);
-    let terms = [
-        (z.powi(3) + z) / 4.0,
-        (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / 96.0,
-        (3.0 * z.powi(7) + 19.0 * z.powi(5) + 17.0 * z.powi(3) - 15.0 * z) / 384.0,
-        (79.0 * z.powi(9) + 776.0 * z.powi(7) + 1482.0 * z.powi(5)
-            - 1920.0 * z.powi(3)
-            - 945.0 * z)
-            / 92160.0,
-    ];
     let few = [f64::NAN, 12.7062, 4.3027, 3.1824, 2.7764];
-    few.get(degrees)
-        .copied()
-        .unwrap_or(z + terms.iter().rev().fold(0.0, |sum, term| (sum + term) / v))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn students_quantiles_are_the_tabulated_ones() {
-        for (degrees, wanted) in [(5, 2.5706), (10, 2.2281), (31, 2.0395), (120, 1.9799)] {
-            assert!((super::student(degrees) - wanted).abs() < 1e-3, "{degrees}");
-        }
-    }
+    few.get(degrees).copied().unwrap_or_else(|| student_quantile(Estimate::Z, degrees as f64))
 }

@@ -6,39 +6,50 @@ use lanes::{LANES, Wide};
 use linalg::Matrix;
 use rayon::prelude::*;
 use sampler::{Generators, Streams};
-use solver::{Iterates, Snapshot, StepTable};
+use solver::{Iterates, Snapshot, Stepping};
 
 use crate::legs::Leaps;
-use crate::plan::{Estimator, Job, Plan};
+use crate::plan::Plan;
 use crate::population::{Batch, Population};
+use crate::procedure::{Procedure, Round};
 
-impl Plan {
-    /// The first trajectories, by index so that every shard has the same, from which the leaps take
-    /// the second moments at their start.
-    pub const PILOT: u64 = 256;
+impl Procedure for Leaps {
+    fn simulates_to(&self) -> Option<u64> {
+        Some(self.from)
+    }
 
-    /// Works out the leaps. If one would be wrong, gives its case and the reason.
-    pub fn prepare(&mut self) -> Result<(), (usize, String)> {
-        let (seed, groups) = (self.seed, self.groups.par_iter_mut());
-        let leaping = groups.filter(|group| group.jobs.iter().any(|job| job.leaps().is_some()));
-        let outcomes = leaping.flat_map(|group| {
-            let steps =
-                group.jobs.iter().map(|job| StepTable::new(job.learner.stepping, &job.horizons));
-            let mut pilot = Population::new(group, seed, 0..Self::PILOT);
-            pilot.advance(
-                group,
-                &Vec::from_iter(steps),
-                group.last(),
-                &|_: &Job, _, _: &Snapshot, _: &mut [Wide], _: &mut Vec<Wide>| (),
-            );
-            group.jobs.par_iter_mut().enumerate().map(move |(j, job)| {
-                let Estimator::Leap(leaps) = &mut job.estimator else { return Ok(()) };
-                let q = second_moments(&pilot.batches, j, leaps.dynamics.centre());
-                leaps.chart(&job.learner.stepping, &job.horizons, q).map_err(|why| (job.case, why))
-            })
+    fn prepare(
+        &mut self,
+        pilot: &Population,
+        job: usize,
+        stepping: &Stepping,
+        horizons: &[u64],
+    ) -> Result<(), String> {
+        let moments = second_moments(&pilot.batches, job, self.dynamics.centre());
+        self.chart(stepping, horizons, moments)
+    }
+
+    /// The scores at the end of the simulation move behind the leapt ones.
+    fn score_beyond(
+        &self,
+        position: usize,
+        wave: &Population,
+        round: &Round,
+        scored: &mut [Vec<Vec<Wide>>],
+    ) {
+        let job = &round.group.jobs[position];
+        // No experiment has this seed, so the normal numbers are independent of every sample.
+        let mut streams = Streams::new(!round.seed, round.first);
+        let generators = Vec::from_iter(wave.batches.iter().map(|_| streams.batch()));
+        let batches = wave.batches.par_iter().zip(generators).zip(scored);
+        batches.for_each(|((batch, generators), scored)| {
+            let scored = &mut scored[position];
+            let at_end = scored.split_off(scored.len() - job.series.len());
+            leap(self, &batch.jobs[position].iterates, generators, |z| {
+                scored.extend(job.scores().map(|score| score(z)));
+            });
+            scored.extend(at_end);
         });
-        // In order, so that the same fault is named on any number of threads.
-        outcomes.collect::<Vec<_>>().into_iter().collect()
     }
 }
 
@@ -52,27 +63,6 @@ fn second_moments(batches: &[Batch], job: usize, centre: &[f64]) -> Matrix {
         q.add_outer(1.0 / Plan::PILOT as f64, &u, &u);
     }
     q
-}
-
-/// Adds the scores of a job's leapt horizons to those of each batch, and moves those at the end of
-/// the simulation behind them. The batches begin with trajectory `first`.
-pub(crate) fn score(
-    (j, job, leaps): (usize, &Job, &Leaps),
-    (seed, first): (u64, u64),
-    batches: &[Batch],
-    scored: &mut [Vec<Vec<Wide>>],
-) {
-    // No experiment has this seed, so the normal numbers are independent of every sample.
-    let mut streams = Streams::new(!seed, first);
-    let generators = Vec::from_iter(batches.iter().map(|_| streams.batch()));
-    batches.par_iter().zip(generators).zip(scored).for_each(|((batch, generators), scored)| {
-        let scored = &mut scored[j];
-        let at_end = scored.split_off(scored.len() - job.series.len());
-        leap(leaps, &batch.jobs[j].iterates, generators, |z| {
-            scored.extend(job.scores().map(|score| score(z)));
-        });
-        scored.extend(at_end);
-    });
 }
 
 /// Takes eight trajectories through every leg, and visits them at each horizon.

@@ -60,11 +60,7 @@ impl Leaps {
         let mut stops = Vec::from_iter(stops.filter(|&stop| stop > self.from));
         stops.sort_unstable();
         stops.dedup();
-        // A tail's windows leave out whole legs, so within one every weight is 1.
-        let sizes = |t: u64| match stepping.at(t, t) {
-            sizes if stepping.average == Average::Weighted => sizes,
-            sizes => Sizes { weight: 1.0, ..sizes },
-        };
+        let sizes = |t: u64| leap_sizes(stepping, t);
 
         let ends = &horizons[horizons.len() - stepping.average.windows(horizons.len())..];
         self.weights = ends.iter().map(|&end| stepping.weight_until(self.from, end)).collect();
@@ -75,7 +71,7 @@ impl Leaps {
         for to in stops {
             let mut leg = Stretch::none(n);
             while t < to {
-                let length = block(t, to);
+                let length = block(t, to, BLOCK_SHARE);
                 let sizes = sizes(t + length.div_ceil(2));
                 let first_half = mean.noisy(sizes, &fluctuations, &q).repeated(length / 2);
                 let step = mean.noisy(sizes, &fluctuations, &first_half.moments(&q));
@@ -124,9 +120,16 @@ impl Leaps {
     }
 }
 
-/// The length of the block after step t, on the way to a stop. Powers of two are the quickest.
-fn block(t: u64, stop: u64) -> u64 {
-    let longest = (t / BLOCK_SHARE).min((stop - t) / 2).max(1);
+/// The sizes of step t. A tail's windows leave out whole legs, so within one every weight is 1.
+pub(crate) fn leap_sizes(stepping: &Stepping, t: u64) -> Sizes {
+    let sizes = stepping.at(t, t);
+    if stepping.average == Average::Weighted { sizes } else { Sizes { weight: 1.0, ..sizes } }
+}
+
+/// The length of the block after step t on the way to a stop, at most t / `share`. Powers of two are
+/// the quickest.
+pub(crate) fn block(t: u64, stop: u64, share: u64) -> u64 {
+    let longest = (t / share).min((stop - t) / 2).max(1);
     if stop - t <= t / LAST_SHARE { stop - t } else { 1 << longest.ilog2() }
 }
 

@@ -6,32 +6,43 @@
 //! not depend on how the work was divided.
 
 mod binomial;
+mod bursts;
 mod engine;
 mod forecast;
 mod histogram;
 mod islands;
 mod leap;
 mod legs;
+mod pareto;
 mod plain;
 mod plan;
 mod population;
 mod power;
+mod procedure;
 mod quantile;
 mod slope;
 mod split;
+mod spread;
 mod state;
+mod student;
 mod tally;
 
+pub use bursts::Bursts;
 pub use engine::Engine;
-pub use forecast::Forecasts;
+pub use forecast::{Forecasts, VARIANCE_STOPS};
 pub use histogram::{Histogram, OVERFLOW, Page};
 pub use islands::{Island, Pooled};
 pub use legs::Leaps;
-pub use plain::Sink;
-pub use plan::{Estimator, Group, Job, Plan, Score, Tallied, Tap};
+pub use pareto::UpperTail;
+pub use plain::Plain;
+pub use plan::{Group, Job, Plan, Score, Tallied, Tap};
 pub use population::{Batch, Carried, Population};
 pub use power::PowerMean;
+pub use procedure::{Procedure, Round, Sink};
 pub use quantile::{chance_of_exceedances, rank};
 pub use slope::{Noisy, fitted_slope, slope};
-pub use state::{CaseTallies, GroupState, JobTallies, Row, State};
+pub use split::Splitting;
+pub use spread::spread_shares;
+pub use state::{CaseTallies, GroupState, JobTallies, State, Tallies};
+pub use student::{normal_quantile, normal_tail, student_moment_ratio, student_quantile};
 pub use tally::Tally;

@@ -1,54 +1,57 @@
-//! The plain estimator: every trajectory is scored at every horizon, and counts once.
+//! Plain simulation: every trajectory is scored at every horizon, and counts once.
 
 use std::io;
 
 use lanes::Wide;
 use rayon::prelude::*;
-use solver::{Snapshot, StepTable};
+use solver::Snapshot;
 
-use crate::leap;
-use crate::plan::{Group, Job};
+use crate::plan::Job;
 use crate::population::Population;
+use crate::procedure::{Procedure, Round};
 use crate::state::JobTallies;
 
-/// Takes a tap's outlet, the case, T, the index of a first trajectory, and the values from it on.
-pub type Sink<'a> = dyn Fn(usize, usize, u64, u64, &[f64]) -> io::Result<()> + Sync + 'a;
+/// Simulates each trajectory to the last horizon.
+pub struct Plain;
 
-/// Takes the trajectories from index `first` on to step `to`, and records the horizons passed.
+impl Procedure for Plain {}
+
+/// Takes a wave through a round, and records the horizons that it passes.
 pub(crate) fn advance(
-    population: &mut Population,
-    (group, steps): (&Group, &[StepTable]),
-    (seed, first, to): (u64, u64, u64),
+    wave: &mut Population,
+    round: &Round,
     tallies: &mut [JobTallies],
-    sink: &Sink,
 ) -> io::Result<()> {
-    let (from, count) = (population.t, (population.end - first) as usize);
-    let mut scored = population.advance(group, steps, to, &score);
+    let Round { group, first, .. } = *round;
+    let from = wave.t;
+    let count = (wave.end - first) as usize;
+    let mut scored = wave.advance(group, round.steps, round.to, &score);
     for (j, job) in group.jobs.iter().enumerate() {
-        if let Some(leaps) = job.leaps().filter(|leaps| from < leaps.from && leaps.from <= to) {
-            leap::score((j, job, leaps), (seed, first), &population.batches, &mut scored);
+        if from < job.last() && job.last() <= round.to {
+            job.procedure.score_beyond(j, wave, round, &mut scored);
         }
     }
     group.jobs.par_iter().zip(tallies).enumerate().try_for_each(|(j, (job, tallies))| {
-        let (passed, width) = (job.passed(from), job.scores().count());
-        let rows = &mut tallies.rows[passed..][..scored[0][j].len().div_ceil(width)];
-        rows.par_iter_mut().enumerate().try_for_each(|(i, row)| {
+        let passed = job.passed(from);
+        let width = job.scores().count();
+        let reached = &mut tallies.rows[passed..][..scored[0][j].len().div_ceil(width)];
+        reached.par_iter_mut().enumerate().try_for_each(|(i, tallies)| {
             let values = |k: usize| {
-                Vec::from_iter(
-                    scored.iter().flat_map(|batch| batch[j][i * width + k].0).take(count),
-                )
+                let batches = scored.iter().flat_map(|batch| batch[j][i * width + k].0);
+                Vec::from_iter(batches.take(count))
             };
-            row.0.par_iter_mut().zip(&job.series).enumerate().for_each(|(k, (tally, series))| {
-                let limits = series.limits.get(passed + i);
-                let keep = limits.map_or(0, |_| series.kept.saturating_sub(first));
-                tally.1.record(&values(k), limits.map_or(&[], Vec::as_slice), keep as usize);
+            let each_series = tallies.0.par_iter_mut().zip(&job.series).enumerate();
+            each_series.for_each(|(k, ((_, tally), tallied))| {
+                let limits = tallied.limits.get(passed + i);
+                let keep = limits.map_or(0, |_| tallied.kept.saturating_sub(first));
+                tally.record(&values(k), limits.map_or(&[], Vec::as_slice), keep as usize);
             });
             let Some(&t) = job.horizons.get(passed + i) else { return Ok(()) };
             let mut places = job.series.len()..;
             job.taps.iter().try_for_each(|tap| {
                 let columns = Vec::from_iter(places.by_ref().take(tap.scores.len()).map(values));
                 let rows = (0..count).flat_map(|n| columns.iter().map(move |column| column[n]));
-                sink(tap.outlet, job.case, t, first, &Vec::from_iter(rows))
+                (round.sink)(tap.outlet, job.case, t, first, &Vec::from_iter(rows))
             })
         })
     })

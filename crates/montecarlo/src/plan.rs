@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use lanes::{LANES, Wide};
+use lanes::Wide;
+use rayon::prelude::*;
+use report::Series;
 use sampler::Sampler;
-use solver::{Learner, Snapshot};
+use solver::{Learner, Snapshot, StepTable};
 
-use crate::forecast::Forecasts;
-use crate::legs::Leaps;
+use crate::population::Population;
+use crate::procedure::Procedure;
 
 /// The most jobs that share one stream of samples. More would gain little, and leave fewer tasks.
 const SHARERS: usize = 8;
@@ -17,8 +19,8 @@ pub type Score = Arc<dyn Fn(&Snapshot) -> Wide + Send + Sync>;
 
 /// A series of scores, one at each horizon, that are tallied. Each is at least 0, or not finite.
 pub struct Tallied {
-    /// What its tallies are filed under.
-    pub name: String,
+    /// Which series it is.
+    pub series: Series,
     /// How it is scored.
     pub score: Score,
     /// At each horizon, the limits to count the values above.
@@ -35,17 +37,6 @@ pub struct Tap {
     pub scores: Vec<Score>,
 }
 
-/// How a job's trajectories become tallies.
-pub enum Estimator {
-    /// Each is simulated to the end, and counts once.
-    Plain,
-    /// In islands, with masses. The job has one horizon and one series, and shares no samples.
-    Split(Forecasts),
-    /// Each is simulated so far, and leaps from there. That step is one more of the job's horizons,
-    /// even if it is among them already, and its row comes last. The steps are not tuned.
-    Leap(Leaps),
-}
-
 /// One learner's pass along every trajectory.
 pub struct Job {
     /// The case that it gives some or all of the horizons of.
@@ -55,7 +46,7 @@ pub struct Job {
     /// Where it is scored, ascending.
     pub horizons: Vec<u64>,
     /// How its trajectories become tallies.
-    pub estimator: Estimator,
+    pub procedure: Box<dyn Procedure>,
     /// What is tallied there.
     pub series: Vec<Tallied>,
     /// What is handed to the sink there, trajectory by trajectory.
@@ -65,11 +56,7 @@ pub struct Job {
 impl Job {
     /// The last step that is simulated.
     pub(crate) fn last(&self) -> u64 {
-        self.leaps().map_or(self.horizons[self.horizons.len() - 1], |leaps| leaps.from)
-    }
-
-    pub(crate) fn leaps(&self) -> Option<&Leaps> {
-        if let Estimator::Leap(leaps) = &self.estimator { Some(leaps) } else { None }
+        self.procedure.simulates_to().unwrap_or(self.horizons[self.horizons.len() - 1])
     }
 
     /// All that is scored at a horizon.
@@ -85,7 +72,7 @@ impl Job {
 
     /// Whether there is a curve to find the area under. The area is a row after the horizons'.
     pub(crate) fn has_area(&self) -> bool {
-        self.horizons.len() > 1 && self.leaps().is_none()
+        self.horizons.len() > 1 && self.procedure.simulates_to().is_none()
     }
 }
 
@@ -104,11 +91,15 @@ impl Group {
 
     /// The batches that must run together.
     pub(crate) fn unit(&self) -> usize {
-        if let Estimator::Split(forecasts) = &self.jobs[0].estimator {
-            forecasts.island / LANES
-        } else {
-            1
-        }
+        self.jobs[0].procedure.batches_together()
+    }
+
+    /// Each job's step sizes.
+    pub(crate) fn step_tables(&self) -> Vec<StepTable> {
+        self.jobs
+            .par_iter()
+            .map(|job| StepTable::new(job.learner.stepping, &job.horizons))
+            .collect()
     }
 
     /// The updates that one trajectory needs after its first t steps.
@@ -132,6 +123,9 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The trajectories of a pilot. They are the first by index, so that every shard has the same.
+    pub const PILOT: u64 = 256;
+
     /// Groups the jobs that have the same sampler. Saved state depends on this grouping.
     pub fn new(seed: u64, jobs: impl IntoIterator<Item = (Arc<Sampler>, Job)>) -> Self {
         let mut groups: Vec<Group> = Vec::new();
@@ -144,6 +138,26 @@ impl Plan {
             }
         }
         Self { seed, groups }
+    }
+
+    /// Runs the pilots of the jobs that go on past their simulation. If one of those cannot, gives its
+    /// case and the reason.
+    pub fn prepare(&mut self) -> Result<(), (usize, String)> {
+        let seed = self.seed;
+        let goes_on = |job: &Job| job.procedure.simulates_to().is_some();
+        let groups = self.groups.par_iter_mut().filter(|group| group.jobs.iter().any(goes_on));
+        let outcomes = groups.flat_map(|group| {
+            let mut pilot = Population::new(group, seed, 0..Self::PILOT);
+            let no_scores = |_: &Job, _, _: &Snapshot, _: &mut [Wide], _: &mut Vec<Wide>| ();
+            pilot.advance(group, &group.step_tables(), group.last(), &no_scores);
+            group.jobs.par_iter_mut().enumerate().map(move |(j, job)| {
+                let outcome =
+                    job.procedure.prepare(&pilot, j, &job.learner.stepping, &job.horizons);
+                outcome.map_err(|why| (job.case, why))
+            })
+        });
+        // In order, so that the same fault is named on any number of threads.
+        outcomes.collect::<Vec<_>>().into_iter().collect()
     }
 
     /// The updates along one trajectory, over all jobs.

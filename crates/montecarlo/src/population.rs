@@ -71,16 +71,6 @@ impl Population {
         let batches = self.batches.par_iter_mut().with_max_len(1);
         batches.map(|batch| batch.advance(group, steps, from..to, scorer)).collect()
     }
-
-    /// Gives member i the past of member `parents[i]`. Each keeps its own random bits.
-    pub fn resample(&mut self, parents: &[usize]) {
-        let old: Vec<Batch> = self.batches.par_iter().cloned().collect();
-        self.batches.par_iter_mut().zip(parents.par_chunks(LANES)).for_each(|(batch, parents)| {
-            for (lane, parent) in parents.iter().enumerate() {
-                batch.copy(lane, &old[parent / LANES], parent % LANES);
-            }
-        });
-    }
 }
 
 /// A span of steps, cut at each multiple of `length`.
@@ -89,33 +79,56 @@ fn pieces(span: Range<u64>, length: u64) -> impl Iterator<Item = Range<u64>> {
     whole.map(move |k| span.start.max(k * length)..span.end.min((k + 1) * length))
 }
 
-impl Batch {
-    fn copy(&mut self, lane: usize, source: &Self, from: usize) {
-        self.walk.last[lane] = source.walk.last[from];
-        self.walk
-            .memory
-            .iter_mut()
-            .zip(&source.walk.memory)
-            .for_each(|(own, theirs)| own[lane] = theirs[from]);
-        for (Carried { iterates: Iterates { z, sum }, notes }, job) in
-            self.jobs.iter_mut().zip(&source.jobs)
-        {
-            for (own, theirs) in
-                [(z, &job.iterates.z), (sum, &job.iterates.sum), (notes, &job.notes)]
-            {
-                own.iter_mut().zip(theirs).for_each(|(own, theirs)| own.0[lane] = theirs.0[from]);
+/// Gives member i the numbers of member `parents[i]`, in one `part` of the batches. Each entry of that
+/// part has a number for each of its `lanes`.
+fn inherit<Entry: Copy, Number: Copy>(
+    batches: &mut [Batch],
+    parents: &[usize],
+    part: impl Fn(&mut Batch) -> &mut [Entry],
+    lanes: impl Fn(&mut Entry) -> &mut [Number; LANES],
+) {
+    let length = part(&mut batches[0]).len();
+    let mut old = Vec::with_capacity(length * batches.len());
+    for batch in batches.iter_mut() {
+        old.extend(part(batch).iter_mut().map(|entry| *lanes(entry)));
+    }
+    for (batch, parents) in batches.iter_mut().zip(parents.chunks(LANES)) {
+        for (k, entry) in part(batch).iter_mut().enumerate() {
+            for (number, parent) in lanes(entry).iter_mut().zip(parents) {
+                *number = old[parent / LANES * length + k][parent % LANES];
             }
         }
     }
+}
 
-    fn advance(
+impl Batch {
+    /// Gives member i of some batches the past of member `parents[i]`. Each keeps its own random bits.
+    pub fn resample(batches: &mut [Self], parents: &[usize]) {
+        inherit(
+            batches,
+            parents,
+            |batch| std::slice::from_mut(&mut batch.walk.last),
+            |lanes| lanes,
+        );
+        inherit(batches, parents, |batch| &mut batch.walk.memory, |lanes| lanes);
+        for j in 0..batches[0].jobs.len() {
+            inherit(batches, parents, |batch| &mut batch.jobs[j].iterates.z, |wide| &mut wide.0);
+            inherit(batches, parents, |batch| &mut batch.jobs[j].iterates.sum, |wide| &mut wide.0);
+            inherit(batches, parents, |batch| &mut batch.jobs[j].notes, |wide| &mut wide.0);
+        }
+    }
+
+    /// Takes it through a span of steps. Gives what each job scored at the horizons on the way.
+    pub(crate) fn advance(
         &mut self,
         group: &Group,
         steps: &[StepTable],
         span: Range<u64>,
         scorer: &impl Scorer,
     ) -> Vec<Vec<Wide>> {
-        let (mut scored, mut samples) = (vec![Vec::new(); group.jobs.len()], [[0; LANES]; STRIDE]);
+        let mut scored = vec![Vec::new(); group.jobs.len()];
+        // Splitting may stop after every step, and clearing a whole stride would then cost the most.
+        let mut samples = vec![[0; LANES]; (span.end - span.start).min(STRIDE as u64) as usize];
         for block in pieces(span, BLOCK) {
             let jobs = group.jobs.iter().zip(steps).zip(&mut self.jobs).zip(&mut scored);
             let mut passes = Vec::new();

@@ -1,88 +1,151 @@
 //! Splitting: at each stop, an island's trajectories are resampled so that each decade of probability
-//! gets about as many. The forecasts decide only the variance: an island's mass above any value is
-//! an unbiased estimate of the probability.
+//! gets about as many. The ranking decides only the variance: an island's mass above any value is an
+//! unbiased estimate of the probability.
+
+use std::io;
 
 use lanes::{LANES, Wide};
 use rayon::prelude::*;
-use solver::{Snapshot, StepTable};
+use solver::Snapshot;
 
-use crate::forecast::Forecasts;
+use crate::forecast::{Forecasts, Stop};
 use crate::islands::Island;
-use crate::plan::{Group, Job};
+use crate::plan::{Job, Score};
 use crate::population::{Batch, Population};
-use crate::tally::Tally;
+use crate::procedure::{Procedure, Round};
+use crate::state::JobTallies;
 
-/// Takes whole islands on to step `to`, and tallies them if that is their horizon. A trajectory's one
-/// note is its mass.
-pub(crate) fn advance(
-    population: &mut Population,
-    (group, steps): (&Group, &[StepTable]),
-    (forecasts, to): (&Forecasts, u64),
-    tally: &mut Tally,
-) {
-    let (score, n, from) = (&group.jobs[0].series[0].score, forecasts.island, population.t);
-    let scorer =
-        |_: &Job, _, z: &Snapshot, _: &mut [Wide], scored: &mut Vec<Wide>| scored.push(score(z));
-    let masses =
-        |island: &[Batch]| Vec::from_iter(island.iter().flat_map(|batch| batch.jobs[0].notes[0].0));
-    if from == 0 {
-        population
-            .batches
-            .iter_mut()
-            .for_each(|batch| batch.jobs[0].notes[0] = Wide::splat(1.0 / n as f64));
+/// The fewest batches that are worth a task of their own.
+const TASK: usize = 32;
+
+/// Splitting of one series at one horizon. A trajectory's one note is its mass.
+pub struct Splitting {
+    /// Where it stops, and what it expects of each trajectory from there.
+    pub forecasts: Forecasts,
+    /// The trajectories in an island.
+    pub island: usize,
+    /// The probability under which no more trajectories are spent.
+    pub floor: f64,
+}
+
+impl Procedure for Splitting {
+    fn batches_together(&self) -> usize {
+        self.island / LANES
     }
-    for stop in forecasts.stops.iter().filter(|stop| from < stop.t && stop.t <= to) {
-        population.advance(group, steps, stop.t, &scorer);
-        let islands = population.batches.par_chunks_mut(n / LANES).enumerate();
-        let parents = islands.flat_map_iter(|(i, island)| {
-            let forecast = |batch: &Batch| score(&forecasts.of(stop, &batch.jobs[0].iterates)).0;
-            let expected: Vec<f64> = island.par_iter().flat_map_iter(forecast).collect();
-            let masses = masses(island);
-            let shares = shares(&expected, &masses, forecasts.floor);
-            let offset = (island[0].walk.generators.draw()[0] >> 11) as f64 / (1u64 << 53) as f64;
-            for &(member, share) in &shares {
-                island[member / LANES].jobs[0].notes[0].0[member % LANES] = masses[member] / share;
+
+    fn advance(
+        &self,
+        wave: &mut Population,
+        round: &Round,
+        tallies: &mut [JobTallies],
+    ) -> io::Result<()> {
+        let from = std::mem::replace(&mut wave.t, round.to);
+        let islands = wave.batches.par_chunks_mut(self.batches_together()).with_max_len(1);
+        let finished: Vec<_> = islands.filter_map(|island| self.run(island, from, round)).collect();
+        let (_, tally) = &mut tallies[0].rows[0].0[0];
+        tally.islands.extend(finished);
+        Ok(())
+    }
+}
+
+impl Splitting {
+    /// Takes an island through a round, and gives its masses if that ends at its horizon.
+    fn run(&self, island: &mut [Batch], mut t: u64, round: &Round) -> Option<Island> {
+        let Round { group, steps, to, .. } = *round;
+        let score = &group.jobs[0].series[0].score;
+        let scorer = |_: &Job, _, z: &Snapshot, _: &mut [Wide], scored: &mut Vec<Wide>| {
+            scored.push(score(z))
+        };
+        if t == 0 {
+            for batch in island.iter_mut() {
+                batch.jobs[0].notes[0] = Wide::splat(1.0 / self.island as f64);
             }
-            draw(&shares, offset).into_iter().map(move |parent| i * n + parent)
-        });
-        let parents: Vec<usize> = parents.collect();
-        population.resample(&parents);
+        }
+        let stops = &self.forecasts.stops;
+        let ahead = &stops[stops.partition_point(|stop| stop.t <= t)..];
+        for stop in ahead.iter().take_while(|stop| stop.t <= to) {
+            island.par_iter_mut().with_min_len(TASK).for_each(|batch| {
+                batch.advance(group, steps, t..stop.t, &scorer);
+            });
+            self.resample(island, stop, score);
+            t = stop.t;
+        }
+        let scored = island.par_iter_mut().map(|batch| batch.advance(group, steps, t..to, &scorer));
+        let scored: Vec<_> = scored.collect();
+        let scores = scored.iter().flat_map(|batch| batch[0][0].0);
+        (to == group.last()).then(|| Island::new(scores.zip(masses(island))))
     }
-    let scored = population.advance(group, steps, to, &scorer);
-    if to == group.last() {
-        let islands = population.batches.par_chunks(n / LANES).zip(scored.par_chunks(n / LANES));
-        tally.islands.par_extend(islands.map(|(island, scored)| {
-            Island::new(scored.iter().flat_map(|batch| batch[0][0].0).zip(masses(island)))
-        }));
+
+    /// Copies the trajectories of an island that are heading for large scores over the others.
+    fn resample(&self, island: &mut [Batch], stop: &Stop, score: &Score) {
+        let masses = masses(island);
+        let forecasts =
+            island.par_iter().with_min_len(TASK).map_init(Snapshot::default, |heading, batch| {
+                self.forecasts.forecast(stop, &batch.jobs[0].iterates, heading);
+                score(heading).0
+            });
+        let order = worst_first(forecasts.collect::<Vec<_>>().as_flattened());
+        let mut shares = self.shares(&order, &masses);
+        // The forecast takes mean steps, so it hides an error that a run of bad samples is blowing up.
+        if self.forecasts.may_burst {
+            let error = |batch: &Batch| self.forecasts.squared_error(&batch.jobs[0].iterates).0;
+            let by_error = self.shares(
+                &worst_first(Vec::from_iter(island.iter().map(error)).as_flattened()),
+                &masses,
+            );
+            shares
+                .iter_mut()
+                .zip(by_error)
+                .for_each(|(share, other)| *share = share.midpoint(other));
+        }
+        for (member, (mass, share)) in masses.iter().zip(&shares).enumerate() {
+            island[member / LANES].jobs[0].notes[0].0[member % LANES] = mass / share;
+        }
+        let offset = (island[0].walk.generators.draw()[0] >> 11) as f64 / (1u64 << 53) as f64;
+        Batch::resample(island, &draw(&order, &shares, offset));
+    }
+
+    /// Each member's expected number of copies, given their order from the worst down.
+    fn shares(&self, order: &[usize], masses: &[f64]) -> Vec<f64> {
+        let mut shares = vec![0.0; masses.len()];
+        let mut mass_before = self.floor;
+        let mut total = 0.0;
+        for &member in order {
+            shares[member] = libm::log1p(masses[member] / mass_before);
+            mass_before += masses[member];
+            total += shares[member];
+        }
+        let scale = masses.len() as f64 / total;
+        shares.iter_mut().for_each(|share| *share *= scale);
+        shares
     }
 }
 
-/// Each member, the worst first, with its expected number of copies.
-fn shares(expected: &[f64], masses: &[f64], floor: f64) -> Vec<(usize, f64)> {
-    // With no sign, a NaN sorts as the worst.
-    let mut order =
-        Vec::from_iter(expected.iter().enumerate().map(|(i, value)| (!value.abs().to_bits(), i)));
-    order.sort_unstable();
-    let mut before = floor;
-    let share = |&(_, member): &(u64, usize)| {
-        let share = libm::log1p(masses[member] / before);
-        before += masses[member];
-        (member, share)
-    };
-    let mut shares = Vec::from_iter(order.iter().map(share));
-    let scale = masses.len() as f64 / shares.iter().map(|share| share.1).sum::<f64>();
-    shares.iter_mut().for_each(|share| share.1 *= scale);
-    shares
+fn masses(island: &[Batch]) -> Vec<f64> {
+    island.iter().flat_map(|batch| batch.jobs[0].notes[0].0).collect()
 }
 
-/// Systematic resampling: the members under the points `offset`, `offset` + 1, and so on.
-fn draw(shares: &[(usize, f64)], offset: f64) -> Vec<usize> {
-    let (mut parents, mut reach) = (Vec::with_capacity(shares.len()), -offset);
-    for &(member, share) in shares {
-        reach += share;
+/// The positions of some values, from the largest down. With no sign, a NaN sorts as the largest.
+fn worst_first(values: &[f64]) -> Vec<usize> {
+    // A position takes the place of a value's last bits, since single words sort much faster than pairs.
+    let mask = values.len().next_power_of_two() as u64 - 1;
+    let keys =
+        values.iter().zip(0..).map(|(value, position)| !value.abs().to_bits() & !mask | position);
+    let mut keys = Vec::from_iter(keys);
+    keys.sort_unstable();
+    keys.into_iter().map(|key| (key & mask) as usize).collect()
+}
+
+/// Systematic resampling: with the shares laid end to end in `order`, the members under the points
+/// `offset`, `offset` + 1, and so on.
+fn draw(order: &[usize], shares: &[f64], offset: f64) -> Vec<usize> {
+    let mut parents = Vec::with_capacity(order.len());
+    let mut reach = -offset;
+    for &member in order {
+        reach += shares[member];
         parents.resize(parents.len().max(reach.ceil() as usize), member);
     }
     // Rounding may leave the last point just outside.
-    parents.resize(shares.len(), shares[shares.len() - 1].0);
+    parents.resize(order.len(), order[order.len() - 1]);
     parents
 }

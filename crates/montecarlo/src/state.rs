@@ -1,5 +1,7 @@
 //! All that a run has done, as plain data.
 
+use report::Series;
+
 use crate::plan::{Job, Plan};
 use crate::population::Population;
 use crate::tally::Tally;
@@ -30,32 +32,39 @@ pub struct JobTallies {
     /// The job's case.
     pub case: usize,
     /// One for each horizon, and then perhaps an extra one.
-    pub rows: Vec<Row>,
+    pub rows: Vec<Tallies>,
 }
 
-/// A tally for each series, by its name.
+/// A tally for each series, all of the same trajectories.
 #[derive(Clone, Debug)]
-pub struct Row(pub Vec<(String, Tally)>);
+pub struct Tallies(pub Vec<(Series, Tally)>);
 
 /// The tallies of one case.
 #[derive(Default)]
 pub struct CaseTallies<'a> {
     /// At each horizon.
-    pub horizons: Vec<&'a Row>,
-    /// The row after the horizons', of each job that has one: of the areas under its curves or, if it
+    pub horizons: Vec<&'a Tallies>,
+    /// Those after the horizons', of each job that has any: of the areas under its curves or, if it
     /// leaps, of the end of its simulation.
-    pub extras: Vec<&'a Row>,
+    pub extras: Vec<&'a Tallies>,
 }
 
-impl Row {
-    /// The tally of a series, if it was taken.
-    pub fn get(&self, series: &str) -> Option<&Tally> {
-        self.0.iter().find(|entry| entry.0 == series).map(|entry| &entry.1)
+impl Tallies {
+    /// The tally of a series' measure and iterate, if it was taken. It serves every power.
+    pub fn get(&self, wanted: &Series) -> Option<&Tally> {
+        let is_wanted =
+            |series: &Series| series.measure == wanted.measure && series.iterate == wanted.iterate;
+        self.0.iter().find(|(series, _)| is_wanted(series)).map(|(_, tally)| tally)
+    }
+
+    /// The series that were taken.
+    pub fn series(&self) -> impl Iterator<Item = &Series> {
+        self.0.iter().map(|(series, _)| series)
     }
 
     /// The number of trajectories.
     pub fn count(&self) -> u64 {
-        self.0[0].1.count()
+        self.0.first().map_or(0, |(_, tally)| tally.count())
     }
 }
 
@@ -63,11 +72,8 @@ impl State {
     /// Nothing done yet, of the trajectories from `first` on.
     pub fn new(plan: &Plan, first: u64) -> Self {
         let tallies = |job: &Job| {
-            let row = Row(job
-                .series
-                .iter()
-                .map(|series| (series.name.clone(), Tally::default()))
-                .collect());
+            let empty = job.series.iter().map(|tallied| (tallied.series.clone(), Tally::default()));
+            let row = Tallies(empty.collect());
             JobTallies {
                 case: job.case,
                 rows: vec![row; job.horizons.len() + usize::from(job.has_area())],
@@ -117,7 +123,9 @@ impl State {
             group.done = next.done;
             let rows = group.jobs.iter_mut().flat_map(|job| &mut job.rows);
             for (row, next) in rows.zip(next.jobs.iter().flat_map(|job| &job.rows)) {
-                row.0.retain_mut(|(name, tally)| next.get(name).map(|n| tally.merge(n)).is_some());
+                row.0.retain_mut(|(series, tally)| {
+                    next.get(series).map(|n| tally.merge(n)).is_some()
+                });
             }
         }
     }

@@ -4,7 +4,6 @@ use report::Estimate;
 
 use crate::histogram::{Histogram, OVERFLOW};
 use crate::islands::{Island, Pooled};
-use crate::quantile::chance_of_exceedances;
 
 /// A distribution, exact counts above some limits, and its first few values.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +17,8 @@ pub struct Tally {
     pub first: Vec<u32>,
     /// Under splitting, these stand in the place of all the above.
     pub islands: Vec<Island>,
+    /// How many of those islands were run by a version that made no stops for bursts.
+    pub early_islands: usize,
 }
 
 /// Whether two limits differ only as they would on two CPUs.
@@ -27,7 +28,7 @@ fn is_same(limit: f64, other: f64) -> bool {
 
 impl Tally {
     /// Adds the values of the next trajectories, and keeps the first `keep` of them.
-    pub(crate) fn record(&mut self, values: &[f64], limits: &[f64], keep: usize) {
+    pub fn record(&mut self, values: &[f64], limits: &[f64], keep: usize) {
         if self.histogram.count == 0 {
             self.above = limits.iter().map(|&limit| (limit, 0)).collect();
         }
@@ -49,6 +50,7 @@ impl Tally {
         self.keep(next.first.iter().copied());
         self.histogram.merge(&next.histogram);
         self.islands.extend_from_slice(&next.islands);
+        self.early_islands += next.early_islands;
     }
 
     /// The number of trajectories.
@@ -65,13 +67,6 @@ impl Tally {
     pub fn quantile(&self, delta: f64) -> Estimate {
         self.pooled()
             .map_or_else(|| self.histogram.quantile(delta), |pooled| pooled.quantile(delta))
-    }
-
-    /// Whether a limit is exceeded with a probability over δ, by a test at a level.
-    pub fn is_above(&self, limit: f64, delta: f64, level: f64) -> bool {
-        let [sure, _] = self.exceedances(limit);
-        sure > 0 && chance_of_exceedances(self.histogram.count, delta, sure) < level
-            || self.pooled().is_some_and(|pooled| pooled.is_above(limit, delta, level))
     }
 
     /// The least and the most values that can be above a limit. They are equal if it was counted,

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::{Real, json_types};
 
 json_types! {
-    /// An estimate with its 95% interval. An end is null if the run is too small to give it.
+    /// An estimate with its 95% interval. A number is null if the run cannot give it.
     #[derive(Copy)]
     pub struct Estimate {
         /// The estimate.
@@ -24,6 +24,12 @@ json_types! {
         /// What the run shows of it. A shard has none, and `inspect` can tell only `vacuous`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub verdict: Option<Verdict>,
+        /// Why a verdict or a number is withheld here, and what would settle it.
+        #[serde(default)]
+        pub doubt: Option<String>,
+        /// How far the formula's own value may be off, where that is over 1e-9 of it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub uncertainty: Option<f64>,
         /// The bound over the measured quantile or mean.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub ratio: Option<Real>,
@@ -62,7 +68,7 @@ json_types! {
         Holds,
         /// It would hold, if the leap to this horizon were a simulation.
         PredictedToHold,
-        /// It takes more trajectories to tell.
+        /// The run cannot tell. It takes more trajectories, or what its `doubt` says.
         Undecided,
         /// A claim's condition is false here.
         NotApplicable,
@@ -77,6 +83,16 @@ impl Estimate {
     /// Nothing measured.
     pub const NULL: Self = Self { value: Real::NULL, lower: Real::NULL, upper: Real::NULL };
 
+    /// A value with the normal interval of its standard error.
+    pub fn normal(value: f64, std_error: f64) -> Self {
+        let half_width = Self::Z * std_error;
+        Self {
+            value: Real(value),
+            lower: Real(value - half_width),
+            upper: Real(value + half_width),
+        }
+    }
+
     /// The estimate of an increasing function of the same.
     pub fn map(self, function: impl Fn(f64) -> f64) -> Self {
         let [value, lower, upper] =
@@ -90,6 +106,13 @@ impl Bound {
     pub fn of_terms<'a>(terms: impl IntoIterator<Item = (&'a str, f64)>) -> Self {
         let terms = IndexMap::from_iter(terms.into_iter().map(|(name, x)| (name.into(), Real(x))));
         Self { value: Real(terms.values().map(|term| term.0).sum()), terms, ..Self::default() }
+    }
+
+    /// Its value. The JSON has null for an infinite one, and for one that is withheld or not claimed,
+    /// which is NaN here.
+    pub fn number(&self) -> f64 {
+        let is_unknown = self.verdict == Some(Verdict::NotApplicable) || self.uncertainty.is_some();
+        self.value.get().unwrap_or(if is_unknown { f64::NAN } else { f64::INFINITY })
     }
 
     /// The largest term, and its share of the bound.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::problem::Curves;
-use crate::{Bound, Estimate, Iterate, Real, json_types};
+use crate::{Estimate, Iterate, Real, Series, json_types};
 
 json_types! {
     /// A user's own bound, on one case.
@@ -59,22 +59,15 @@ json_types! {
         pub claimed_slope: Real,
         /// That of their quotient. One that still grows may yet rise to a limit.
         pub quotient_slope: Estimate,
+        /// Why the constant or the slopes are withheld, if they are: an estimate is in doubt.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub doubt: Option<String>,
     }
+}
 
-    /// A claim at one T and delta.
-    pub struct ClaimResult {
-        /// The claim.
-        pub name: String,
-        /// The quantile's delta, or null for the mean.
-        pub delta: Option<f64>,
-        /// The mean or the quantile of the measure to the claim's power.
-        pub measured: Real,
-        /// The lower end of its 95% interval.
-        pub lower: Real,
-        /// The upper end.
-        pub upper: Real,
-        /// The formula's value, its outermost summands, and what became of it.
-        #[serde(flatten)]
-        pub bound: Bound,
+impl Claim {
+    /// The series that it is about.
+    pub fn series(&self) -> Series {
+        Series::new(&self.measure, self.iterate).to_power(self.power)
     }
 }

@@ -1,6 +1,6 @@
 //! What a search for a counterexample found.
 
-use crate::{Case, Reading, Report, Verdict};
+use crate::{Comparison, Report, Verdict};
 
 /// The worst problem that a search found for a claim or a built-in bound, and its last run.
 #[derive(Clone, Debug)]
@@ -51,56 +51,20 @@ pub struct Space {
     pub rewards: [f64; 2],
 }
 
-/// A claim or a bound beside what it is about, at one T and δ of one case.
-pub struct Comparison<'a> {
-    /// The case.
-    pub case: &'a Case,
-    /// The horizon.
-    pub t: u64,
-    /// What was measured.
-    pub reading: Reading<'a>,
-    /// What was claimed, and the verdict.
-    pub bound: &'a crate::Bound,
-    /// Measured over claimed. What is only rounding counts as 0.
-    pub quotient: f64,
-}
-
-impl Comparison<'_> {
-    /// Whether it breaks the claim.
-    pub fn is_violated(&self) -> bool {
-        self.bound.verdict == Some(Verdict::Violated)
-    }
-}
-
 impl Report {
-    /// Wherever the claim or the bound of this name applies.
-    pub fn comparisons(&self, name: &str) -> Vec<Comparison<'_>> {
-        let mut all = Vec::new();
-        for case in &self.cases {
-            let rounding = case.claims.get(name).map_or(0.0, |claim| claim.floor.powf(claim.power));
-            for horizon in &case.horizons {
-                let found = case.distribution(horizon, &case.series_of(name));
-                all.extend(found.into_iter().flat_map(|found| found.readings).filter_map(
-                    |reading| {
-                        let bound = reading.bound(name).filter(|bound| !bound.number().is_nan())?;
-                        let quotient = quotient(reading.value, bound.number(), rounding);
-                        Some(Comparison { case, t: horizon.t, reading, bound, quotient })
-                    },
-                ));
-            }
-        }
-        all
+    /// The comparisons in which the claim or the bound of this name has a value.
+    pub fn comparisons_of(&self, name: &str) -> Vec<Comparison<'_>> {
+        let own = self
+            .comparisons()
+            .filter(|at| at.name == name && *at.series == at.case.series_of(name));
+        own.filter(|at| !at.bound.number().is_nan()).collect()
     }
 
-    /// The comparison with the largest quotient, among the violated ones if there are any.
+    /// The one of those with the largest quotient, among the violated ones if there are any.
     pub fn worst(&self, name: &str) -> Option<Comparison<'_>> {
-        self.comparisons(name).into_iter().max_by(|a, b| {
-            a.is_violated().cmp(&b.is_violated()).then(a.quotient.total_cmp(&b.quotient))
+        self.comparisons_of(name).into_iter().max_by(|a, b| {
+            let by_verdict = a.is(Verdict::Violated).cmp(&b.is(Verdict::Violated));
+            by_verdict.then(a.quotient().total_cmp(&b.quotient()))
         })
     }
-}
-
-/// Measured over claimed. It is 0 where what was measured is only `rounding`, or nothing is claimed.
-pub fn quotient(measured: f64, claimed: f64, rounding: f64) -> f64 {
-    if measured <= rounding || claimed.is_infinite() { 0.0 } else { measured / claimed.abs() }
 }

@@ -1,63 +1,72 @@
-//! What a report holds for one T.
+//! What a report holds for one T: a distribution for each series, all of one shape.
 
 use indexmap::IndexMap;
 
-use crate::{Bound, ClaimResult, Estimate, Method, Real, Split, json_types};
+use crate::{Bound, Estimate, Hazard, Method, Real, Series, Split, json_types};
 
-/// Bounds by name.
+/// Bounds and claims, by name.
 pub type Bounds = IndexMap<String, Bound>;
-/// Each measure but the gap, by name. `rmspbe` and `rmsve` are null where a case lacks them.
-pub type ByMeasure = IndexMap<String, Option<Errors>>;
+/// Points of a tail, ascending: a value, and exactly how many trajectories are above it.
+pub type Tail = Vec<(f64, u64)>;
+
+/// The results at one T.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Horizon {
+    /// The number of steps.
+    pub t: u64,
+    /// How its estimates were made.
+    pub method: Method,
+    /// How many trajectories reached T. `inspect` runs none, and has no count.
+    pub reached: Option<u64>,
+    /// One for each series that was measured, or that a bound is about.
+    pub distributions: Vec<Distribution>,
+    /// What splitting found, besides the quantiles.
+    pub split: Option<Split>,
+    /// What was known before the run that could make an estimate mislead.
+    pub hazards: Vec<Hazard>,
+}
+
+/// One series, over the trajectories that reached a horizon.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Distribution {
+    /// What was measured.
+    pub series: Series,
+    /// How many trajectories it is of.
+    pub trajectories: u64,
+    /// How it was estimated.
+    pub method: Method,
+    /// The exact summaries of the measure itself, to no power, if it was run.
+    pub moments: Option<Moments>,
+    /// Each quantile, and then the mean if there is one.
+    pub readings: Vec<Reading>,
+    /// The tail of the measure itself, if the report keeps it.
+    pub tail: Option<Tail>,
+}
+
+/// A quantile or a mean, with the bounds on it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    /// The quantile's δ. The mean has none.
+    pub delta: Option<f64>,
+    /// Infinite if diverged trajectories decide it, and NaN if it is withheld or was not measured.
+    pub value: f64,
+    /// The 95% interval. An end that is withheld or does not exist is NaN.
+    pub interval: [f64; 2],
+    /// Why the value or an end is withheld, and what would settle it.
+    pub doubt: Option<String>,
+    /// The built-in bounds and the claims that are about it.
+    pub bounds: Bounds,
+    /// Theorem 2's rates for it, as printed and with constant 1.
+    pub rates: IndexMap<String, Real>,
+}
 
 json_types! {
-    /// The results at one T.
-    pub struct Horizon {
-        /// The number of steps.
-        #[serde(rename = "T")]
-        pub t: u64,
-        /// How its estimates were made.
-        #[serde(default)]
-        pub method: Method,
-        /// What splitting found, besides the quantiles.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub split: Option<Split>,
-        /// What was simulated. `inspect` leaves it out.
-        #[serde(flatten)]
-        pub measured: Option<Measured>,
-        /// The gap's quantiles and bounds.
-        #[serde(flatten)]
-        pub gap: Judged,
-        /// The quantiles of the averaged iterate's RMSVE, with their bounds and printed rates.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub theorem2: Option<Judged>,
-        /// Each of the user's own bounds, for the mean or for each delta.
-        #[serde(default)]
-        pub claims: Vec<ClaimResult>,
-        /// Each other measure, such as `rmspbe` and `rmsve`, under its name.
-        #[serde(flatten)]
-        pub errors: ByMeasure,
-    }
-
-    /// The distributions at one T.
-    pub struct Measured {
-        /// How many trajectories reached T. They are the first, by index.
-        pub trajectories: u64,
-        /// The duality gap of the averaged iterate.
-        pub gap: Option<Moments>,
-        /// Points of the gap's tail, ascending: a value, and exactly how many gaps are above it.
-        pub tail: Vec<(f64, u64)>,
-        /// The same of each other series that a claim is about, and with no gap of the first error,
-        /// under a name such as `distance.last`.
-        #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-        pub tails: IndexMap<String, Vec<(f64, u64)>>,
-    }
-
     /// Exact summaries of a distribution. One value that is not finite makes the mean null.
     #[derive(Copy)]
     pub struct Moments {
-        /// The mean.
+        /// The mean of the values.
         pub mean: Real,
-        /// The standard error of the mean.
+        /// Its standard error, as the values themselves give it. Under a `doubt` it is too small.
         pub std_error: Real,
         /// The least value.
         pub min: Real,
@@ -66,66 +75,76 @@ json_types! {
         /// How many values are not finite.
         pub diverged: u64,
     }
+}
 
-    /// An error, at both iterates. Splitting has only one of them.
-    pub struct Errors {
-        /// At the averaged iterate.
-        pub average: Option<Spread>,
-        /// At the last iterate.
-        pub last: Option<Spread>,
+impl Horizon {
+    /// How many trajectories reached it.
+    pub fn trajectories(&self) -> u64 {
+        self.reached.unwrap_or(0)
     }
 
-    /// A distribution that no bound is set beside.
-    pub struct Spread {
-        /// Its moments.
-        #[serde(flatten)]
-        pub moments: Moments,
-        /// One for each delta.
-        pub quantiles: Vec<Quantile>,
+    /// Whether it belongs to a run, none of whose trajectories have come this far.
+    pub fn is_unreached(&self) -> bool {
+        self.reached == Some(0)
     }
 
-    /// Quantiles with their bounds, and the bounds on the mean.
-    #[derive(Default)]
-    pub struct Judged {
-        /// The bounds on the mean.
-        pub mean_bounds: Bounds,
-        /// Theorem 2's rates in expectation, as printed and with constant 1.
-        #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-        pub mean_rates: IndexMap<String, Real>,
-        /// One for each delta.
-        pub quantiles: Vec<Quantile>,
+    /// The distribution of a series, if there is one.
+    pub fn distribution(&self, series: &Series) -> Option<&Distribution> {
+        self.distributions.iter().find(|distribution| distribution.series == *series)
     }
 
-    /// The value that a share delta of the trajectories exceeds.
-    #[derive(Default)]
-    pub struct Quantile {
-        /// The share.
-        pub delta: f64,
-        /// The order statistic, with its distribution-free interval. `inspect` leaves it out.
-        #[serde(flatten)]
-        pub estimate: Option<Estimate>,
-        /// The bounds on it.
-        pub bounds: Bounds,
-        /// Theorem 2's rates with high probability, as printed and with constant 1.
-        #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-        pub rates: IndexMap<String, Real>,
+    /// A series' quantile for a δ, or with none its mean.
+    pub fn reading(&self, series: &Series, delta: Option<f64>) -> Option<&Reading> {
+        self.distribution(series)?.reading(delta)
+    }
+
+    /// Points of a series' tail, to the series' power, if the report keeps it.
+    pub fn tail(&self, series: &Series) -> Option<Tail> {
+        let points = self.distribution(&series.to_power(1.0))?.tail.as_ref()?;
+        Some(points.iter().map(|&(value, above)| (value.powf(series.power), above)).collect())
     }
 }
 
-impl Moments {
-    /// The mean, with its normal 95% interval.
-    pub fn estimate(self) -> Estimate {
-        let [lower, upper] =
-            [-Estimate::Z, Estimate::Z].map(|z| Real(self.mean.0 + z * self.std_error.0));
-        Estimate { value: self.mean, lower, upper }
+impl Distribution {
+    /// Its quantile for a δ, or with none its mean.
+    pub fn reading(&self, delta: Option<f64>) -> Option<&Reading> {
+        self.readings.iter().find(|reading| reading.delta == delta)
+    }
+
+    /// How many values are not finite.
+    pub fn diverged(&self) -> u64 {
+        self.moments.map_or(0, |moments| moments.diverged)
+    }
+
+    /// The standard error of its mean, unless that mean is in doubt.
+    pub fn std_error(&self) -> Option<f64> {
+        let is_sound = self.series.power == 1.0 && self.reading(None)?.doubt.is_none();
+        self.moments.filter(|_| is_sound)?.std_error.get()
     }
 }
 
-impl Judged {
-    /// Each δ with its bounds, and then the bounds on the mean.
-    pub fn levels(&self) -> impl Iterator<Item = (Option<f64>, &Bounds)> {
-        let quantiles =
-            self.quantiles.iter().map(|quantile| (Some(quantile.delta), &quantile.bounds));
-        quantiles.chain([(None, &self.mean_bounds)])
+impl Reading {
+    /// An estimate with no bound beside it. No measure is negative, so no end of its interval is.
+    pub fn new(delta: Option<f64>, estimate: Estimate, doubt: Option<String>) -> Self {
+        let end = |end: Real| end.get().map_or(f64::NAN, |end| end.max(0.0));
+        Self {
+            delta,
+            value: estimate.value.0,
+            interval: [end(estimate.lower), end(estimate.upper)],
+            doubt,
+            bounds: Bounds::new(),
+            rates: IndexMap::new(),
+        }
+    }
+
+    /// Its value and its interval.
+    pub fn estimate(&self) -> Estimate {
+        let [lower, upper] = self.interval.map(Real);
+        Estimate { value: Real(self.value), lower, upper }
+    }
+
+    /// The bound or the claim of this name.
+    pub fn bound(&self, name: &str) -> Option<&Bound> {
+        self.bounds.get(name)
     }
 }

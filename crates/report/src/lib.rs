@@ -3,33 +3,35 @@
 
 mod audit;
 mod bound;
+mod case;
 mod claim;
 mod finding;
+mod hazard;
 mod horizon;
+mod json;
 mod method;
 mod problem;
-mod reading;
 mod real;
 mod series;
+mod slope;
 
-use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 pub use self::audit::{Audit, AuditCase, Check, Form};
 pub use self::bound::{Bound, Estimate, Verdict};
-pub use self::claim::{Claim, ClaimResult, Fit, Statistic};
-pub use self::finding::{Comparison, Finding, Search, Space, quotient};
-pub use self::horizon::{
-    Bounds, ByMeasure, Errors, Horizon, Judged, Measured, Moments, Quantile, Spread,
-};
-pub use self::method::{Agreement, LeapCheck, LeapComparison, Method, RareSample, Split};
+pub use self::case::{Average, Case, Comparison, StepSize, quotient};
+pub use self::claim::{Claim, Fit, Statistic};
+pub use self::finding::{Finding, Search, Space};
+pub use self::hazard::Hazard;
+pub use self::horizon::{Bounds, Distribution, Horizon, Moments, Reading, Tail};
+pub use self::method::{Agreement, LeapCheck, LeapComparison, Method, Split};
 pub use self::problem::{
     Assumption, Constants, Curves, Decay, FirstInformative, Mixing, PoissonConstants, Problem,
     Reach, ValueConstants,
 };
-pub use self::reading::{Distribution, Reading};
 pub use self::real::Real;
 pub use self::series::{Iterate, Series};
+pub use self::slope::{Axis, Slope, SweepSlope};
 
 /// The format of the reports that this version writes.
 pub const FORMAT: u32 = 1;
@@ -63,6 +65,8 @@ json_types! {
         /// What is odd about the experiment, though it runs.
         pub warnings: Vec<String>,
         /// One for each combination of the swept keys.
+        #[serde(with = "json")]
+        #[schemars(with = "Vec<json::Case>")]
         pub cases: Vec<Case>,
         /// Slopes against the mixing time, across the cases of a sweep.
         pub sweep_slopes: Vec<SweepSlope>,
@@ -98,117 +102,6 @@ json_types! {
         pub count: u64,
         /// Its tallies, in the format of saved state, as base64. Empty until it is complete.
         pub state: String,
-    }
-
-    /// One model, algorithm and sampling.
-    #[derive(Default)]
-    pub struct Case {
-        /// The swept keys and their values here.
-        pub settings: Map<String, Value>,
-        /// The algorithm's name.
-        pub algorithm: String,
-        /// Its step sizes.
-        pub step: StepSize,
-        /// Where a formula names T, the steps of each horizon's own run. `step` and `problem` are then
-        /// those of the last.
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        pub steps: Vec<StepSize>,
-        /// y's step sizes, if it has its own.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub dual_step: Option<StepSize>,
-        /// How the iterates are averaged, unless it is with the steps as weights.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub average: Option<Average>,
-        /// A hash of the model's contents.
-        pub model_sha256: String,
-        /// The exact quantities.
-        pub problem: Problem,
-        /// The paper's seven assumptions, on this problem.
-        pub assumptions: Vec<Assumption>,
-        /// Each bound that applies, and where it begins to say something.
-        pub bounds: IndexMap<String, Reach>,
-        /// The user's own bounds.
-        #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-        pub claims: IndexMap<String, Claim>,
-        /// Each bound or measure that is missing or null, and why.
-        pub left_out: IndexMap<String, String>,
-        /// Under splitting, the rarest sample that could decide each quantile, if one island may miss it.
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        pub rare_samples: Vec<RareSample>,
-        /// The leaps' check of themselves, or one for each leapt horizon that has a run of its own.
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        pub leap_checks: Vec<LeapCheck>,
-        /// The results at each T.
-        pub horizons: Vec<Horizon>,
-        /// The mean height of each trajectory's learning curves, by trapezoids between horizons.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub area_under_curve: Option<ByMeasure>,
-        /// Measured slopes, beside the bounds' own.
-        pub slopes: Vec<Slope>,
-    }
-
-    /// The step at t is scale / (t + offset)^power, or if tuned the constant scale / sqrt(T).
-    #[derive(Copy, Default)]
-    #[expect(missing_docs, reason = "the formula above names them")]
-    pub struct StepSize {
-        pub scale: f64,
-        pub power: f64,
-        pub offset: f64,
-        pub tuned: bool,
-    }
-
-    /// An average whose weights are equal.
-    #[derive(Copy)]
-    #[serde(rename_all = "snake_case")]
-    pub enum Average {
-        /// Of every iterate.
-        Uniform,
-        /// Of this share of the iterates, the last ones.
-        Tail(f64),
-    }
-
-    /// A least-squares slope through several estimates.
-    pub struct Slope {
-        /// The measure.
-        pub of: String,
-        /// Its iterate, unless that is the average.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub iterate: Option<Iterate>,
-        /// What it is set against.
-        pub against: Axis,
-        /// The quantile's delta. It is null for the mean, and against delta.
-        pub delta: Option<f64>,
-        /// The first and the last horizon that it takes in.
-        pub horizons: [u64; 2],
-        /// The slope, with a 95% interval that allows for shared trajectories.
-        #[serde(flatten)]
-        pub estimate: Estimate,
-        /// The slope through the same points of each bound, or each printed rate.
-        pub bounds: IndexMap<String, Real>,
-    }
-
-    /// A slope across cases that differ in one swept key.
-    pub struct SweepSlope {
-        /// The key.
-        pub key: String,
-        /// The positions of the cases.
-        pub cases: Vec<usize>,
-        /// The slope.
-        #[serde(flatten)]
-        pub slope: Slope,
-    }
-
-    /// What a slope is against.
-    #[derive(Copy)]
-    #[serde(rename_all = "snake_case")]
-    pub enum Axis {
-        /// The logarithm against log T.
-        #[serde(rename = "T")]
-        Horizon,
-        /// The logarithm against the log of the mixing time.
-        Tau,
-        /// The quantile against sqrt(ln(1/delta)).
-        Delta,
     }
 }
 
@@ -258,18 +151,17 @@ impl Report {
 
     /// Whether it is of a run, however short, and not of `inspect`.
     pub fn was_run(&self) -> bool {
-        self.cases.iter().flat_map(|case| &case.horizons).any(|horizon| horizon.measured.is_some())
+        self.cases.iter().flat_map(|case| &case.horizons).any(|horizon| horizon.reached.is_some())
+    }
+
+    /// Every bound and claim in every case, at every horizon and δ.
+    pub fn comparisons(&self) -> impl Iterator<Item = Comparison<'_>> {
+        self.cases.iter().flat_map(Case::comparisons)
     }
 
     /// Whether any bound or claim was violated.
     pub fn is_violated(&self) -> bool {
-        let mut all = self.cases.iter().flat_map(|case| &case.horizons).flat_map(|horizon| {
-            let levels = horizon.judged().flat_map(|judged| judged.1.levels());
-            levels
-                .flat_map(|level| level.1.values())
-                .chain(horizon.claims.iter().map(|at| &at.bound))
-        });
-        all.any(|bound| bound.verdict == Some(Verdict::Violated))
+        self.comparisons().any(|comparison| comparison.is(Verdict::Violated))
     }
 }
 

@@ -62,19 +62,6 @@ json_types! {
         /// The largest share of it that one island supplies.
         pub largest_share: Real,
     }
-
-    /// A sample that with any rarer ones is likely enough to decide a quantile, but may be too rare for splitting to meet.
-    pub struct RareSample {
-        /// Which it is.
-        pub sample: String,
-        /// The horizon.
-        #[serde(rename = "T")]
-        pub t: u64,
-        /// The quantile's delta.
-        pub delta: f64,
-        /// How often one trajectory is expected to meet it afresh: once in a mixing time at most.
-        pub chance: f64,
-    }
 }
 
 impl Method {

@@ -1,6 +1,7 @@
 //! What is measured, and of which iterate.
 
 use std::fmt::{self, Display};
+use std::str::FromStr;
 
 use crate::json_types;
 
@@ -54,6 +55,11 @@ impl Series {
         Self::new("rmsve", Iterate::Average)
     }
 
+    /// The same measure of the same iterate, to another power.
+    pub fn to_power(&self, power: f64) -> Self {
+        Self { power, ..self.clone() }
+    }
+
     /// Whether its measure is the gap.
     pub fn is_gap(&self) -> bool {
         self.measure == "gap"
@@ -63,5 +69,15 @@ impl Series {
 impl Display for Series {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.measure, self.iterate.name())
+    }
+}
+
+impl FromStr for Series {
+    type Err = ();
+
+    fn from_str(name: &str) -> Result<Self, ()> {
+        let (measure, iterate) = name.rsplit_once('.').ok_or(())?;
+        let iterate = Iterate::ALL.into_iter().find(|known| known.name() == iterate).ok_or(())?;
+        Ok(Self::new(measure, iterate))
     }
 }

@@ -1,15 +1,16 @@
 //! What the vocabulary may ask of a case, or why the case cannot say.
 
 use std::cell::Cell;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use formula::{Cache, Evaluator, Scope};
 use mdp::Mdp;
 use sampler::{Dependence, Sampling};
 use solver::{Domain, NO_MDP, Objective, Schedule, Stepping, Sums};
 
-use crate::bound::{OrWhyNot, first_where};
+use super::Place;
+use crate::bound::OrWhyNot;
 use crate::constants::Lipschitz;
-use crate::eta::Eta;
 use crate::facts::Facts;
 
 const CIRCULAR: &str = "it depends on the setting being worked out";
@@ -37,35 +38,33 @@ pub struct Given {
 /// A case at one T and δ.
 pub(super) struct At<'a> {
     pub given: &'a Given,
-    horizon: Option<u64>,
-    delta: Option<f64>,
-    /// Whether each of those has been asked for.
+    place: Place,
+    /// Whether T and δ have been asked for.
     pub reads: Cell<[bool; 2]>,
-    warning: &'a OnceLock<&'static str>,
 }
 
 impl<'a> At<'a> {
-    pub fn new(
-        given: &'a Given,
-        horizon: Option<u64>,
-        delta: Option<f64>,
-        warning: &'a OnceLock<&'static str>,
-    ) -> Self {
-        Self { given, horizon, delta, reads: Cell::default(), warning }
+    pub fn new(given: &'a Given, place: Place) -> Self {
+        Self { given, place, reads: Cell::default() }
+    }
+
+    pub fn evaluator<'b>(&'b self, scope: &'b Scope, cache: &'b mut Cache) -> Evaluator<'b> {
+        Evaluator::new(scope, self, cache).shaken(self.place.trial as u64)
     }
 
     pub fn bits(&self) -> [u64; 2] {
-        [self.horizon, self.delta.map(f64::to_bits)].map(|bits| bits.unwrap_or(u64::MAX))
+        [self.place.horizon, self.place.delta.map(f64::to_bits)]
+            .map(|bits| bits.unwrap_or(u64::MAX))
     }
 
     pub fn horizon(&self) -> OrWhyNot<u64> {
         self.reads.update(|[_, delta]| [true, delta]);
-        Ok(self.horizon.ok_or("there is no horizon")?)
+        Ok(self.place.horizon.ok_or("there is no horizon")?)
     }
 
     pub fn delta(&self) -> OrWhyNot<f64> {
         self.reads.update(|[horizon, _]| [horizon, true]);
-        Ok(self.delta.ok_or("only a claim on quantiles has one")?)
+        Ok(self.place.delta.ok_or("only a claim on quantiles has one")?)
     }
 
     pub fn objective(&self) -> OrWhyNot<&Objective> {
@@ -154,30 +153,23 @@ impl<'a> At<'a> {
         )
     }
 
-    fn mixing(&self) -> OrWhyNot<Arc<Eta>> {
-        let eta = self.given.facts.eta(self.dependence()?);
-        if !eta.exact {
-            let warning =
-                "the chain is large or slow, so `eta` and `mixing_time` are proven upper bounds";
-            self.warning.get_or_init(|| warning);
-        }
-        Ok(eta)
-    }
-
+    /// Between the lags of its table η is only bracketed, so a shaken trial takes the other end.
     pub fn eta(&self, tau: f64) -> OrWhyNot<f64> {
         if tau < 1.0 {
             return Err(format!("lags count from 1, and this is {tau}"));
         }
-        Ok(self.mixing()?.at(tau as u64))
+        let eta = self.given.facts.eta(self.dependence()?);
+        Ok(if self.place.trial == 0 { eta.at(tau as u64) } else { eta.at_least(tau as u64) })
     }
 
     pub fn mixing_time(&self, eps: f64) -> OrWhyNot<f64> {
         if eps <= 0.0 {
             return Err(format!("the distance must be positive, and this is {eps}"));
         }
+        let Given { facts, sampling, .. } = self.given;
+        let lag = facts.first_lag_within(self.dependence()?, 2.0 * eps)?;
         // η is of samples, which may already show a step of the chain.
-        let (eta, Given { facts, sampling, .. }) = (self.mixing()?, self.given);
         let ahead = if sampling.walks() { facts.process().lookahead } else { 0 };
-        Ok(first_where(|t| eta.at(t + ahead) <= 2.0 * eps, 63).map_or(f64::INFINITY, |t| t as f64))
+        Ok(lag.map_or(f64::INFINITY, |lag| (lag - ahead).max(1) as f64))
     }
 }

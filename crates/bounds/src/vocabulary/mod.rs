@@ -4,19 +4,46 @@ mod given;
 mod noise;
 mod words;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use formula::Formula;
-use formula::{Cache, Evaluator, Mistake, Scope, Value, Word};
+use formula::{Cache, Mistake, Scope, Value, Word};
 pub use given::Given;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value as Json, json};
 
 use self::given::At;
-use self::words::WORDS;
+use self::words::{NEW_WORDS, WORDS};
 
 /// A matrix with more entries is listed by its shape.
 const LISTED: usize = 64;
+/// The shaken evaluations that measure how far a value may be off.
+const TRIALS: usize = 3;
+/// A value that those move by more than this share of itself is not known.
+pub(crate) const KNOWN_SHARE: f64 = 0.01;
+
+/// Where a formula is worked out.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub(crate) horizon: Option<u64>,
+    pub(crate) delta: Option<f64>,
+    /// 0 for its value. Any other trial moves all that is not known exactly.
+    pub(crate) trial: usize,
+}
+
+impl Place {
+    /// At a T, and for a claim on quantiles a δ.
+    pub fn at(horizon: u64, delta: Option<f64>) -> Self {
+        Self { horizon: Some(horizon), delta, trial: 0 }
+    }
+}
+
+/// The furthest from a value that any trial lands. It is infinite if one of them has no value.
+pub(crate) fn largest_change(value: f64, shaken: impl Fn(usize) -> f64) -> f64 {
+    let change = |other: f64| if other == value { 0.0 } else { (other - value).abs() };
+    let largest = linalg::largest((1..=TRIALS).map(shaken).map(change));
+    if largest.is_nan() { f64::INFINITY } else { largest }
+}
 
 /// The vocabulary, and a user's additions to it.
 #[derive(Debug)]
@@ -29,9 +56,12 @@ impl Default for Definitions {
 }
 
 impl Definitions {
-    /// `[define]`, in order. Each may use those above it, and none may hide a built-in name.
+    /// `[define]`, in order. Each may use those above it. None may hide a built-in name, but for the
+    /// new ones, which an experiment may have had first.
     pub fn new(texts: &IndexMap<String, String>) -> Result<Self, String> {
-        let Self(mut scope) = Self::default();
+        let is_hidden =
+            |word: &Word| NEW_WORDS.contains(&word.name) && texts.contains_key(word.name);
+        let mut scope = Scope::new(WORDS.iter().map(|row| row.0).filter(|word| !is_hidden(word)));
         texts.iter().try_for_each(|(name, text)| scope.define(name, text))?;
         Ok(Self(scope))
     }
@@ -75,89 +105,78 @@ impl Definitions {
 pub struct Quantities {
     definitions: Arc<Definitions>,
     given: Given,
-    /// One for each thread at work. A lock held through a parallel product could deadlock.
-    caches: Mutex<Vec<Cache>>,
-    warning: OnceLock<&'static str>,
+    /// For each trial, one for each thread at work. A lock held through a parallel product could deadlock.
+    caches: [Mutex<Vec<Cache>>; TRIALS + 1],
 }
 
 impl Quantities {
     /// With nothing worked out yet.
     pub fn new(definitions: Arc<Definitions>, given: Given) -> Self {
-        Self { definitions, given, caches: Mutex::default(), warning: OnceLock::new() }
+        Self { definitions, given, caches: Default::default() }
     }
 
-    fn at<T>(
+    fn evaluate<T>(
         &self,
-        horizon: Option<u64>,
-        delta: Option<f64>,
+        place: Place,
         work: impl FnOnce(&Scope, &At, &mut Cache) -> Result<T, Mistake>,
     ) -> Result<T, String> {
-        let caches = || self.caches.lock().unwrap_or_else(PoisonError::into_inner);
+        let caches = || self.caches[place.trial].lock().unwrap_or_else(PoisonError::into_inner);
         let mut cache = caches().pop().unwrap_or_default();
-        let at = At::new(&self.given, horizon, delta, &self.warning);
-        let found = work(&self.definitions.0, &at, &mut cache);
+        let found = work(&self.definitions.0, &At::new(&self.given, place), &mut cache);
         caches().push(cache);
         Ok(found?)
     }
 
-    /// A number at T and δ. It is never NaN.
-    pub fn number(
-        &self,
-        formula: &Formula,
-        horizon: u64,
-        delta: Option<f64>,
-    ) -> Result<f64, String> {
-        self.at(Some(horizon), delta, |scope, at, cache| {
-            Evaluator::new(scope, at, cache).number(formula)
-        })
+    /// A number. It is never NaN.
+    pub fn number(&self, formula: &Formula, place: Place) -> Result<f64, String> {
+        self.evaluate(place, |scope, at, cache| at.evaluator(scope, cache).number(formula))
     }
 
-    /// Whether a condition holds there.
-    pub fn truth(
-        &self,
-        formula: &Formula,
-        horizon: u64,
-        delta: Option<f64>,
-    ) -> Result<bool, String> {
-        self.at(Some(horizon), delta, |scope, at, cache| {
-            Evaluator::new(scope, at, cache).truth(formula)
-        })
+    /// Whether a condition holds.
+    pub fn truth(&self, formula: &Formula, place: Place) -> Result<bool, String> {
+        self.evaluate(place, |scope, at, cache| at.evaluator(scope, cache).truth(formula))
     }
 
     /// A value that is not negative, and its outermost summands, each under its own text.
-    pub fn bound(
-        &self,
-        formula: &Formula,
-        horizon: u64,
-        delta: Option<f64>,
-    ) -> Result<report::Bound, String> {
-        let terms = self.at(Some(horizon), delta, |scope, at, cache| {
-            Evaluator::new(scope, at, cache).terms(formula)
-        })?;
+    pub fn bound(&self, formula: &Formula, place: Place) -> Result<report::Bound, String> {
+        let terms =
+            self.evaluate(place, |scope, at, cache| at.evaluator(scope, cache).terms(formula))?;
         Ok(report::Bound::of_terms(terms.iter().map(|(name, term)| (&**name, *term))))
     }
 
-    /// The value at T of a part of a formula, if it has one by itself and with no δ.
-    pub(crate) fn value(&self, part: &str, horizon: Option<u64>) -> Option<Value> {
-        self.at(horizon, None, |scope, at, cache| {
-            Evaluator::new(scope, at, cache).value(&scope.parse(part)?)
+    /// The value of a part of a formula, if it has one by itself.
+    pub(crate) fn value(&self, part: &str, place: Place) -> Option<Value> {
+        self.evaluate(place, |scope, at, cache| {
+            at.evaluator(scope, cache).value(&scope.parse(part)?)
         })
         .ok()
     }
 
+    /// Whether a trial other than 0 could give a formula another value.
+    pub(crate) fn can_be_shaken(&self, formula: &Formula) -> bool {
+        self.definitions.0.can_be_shaken(formula) || self.definitions.reaches(formula, "eta")
+    }
+
     /// Each quantity and definition that some formulas reach, in order of first use, if it can be
-    /// worked out with no T and no δ.
+    /// worked out with no T and no δ. A number that is not known to two digits is null.
     pub fn used(&self, formulas: &[&Formula]) -> IndexMap<String, Json> {
         let reached = formulas.iter().flat_map(|formula| self.definitions.0.reached(formula));
         let names = reached.filter(|name| name != "inf").collect::<IndexSet<_>>().into_iter();
-        names
-            .filter_map(|name| self.value(&name, None).map(|value| (name, listed(&value))))
-            .collect()
-    }
-
-    /// What a user should know of the quantities used so far.
-    pub fn warnings(&self) -> Vec<String> {
-        self.warning.get().map(|warning| warning.to_string()).into_iter().collect()
+        let listing = |name: String| {
+            let value = self.value(&name, Place::default())?;
+            let shaken = |trial| match self.value(&name, Place { trial, ..Place::default() }) {
+                Some(Value::Number(number)) => number,
+                _ => f64::NAN,
+            };
+            let listing = match value {
+                Value::Number(x) if largest_change(x, shaken) > KNOWN_SHARE * x.abs() + 1e-12 => {
+                    Json::Null
+                }
+                value => listed(&value),
+            };
+            Some((name, listing))
+        };
+        names.filter_map(listing).collect()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use formula::{Value, Word, World};
 use linalg::{Matrix, dot, largest, norm};
+use mdp::Mdp;
 
 use self::How::{Case, Model, Of};
 use super::given::At;
@@ -28,7 +29,7 @@ const fn matrix(name: &'static str, meaning: &'static str, how: How) -> (Word, H
 }
 
 #[rustfmt::skip]
-pub(super) static WORDS: [(Word, How); 34] = [
+pub(super) static WORDS: [(Word, How); 35] = [
     row("T", "the horizon", Case(|at| is(at.horizon()? as f64))),
     row("delta", "the level of a claim on quantiles", Case(|at| is(at.delta()?))),
     row("radius_x", "the radius of x's ball", Case(|at| is(at.radius(0)?))),
@@ -44,6 +45,7 @@ pub(super) static WORDS: [(Word, How); 34] = [
     row("d", "the number of entries of x", Case(|at| is(at.objective()?.primal() as f64))),
     row("states", "the model's number of states", Case(|at| is(at.given.facts.process().model_states as f64))),
     row("gamma", "the discount", Case(|at| is(at.mdp()?.gamma))),
+    row("episodic", "whether an episode can end", Case(is_episodic)),
     matrix("I", "the identity of order d", Model(|at| is(Matrix::identity(at.objective()?.primal())))),
     matrix("A", "the mean of the samples' A", Model(|at| is(at.objective()?.mean.a.clone()))),
     matrix("b", "the mean of the samples' b", Case(|at| is(&at.objective()?.mean.b[..]))),
@@ -64,6 +66,9 @@ pub(super) static WORDS: [(Word, How); 34] = [
     row("eta", "the worst L1 distance from stationarity of the sample tau steps ahead, in eta(tau)", Of(|at, tau| at.eta(tau))),
     row("mixing_time", "the first t >= 1 within a total variation of eps, in mixing_time(eps)", Of(|at, eps| at.mixing_time(eps))),
 ];
+
+/// The words that a definition may hide, since experiments were written before them.
+pub(super) const NEW_WORDS: [&str; 1] = ["episodic"];
 
 impl World for At<'_> {
     fn inputs(&self) -> [u64; 2] {
@@ -98,6 +103,12 @@ fn support(at: &At) -> Vec<usize> {
 
 fn x_star<'a>(at: &'a At) -> OrWhyNot<&'a [f64]> {
     at.objective().map(|objective| &objective.solution[..objective.primal()])
+}
+
+fn is_episodic(at: &At) -> OrWhyNot<Value> {
+    let can_end =
+        |mdp: &Mdp| support(at).into_iter().any(|sample| mdp.steps[sample].next.is_none());
+    Ok(Value::Truth(at.mdp().is_ok_and(can_end)))
 }
 
 fn extremes(at: &At) -> OrWhyNot<Extremes> {

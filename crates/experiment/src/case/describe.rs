@@ -1,6 +1,6 @@
 //! A case's outline.
 
-use bounds::{Check, Game, Grid, Setup, Theory};
+use bounds::{Game, Grid, Setup, Theory};
 use linalg::Matrix;
 use mdp::{Error, Result};
 use rayon::prelude::*;
@@ -9,29 +9,20 @@ use solver::{Average, Schedule, Stepping};
 
 use super::Case;
 use super::assumptions::assumptions;
-use super::far;
-use crate::outline::CaseOutline;
+use crate::estimator;
+use crate::outline::{CaseOutline, HorizonOutline, rarest};
 use crate::settings::{AlgorithmName, Run};
 
+/// A sweep's cases get their mixing times, for the figures, if their chains have at most these states.
+const QUICKLY_MIXED: usize = 500;
 /// A run's report leaves out the matrices of a problem with more features than this.
 const SHOWN_FEATURES: usize = 64;
 
 impl Case {
     pub fn outline(&self, run: &Run, all_matrices: bool) -> Result<CaseOutline> {
-        let (last, setup) = (self.last(), &self.last().setup);
-        let checks = run.horizons.par_iter().enumerate().map(|(i, &t)| {
-            self.variant(i)
-                .theory
-                .checks(t, &run.deltas, &last.theory)
-                .map(|checks| (t, checks))
-                .map_err(Error)
-        });
-        // In order, so that the same fault is named on any number of threads.
-        let mut horizons: Vec<(u64, Vec<Check>)> =
-            checks.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
-        horizons
-            .iter_mut()
-            .for_each(|at| at.1.retain(|check| check.delta.is_some() || run.splitting.is_none()));
+        let last = self.last();
+        let setup = &last.setup;
+        let horizons = self.horizon_outlines(run)?;
         let mut left_out = last.lacking.clone();
         left_out.extend(last.theory.left_out.clone());
         let with_matrices = all_matrices || setup.start.len() <= 2 * SHOWN_FEATURES;
@@ -73,24 +64,52 @@ impl Case {
             model_sha256: self.sha256.clone(),
             problem: problem(setup, with_matrices),
             left_out,
-            rare_samples: far::rare_samples(setup, run),
             ..Default::default()
         };
         let grid = Grid {
             horizons: &run.horizons,
             deltas: &run.deltas,
-            rarest: run
-                .splitting
-                .as_ref()
-                .map_or(report::rarest_among(run.trajectories), |at| at.floor),
+            rarest: rarest(run.splitting.as_ref(), run.trajectories),
         };
         Theory::describe(
             &Vec::from_iter(self.variants.iter().map(|own| &own.theory)),
             &mut description,
             grid,
         );
+        description.problem.mixing = self.mixing(&description);
         description.assumptions = assumptions(setup, &description);
         Ok(CaseOutline { description, horizons })
+    }
+
+    fn horizon_outlines(&self, run: &Run) -> Result<Vec<HorizonOutline>> {
+        let mut hazards = Vec::new();
+        for (variant, horizons) in self.passes(run) {
+            let method = |t: u64| estimator::at(run, t).method();
+            for alike in horizons.chunk_by(|&t, &next| method(t) == method(next)) {
+                hazards.extend(estimator::at(run, alike[0]).hazards(variant, run, alike)?);
+            }
+        }
+        let outlines =
+            run.horizons.par_iter().zip(hazards).enumerate().map(|(i, (&t, hazards))| {
+                let estimator = estimator::at(run, t);
+                let theory = &self.variant(i).theory;
+                let mut checks =
+                    theory.checks(t, &run.deltas, &self.last().theory).map_err(Error)?;
+                checks.retain(|check| check.delta.is_some() || estimator.has_means());
+                Ok(HorizonOutline { t, method: estimator.method(), checks, hazards })
+            });
+        // In order, so that the same fault is named on any number of threads.
+        outlines.collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// How fast the samples mix, where Theorem 1 has needed that, or a sweep may be drawn against it.
+    fn mixing(&self, description: &report::Case) -> Option<report::Mixing> {
+        let Setup { facts, sampling, .. } = &self.last().setup;
+        let dependence = sampling.dependence().ok()?;
+        let is_swept = self.swept.keys().any(|key| !key.starts_with("algorithm"));
+        let is_quick = !sampling.walks() || facts.process().chain.states.len() <= QUICKLY_MIXED;
+        let has_theorem1 = !description.problem.constants.is_empty();
+        (has_theorem1 || is_swept && is_quick).then(|| facts.mixing(dependence))
     }
 }
 

@@ -11,6 +11,7 @@ use serde_json::json;
 use solver::{Columns, Packed, TracedRows};
 
 use crate::document::Experiment;
+use crate::hazards;
 use crate::settings::{ModelSettings, Settings};
 
 pub(crate) struct Loaded {
@@ -22,8 +23,7 @@ pub(crate) struct Loaded {
     pub warnings: Vec<String>,
     pub samplers: Memo<Sampling, Arc<Sampler>>,
     pub layouts: Layouts,
-    /// What each trace's user should know.
-    pub trace_warnings: Memo<Trace, Option<String>>,
+    pub hazards: Arc<hazards::Shared>,
 }
 
 /// The model as each kind of kernel reads it.
@@ -50,9 +50,16 @@ impl Loaded {
             let model = Model::new(&tables, &mut warnings)?;
             (model.sha256(), Source::Model(model))
         };
-        let (facts, (samplers, layouts, trace_warnings)) =
-            (Facts::new(source).into(), Default::default());
-        Ok(Self { facts, sha256, settings, builtin, warnings, samplers, layouts, trace_warnings })
+        Ok(Self {
+            facts: Facts::new(source).into(),
+            sha256,
+            settings,
+            builtin,
+            warnings,
+            samplers: Memo::default(),
+            layouts: Layouts::default(),
+            hazards: Arc::default(),
+        })
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod assumptions;
 mod describe;
-mod far;
 mod loaded;
 mod method;
 mod scores;
@@ -19,7 +18,8 @@ use serde_json::{Map, Value};
 
 pub(crate) use self::loaded::{Loaded, check_memory};
 pub(crate) use self::variant::{Context, Variant};
-use crate::settings::{AlgorithmName, Number, Settings};
+use crate::estimator;
+use crate::settings::{AlgorithmName, Number, Run, Settings};
 
 pub(crate) struct Case {
     /// The swept keys and their values.
@@ -35,8 +35,10 @@ pub(crate) struct Case {
     /// One for all horizons or, if a step or a radius depends on T, one for each.
     pub variants: Vec<Variant>,
     pub depends_on_horizon: bool,
-    /// What the way that it was typed leaves to chance.
-    pub hint: Option<String>,
+    /// Whether its step has a scale and no power, on a benchmark.
+    pub lacks_power: bool,
+    /// Whether the radius of x, and that of y, was left to its default.
+    pub lacks_radius: [bool; 2],
     is_split: bool,
     warnings: Vec<String>,
 }
@@ -53,7 +55,10 @@ impl Case {
         let name = settings.algorithm.name(loaded.facts.model())?;
         let name_is_swept = swept.contains_key("algorithm.name");
         settings.algorithm.check_trace(name, name_is_swept)?;
-        let lacks_power = settings.algorithm.lacks_power();
+        let is_benchmark = loaded.builtin.is_some_and(|builtin| builtin.usual_step.is_some());
+        let lacks_power = is_benchmark && settings.algorithm.lacks_power();
+        let lacks_radius =
+            [&settings.algorithm.radius_x, &settings.algorithm.radius_y].map(Option::is_none);
 
         let mut formulas = Vec::new();
         for (key, number) in settings.algorithm.numbers() {
@@ -82,20 +87,14 @@ impl Case {
                 variant.lacking.insert(name.clone(), why.clone());
             }
         }
-        let rough = run.leaps_from().and_then(|from| {
-            let first = run.horizons.partition_point(|&t| t <= from);
-            let Variant { dynamics, setup, .. } = &variants[first.min(variants.len() - 1)];
-            far::rough_steps(dynamics.as_ref()?, setup, from, run.horizons[first])
-        });
-        let hint = lacks_power.then(|| unsaid_power(variants[0].setup.stepping.schedule.power));
+        for variant in &variants {
+            estimator::at(run, run.last_horizon()).admit(variant, run)?;
+        }
         let traced = variants[0]
             .setup
             .game()
             .and_then(|game| game.objective.mdp().zip(game.objective.trace));
         let policies = traced.and_then(|(mdp, trace)| traces::policies(mdp, trace));
-        let heavy = traced.and_then(|(mdp, trace)| {
-            loaded.trace_warnings.get(trace, || traces::warning(mdp, trace))
-        });
 
         let build = || Sampler::new(loaded.facts.process(), sampling, machine.isa).into();
         let (sampler, sha256) = (loaded.samplers.get(sampling, build), loaded.sha256.clone());
@@ -108,9 +107,10 @@ impl Case {
             policies,
             variants,
             depends_on_horizon,
-            hint,
+            lacks_power,
+            lacks_radius,
             is_split: run.splitting.is_some(),
-            warnings: loaded.warnings.iter().cloned().chain(rough).chain(heavy).collect(),
+            warnings: loaded.warnings.clone(),
         })
     }
 
@@ -139,8 +139,10 @@ impl Case {
         ]
     }
 
-    pub fn can_leap(&self) -> bool {
-        far::can_leap(&self.last().setup)
+    /// Each pass along the trajectories, with the horizons at which it is scored.
+    pub fn passes<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = (&'a Variant, &'a [u64])> {
+        let each = if self.has_own_runs() { 1 } else { run.horizons.len() };
+        run.horizons.chunks(each).enumerate().map(|(i, horizons)| (self.variant(i), horizons))
     }
 
     pub fn trace(&self) -> Option<mdp::Trace> {
@@ -156,14 +158,4 @@ impl Case {
             .chain(theories)
             .collect()
     }
-}
-
-fn unsaid_power(power: f64) -> String {
-    let (here, elsewhere) = match power {
-        0.0 => ("is constant on this benchmark", "on other models it falls as 1/√t"),
-        _ => ("falls as 1/√t on this model", "on a benchmark it is constant"),
-    };
-    format!(
-        "the step has a scale and no power, so it {here}, while {elsewhere}; give algorithm.step.power = {power} to keep it so"
-    )
 }

@@ -42,8 +42,8 @@ impl Scores {
     }
 
     pub fn of(&self, series: &Series) -> Result<Score, &'static str> {
-        let (gauge, is_last) =
-            (self.0[&*series.measure].clone()?.0, series.iterate == Iterate::Last);
+        let (gauge, _) = self.0.get(&*series.measure).ok_or("there is no such measure")?.clone()?;
+        let is_last = series.iterate == Iterate::Last;
         Ok(Arc::new(move |z| gauge(if is_last { &z.last } else { &z.average })))
     }
 

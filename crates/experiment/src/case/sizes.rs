@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bounds::{Definitions, Given, Quantities};
+use bounds::{Definitions, Given, Place, Quantities};
 use mdp::builtin::Builtin;
 use mdp::{Error, Result};
 use solver::{Schedule, Stepping};
@@ -26,7 +26,7 @@ pub(super) fn work_out(
             Number::Formula(text) => (definitions.parse(text))
                 .and_then(|formula| {
                     Quantities::new(definitions.clone(), so_far.clone())
-                        .number(&formula, horizon, None)
+                        .number(&formula, Place::at(horizon, None))
                 })
                 .map_err(|why| Error(format!("algorithm.{key}: {why}"))),
         };

@@ -32,24 +32,6 @@ pub(super) fn objective(
     facts.traced(mdp, metric, trace).map_err(|error| error.within("algorithm"))
 }
 
-/// That the emphasis or the trace has an infinite variance, if it has.
-pub(super) fn warning(mdp: &Mdp, trace: Trace) -> Option<String> {
-    let of_emphasis =
-        trace.is_emphatic().then(|| mdp.has_finite_variance(|step| trace.decay * step.rho));
-    let (what, key, is_finite) = match of_emphasis.filter(|is_finite| *is_finite != Some(true)) {
-        Some(is_finite) => ("emphasis", "decay", is_finite),
-        None => {
-            let key = if let Cut::Abtd { .. } = trace.cut { "zeta" } else { "lambda" };
-            ("trace", key, mdp.has_finite_variance(|step| mdp.gamma * trace.c(step)))
-        }
-    };
-    let has = if is_finite.is_none() { "may have" } else { "has" };
-    (is_finite != Some(true)).then(|| format!(
-        "the {what} {has} infinite variance, so rare trajectories may decide a mean, and its standard \
-         error may mislead; read the quantiles, or lower algorithm.{key}"
-    ))
-}
-
 /// A hash of the policies, if the trace reads them. The model's own has only their ratio.
 pub(super) fn policies(mdp: &Mdp, trace: Trace) -> Option<String> {
     matches!(trace.cut, Cut::TreeBackup | Cut::Abtd { .. })

@@ -5,16 +5,19 @@ use std::sync::Arc;
 use bounds::{Claimed, Game, Given, Known, Quantities, Setup, Source, Theory};
 use indexmap::IndexMap;
 use linalg::{difference, norm};
-use mdp::{Result, refuse, require};
-use report::{Series, Statistic};
+use mdp::{Error, Result, refuse, require};
+use report::Series;
 use sampler::Sampling;
-use solver::{Custom, Domain, Dynamics, Learner, MEASURES, Method, Metric, SaddleProblem};
+use solver::{
+    Custom, Domain, Dynamics, Learner, MEASURES, Method, Metric, Rule, SaddleProblem, SampleSizes,
+};
 
 use super::loaded::Loaded;
 use super::method::method;
 use super::scores::{Gauge, Scores};
 use super::sizes::work_out;
-use super::{far, traces};
+use super::traces;
+use crate::hazards;
 use crate::options::Machine;
 use crate::settings::{AlgorithmName, AlgorithmSettings, Claims, Run, Splitting, Start};
 
@@ -40,8 +43,13 @@ pub(crate) struct Variant {
     pub taken: Vec<Series>,
     /// The measures and claims that it lacks, and why.
     pub lacking: IndexMap<String, String>,
-    /// Its steps as affine maps, if the run needs them.
-    pub dynamics: Option<Dynamics>,
+    /// Every claim of the experiment, as it was made.
+    pub claims: IndexMap<String, report::Claim>,
+    pub hazards: Arc<hazards::Shared>,
+    /// The TD rule, if the algorithm is one.
+    rule: Option<Rule>,
+    /// A user's own problem, if it is one.
+    problem: Option<Arc<dyn SaddleProblem>>,
     method: Arc<dyn Method>,
 }
 
@@ -91,7 +99,6 @@ impl Variant {
             start,
         };
 
-        let dynamics = far::dynamics(&setup, algorithm.rule(name)?, run)?;
         let (scores, mut taken, mut lacking) =
             (Scores::new(&setup, gap), Vec::new(), IndexMap::new());
         let claimed = Vec::from_iter(
@@ -140,13 +147,6 @@ impl Variant {
         for (statement, series) in claims.statements.iter().zip(claimed) {
             let (name, statement, quantities) =
                 (statement.name.clone(), statement.clone(), quantities.clone());
-            let is_on_mean = statement.description.statistic == Statistic::Mean;
-            require!(
-                run.splitting.is_none()
-                    || !is_on_mean && taken[0].to_string() == series.to_string(),
-                "claims.{name}: splitting gives no mean, and the quantiles of {} alone; this claim needs another run",
-                taken[0]
-            );
             let scale = scores.scale(&series.measure, &setup);
             let scale = scale.map_err(|why| format!("there is no {}, since {why}", series.measure));
             match (
@@ -161,7 +161,61 @@ impl Variant {
                 (Err(why), _) | (_, Err(why)) => drop(lacking.insert(name, why)),
             }
         }
-        Ok(Self { setup, theory, scores, quantities, taken, lacking, dynamics, method })
+        let described =
+            claims.statements.iter().map(|at| (at.name.clone(), at.description.clone()));
+        Ok(Self {
+            setup,
+            theory,
+            scores,
+            quantities,
+            taken,
+            lacking,
+            claims: described.collect(),
+            hazards: loaded.hazards.clone(),
+            rule: algorithm.rule(name)?,
+            problem: context.problem.cloned(),
+            method,
+        })
+    }
+
+    /// Its steps as affine maps, if x and y each have at most so many entries.
+    pub fn dynamics(&self, most_features: usize) -> Result<Dynamics> {
+        let setup = &self.setup;
+        let Some(game) = setup.game() else {
+            refuse!("a problem of your own has no mean step to forecast with");
+        };
+        let dependence = setup.sampling.dependence().map_err(|kind| {
+            Error(format!(
+                "{kind} has no mean step to forecast with, since a step depends on many before it"
+            ))
+        })?;
+        let primal = game.objective.primal();
+        let size = primal.max(setup.start.len() - primal);
+        require!(
+            size <= most_features,
+            "the model has {size} features, over its limit of {most_features}"
+        );
+        Ok(Dynamics {
+            objective: game.objective.clone(),
+            rule: self.rule,
+            dual_ratio: setup.dual_ratio,
+            domain: game.domain,
+            dependence,
+        })
+    }
+
+    /// How large each sample is. Of a user's own problem only the gradient at the start is known.
+    pub fn sample_sizes(&self) -> SampleSizes {
+        let Some(problem) = &self.problem else {
+            return self.setup.game().expect("a model has a game").objective.sample_sizes();
+        };
+        let mut gradient = vec![0.0; self.setup.start.len()];
+        let size = |&state: &usize| {
+            problem.gradient(&self.setup.start, state, &mut gradient);
+            norm(&gradient)
+        };
+        let noise = self.setup.facts.process().chain.states.iter().map(size).collect();
+        SampleSizes { noise, slope: Vec::new() }
     }
 
     pub fn learner(&self) -> Learner {

@@ -1,173 +1,239 @@
 //! A report, as a pure function of an outline and any tallies. It needs no model.
 
-mod claims;
-mod leap;
+mod doubts;
+mod fits;
 mod slopes;
-mod split;
 mod verdict;
 
 use bounds::{Check, Role};
-use indexmap::IndexMap;
-use montecarlo::{CaseTallies, Row, State, Tally};
+use indexmap::IndexSet;
+use montecarlo::{CaseTallies, State, Tallies};
 use rayon::prelude::*;
-use report::{
-    ByMeasure, Errors, Horizon, Iterate, Judged, Measured, Method, Quantile, Report, Series, Shard,
-    Spread,
-};
+use report::{Distribution, Hazard, Horizon, LeapCheck, Report, Series, Shard, Split};
 
-pub(crate) use self::verdict::{FALSE_ALARM, mean_is_above};
-use crate::outline::{CaseOutline, Outline};
-use crate::settings::Splitting;
+pub(crate) use self::verdict::FALSE_ALARM;
+use self::verdict::Setting;
+use crate::estimator::{self, Evidence};
+use crate::outline::{CaseOutline, HorizonOutline, Outline};
+
+/// With more horizons than this over all its cases, a report keeps the tails of only some series.
+const HORIZONS_WITH_ALL_TAILS: usize = 10_000;
 
 /// The report, but for its timing and whether it is complete. A shard gets no verdict and no slope.
 pub(crate) fn judge(outline: &Outline, state: Option<&State>, shard: Option<Shard>) -> Report {
-    let checks = outline.cases.iter().flat_map(|case| &case.horizons).flat_map(|at| &at.1);
-    let level = FALSE_ALARM / checks.filter(|check| check.role != Role::Rate).count() as f64;
-    let judge = Judge { deltas: &outline.deltas, level: shard.is_none().then_some(level) };
+    let horizons = || outline.cases.iter().flat_map(|case| &case.horizons);
+    let checks = horizons().flat_map(|horizon| &horizon.checks);
+    let comparisons = checks.filter(|check| check.role != Role::Rate).count();
+    let judge = Judge {
+        outline,
+        level: shard.is_none().then_some(FALSE_ALARM / comparisons as f64),
+        keeps_all_tails: shard.is_none() && horizons().count() <= HORIZONS_WITH_ALL_TAILS,
+    };
     let tallies = state.map(State::cases).unwrap_or_default();
-    let cases =
-        outline.cases.par_iter().enumerate().map(|(i, case)| judge.case(case, tallies.get(i)));
-    let whole = if shard.is_none() { &tallies[..] } else { &[] };
-    let mut report = Report {
+    // The trials of estimators that check themselves are filed after the real cases.
+    let trials = tallies.get(outline.cases.len()..).unwrap_or_default();
+    let each_case = outline.cases.par_iter().enumerate();
+    let cases: Vec<_> =
+        each_case.map(|(i, case)| judge.case(case, tallies.get(i), trials.get(i))).collect();
+    let is_whole = shard.is_none();
+    Report {
         fingerprint: outline.origin.fingerprint.clone(),
         warnings: outline.warnings.clone(),
-        cases: cases.collect(),
-        sweep_slopes: slopes::across_cases(outline, whole),
+        sweep_slopes: if is_whole {
+            slopes::across_cases(&cases, &tallies, &outline.deltas)
+        } else {
+            Vec::new()
+        },
+        cases,
         shard,
         ..Report::empty(outline.origin.experiment.clone())
-    };
-    Splitting::of(&report.experiment)
-        .inspect(|splitting| split::mark(&mut report, splitting, &tallies));
-    leap::mark(&mut report, &tallies);
-    report
-}
-
-/// The series that get a tail and slopes: the gap, or with none the first error at both iterates.
-fn leading(row: &Row) -> Vec<Series> {
-    if row.get(&Series::gap().to_string()).is_some() {
-        return vec![Series::gap()];
     }
-    let first = row.0.iter().filter_map(|tally| tally.0.split('.').next()).take(1);
-    first.flat_map(|measure| Iterate::ALL.map(|at| Series::new(measure, at))).collect()
 }
 
 struct Judge<'a> {
-    deltas: &'a [f64],
+    outline: &'a Outline,
     /// The chance at which one true bound is called violated, if verdicts are given.
     level: Option<f64>,
+    keeps_all_tails: bool,
+}
+
+/// What there is to go on at one horizon of one case.
+#[derive(Clone, Copy)]
+struct Record<'a> {
+    case: &'a report::Case,
+    horizon: &'a HorizonOutline,
+    /// `inspect` has none.
+    tallies: Option<&'a Tallies>,
+    /// The estimator's check of itself.
+    check: Option<&'a LeapCheck>,
 }
 
 impl Judge<'_> {
-    fn case(&self, case: &CaseOutline, tallies: Option<&CaseTallies>) -> report::Case {
-        let horizons = case.horizons.par_iter().enumerate().map(|(i, (t, checks))| {
-            self.horizon(&case.description, *t, checks, tallies.map(|tallies| tallies.horizons[i]))
-        });
-        let has_area = !case.description.left_out.contains_key("area_under_curve");
+    fn case(
+        &self,
+        outline: &CaseOutline,
+        tallies: Option<&CaseTallies>,
+        trials: Option<&CaseTallies>,
+    ) -> report::Case {
+        let description = &outline.description;
+        let checks = self.self_checks(outline, tallies.zip(trials));
+        let record = |i: usize| Record {
+            case: description,
+            horizon: &outline.horizons[i],
+            tallies: tallies.map(|tallies| tallies.horizons[i]),
+            // The horizons of one job share its check, and else the last jobs have one each.
+            check: checks
+                .iter()
+                .rev()
+                .nth(outline.horizons.len() - 1 - i)
+                .or(checks.first())
+                .and_then(Option::as_ref),
+        };
+        let positions = (0..outline.horizons.len()).into_par_iter();
+        let horizons: Vec<Horizon> = positions.map(|i| self.horizon(record(i))).collect();
+
+        let has_area = !description.left_out.contains_key("area_under_curve");
         let area = tallies.and_then(|tallies| tallies.extras.first()).filter(|_| has_area);
-        let area = area.map(|row| self.errors(row));
-        let whole = tallies.filter(|_| self.level.is_some());
-        let mut claims = case.description.claims.clone();
-        for (name, claim) in &mut claims {
-            claim.fits = whole.map_or(Vec::new(), |tallies| claims::fits(name, case, tallies));
+        let areas = area.map(|area| self.areas(record(horizons.len() - 1), area));
+
+        let mut case = report::Case {
+            areas: areas.unwrap_or_default(),
+            leap_checks: checks.iter().flatten().cloned().collect(),
+            slopes: Vec::new(),
+            ..description.clone()
+        };
+        if let Some(tallies) = tallies.filter(|_| self.level.is_some()) {
+            for (name, claim) in &mut case.claims {
+                claim.fits = fits::fits(name, claim, &horizons, tallies);
+            }
+            case.slopes = slopes::of_case(description, &horizons, tallies, &self.outline.deltas);
         }
-        report::Case {
-            claims,
-            horizons: horizons.collect(),
-            area_under_curve: area.filter(|area| area.values().any(Option::is_some)),
-            slopes: whole.map_or(Vec::new(), |tallies| slopes::of_case(case, tallies, self.deltas)),
-            ..case.description.clone()
-        }
+        report::Case { horizons, ..case }
     }
 
-    fn horizon(&self, case: &report::Case, t: u64, checks: &[Check], row: Option<&Row>) -> Horizon {
-        let tally = |series: &Series| row?.get(&series.to_string());
-        let judged = |series: Series| {
-            let beside = |delta: Option<f64>| {
-                let own = checks.iter().filter(|check| {
-                    check.series == series && check.delta == delta && check.role != Role::Claim
-                });
-                let (rates, bounds): (Vec<_>, Vec<_>) =
-                    own.partition(|check| check.role == Role::Rate);
-                let bound = |check: &Check| {
-                    (
-                        check.name.clone(),
-                        verdict::built_in(case, check, checks, tally(&series), self.level),
-                    )
-                };
-                let rates = rates.into_iter().map(|rate| (rate.name.clone(), rate.bound.value));
-                (bounds.into_iter().map(bound).collect(), rates.collect())
-            };
-            let quantile = |&delta: &f64| {
-                let (bounds, rates) = beside(Some(delta));
-                let estimate = tally(&series).map(|tally| tally.quantile(delta));
-                Quantile { delta, estimate, bounds, rates }
-            };
-            let (mean_bounds, mean_rates) = beside(None);
-            Judged {
-                mean_bounds,
-                mean_rates,
-                quantiles: self.deltas.iter().map(quantile).collect(),
-            }
+    /// The check that each of a case's jobs with a trial makes of itself.
+    fn self_checks(
+        &self,
+        outline: &CaseOutline,
+        tallies: Option<(&CaseTallies, &CaseTallies)>,
+    ) -> Vec<Option<LeapCheck>> {
+        let Some(((own, trials), last)) = tallies.zip(outline.horizons.last()) else {
+            return Vec::new();
         };
-        let claimed =
-            checks.iter().filter_map(|check| Some((case.claims.get(&check.name)?, check)));
-        let tails = claimed.clone().map(|(_, check)| check.series.clone());
-        let tails = tails.chain(row.into_iter().flat_map(leading));
-        let tails = tails.filter_map(|series| Some((series.to_string(), tally(&series)?)));
-        let mut tails = IndexMap::<_, _>::from_iter(tails);
-        tails.shift_remove(&Series::gap().to_string());
-        let gap = tally(&Series::gap()).map(|gap| &gap.histogram);
+        let estimator = estimator::named(last.method);
+        let pairs = own.extras.iter().zip(&trials.horizons);
+        pairs
+            .map(|(simulated, trial)| estimator.check(simulated, trial, &self.outline.deltas))
+            .collect()
+    }
+
+    fn horizon(&self, record: Record) -> Horizon {
+        let HorizonOutline { t, method, checks, hazards } = record.horizon;
+        let reached = record.tallies.map(Tallies::count);
+        let has_gap = !record.case.left_out.contains_key("gap");
+        let taken = match record.tallies {
+            Some(tallies) => Vec::from_iter(tallies.series().cloned()),
+            None => Vec::from_iter(has_gap.then(Series::gap)),
+        };
+        let mut all = taken.clone();
+        for check in checks {
+            if !all.contains(&check.series) {
+                all.push(check.series.clone());
+            }
+        }
+        let pooled = record.tallies.and_then(|tallies| {
+            let (_, tally) = tallies.0.first()?;
+            Some((tally.islands.len(), tally.pooled()?))
+        });
+        let split = pooled.map(|(islands, pooled)| Split {
+            islands,
+            agreement: self.outline.deltas.iter().map(|&delta| pooled.agreement(delta)).collect(),
+            tail: pooled.tail(self.outline.rarest),
+        });
+        // Rare samples that so many trajectories will meet are no hazard, and every model has some.
+        let count = reached.unwrap_or(self.outline.trajectories) as f64;
+        let matters = |hazard: &&Hazard| match hazard {
+            Hazard::RareInMean { chance, .. } => chance * count < doubts::SEEN,
+            _ => true,
+        };
         Horizon {
-            t,
-            method: Method::Simulated,
-            split: None,
-            measured: row.map(|row| Measured {
-                trajectories: row.count(),
-                gap: gap.map(|gap| gap.moments()),
-                tail: gap.map(|gap| gap.tail()).unwrap_or_default(),
-                tails: tails
-                    .into_iter()
-                    .map(|(name, tally)| (name, tally.histogram.tail()))
-                    .collect(),
-            }),
-            claims: claimed
-                .map(|(claim, check)| {
-                    claims::result(claim, check, tally(&check.series), self.level)
-                })
+            t: *t,
+            method: *method,
+            reached,
+            distributions: all
+                .iter()
+                .map(|series| self.distribution(record, series, checks))
                 .collect(),
-            gap: if case.left_out.contains_key("gap") || row.is_some() && gap.is_none() {
-                Judged::default()
-            } else {
-                judged(Series::gap())
-            },
-            theorem2: case.problem.theorem2.map(|_| judged(Series::value_error())),
-            errors: row.map(|row| self.errors(row)).unwrap_or_default(),
+            split,
+            hazards: hazards.iter().filter(matters).cloned().collect(),
         }
     }
 
-    /// Each measure that was taken, but for the gap.
-    fn errors(&self, row: &Row) -> ByMeasure {
-        let spread = |tally: &Tally| {
-            let quantile = |&delta: &f64| Quantile {
-                delta,
-                estimate: Some(tally.quantile(delta)),
-                ..Quantile::default()
-            };
-            Spread {
-                moments: tally.histogram.moments(),
-                quantiles: self.deltas.iter().map(quantile).collect(),
-            }
-        };
-        let both = |(name, _): &(String, Tally)| {
-            let measure = name.split('.').next().filter(|measure| *measure != "gap")?;
-            let [average, last] =
-                Iterate::ALL.map(|at| row.get(&Series::new(measure, at).to_string()));
-            Some((
-                measure.into(),
-                Some(Errors { average: average.map(spread), last: last.map(spread) }),
-            ))
-        };
-        let always = ["rmspbe", "rmsve"].map(|measure| (measure.into(), None));
-        always.into_iter().chain(row.0.iter().filter_map(both)).collect()
+    /// The mean heights of the learning curves, which share the hazards of the last horizon.
+    fn areas(&self, last: Record, areas: &Tallies) -> Vec<Distribution> {
+        let record = Record { tallies: Some(areas), ..last };
+        let errors = areas.series().filter(|series| !series.is_gap());
+        errors
+            .map(|series| Distribution { tail: None, ..self.distribution(record, series, &[]) })
+            .collect()
     }
+
+    /// A series with all its readings, beside those of some checks that are about it.
+    fn distribution(&self, record: Record, series: &Series, checks: &[Check]) -> Distribution {
+        let Record { case, horizon, tallies, check } = record;
+        let method = horizon.method;
+        let tally = tallies.and_then(|tallies| tallies.get(series));
+        let own = Vec::from_iter(checks.iter().filter(|check| check.series == *series));
+        // A power of a measure has a mean only where a claim asks for it.
+        let wants_mean = series.power == 1.0 || own.iter().any(|check| check.delta.is_none());
+        let mean = (wants_mean && estimator::named(method).has_means()).then_some(None);
+        let reading = |delta: Option<f64>| {
+            let hazards = &horizon.hazards;
+            let evidence =
+                tally.map(|tally| Evidence { series, delta, tally, method, hazards, check });
+            let beside = Vec::from_iter(own.iter().copied().filter(|check| check.delta == delta));
+            verdict::reading(
+                delta,
+                evidence.as_ref(),
+                &beside,
+                Setting { case, checks, level: self.level },
+            )
+        };
+        let keeps_tail =
+            series.power == 1.0 && (self.keeps_all_tails || is_prominent(record, series));
+        Distribution {
+            series: series.clone(),
+            trajectories: tallies.map_or(0, Tallies::count),
+            method,
+            moments: tally.map(|tally| tally.histogram.moments()),
+            readings: self
+                .outline
+                .deltas
+                .iter()
+                .copied()
+                .map(Some)
+                .chain(mean)
+                .map(reading)
+                .collect(),
+            tail: tally.filter(|_| keeps_tail).map(|tally| tally.histogram.tail()),
+        }
+    }
+}
+
+/// Whether a series leads its case, or a claim is about it.
+fn is_prominent(record: Record, series: &Series) -> bool {
+    let is_claimed = |claim: &report::Claim| claim.series().to_power(1.0) == *series;
+    record.case.claims.values().any(is_claimed)
+        || record.tallies.is_some_and(|tallies| leading(tallies).contains(series))
+}
+
+/// The series that get slopes: those of the first measure that was taken, but for the gap of the last
+/// iterate.
+fn leading(tallies: &Tallies) -> Vec<Series> {
+    let measures = IndexSet::<&str>::from_iter(tallies.series().map(|series| &*series.measure));
+    let is_leading = |series: &&Series| {
+        measures.first() == Some(&&*series.measure)
+            && (!series.is_gap() || **series == Series::gap())
+    };
+    tallies.series().filter(is_leading).cloned().collect()
 }

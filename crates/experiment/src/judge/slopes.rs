@@ -1,43 +1,66 @@
 //! Measured slopes against T, δ and the mixing time, beside the bounds' own.
 
-use bounds::{Check, Role};
 use indexmap::IndexMap;
-use montecarlo::{CaseTallies, Noisy, Row, fitted_slope, slope};
-use report::{Axis, Iterate, Real, Series, Slope, SweepSlope};
+use montecarlo::{CaseTallies, Noisy, Tallies, fitted_slope, slope};
+use report::{Axis, Case, Estimate, Horizon, Iterate, Real, Series, Slope, SweepSlope};
 
 use super::leading;
-use crate::outline::{CaseOutline, Outline};
 
-/// A horizon with its checks, and what was tallied there.
-type Stop<'a> = (&'a (u64, Vec<Check>), &'a Row);
+/// A judged horizon, with what was tallied there.
+#[derive(Clone, Copy)]
+struct Stop<'a> {
+    case: &'a Case,
+    horizon: &'a Horizon,
+    tallies: &'a Tallies,
+}
 
-/// One estimate, with the values of the bounds and rates on it.
+/// One estimate, with the values of the built-in bounds and rates on it.
 struct Point<'a> {
     x: f64,
     t: u64,
     measured: Noisy,
+    doubt: Option<&'a String>,
     bounds: IndexMap<&'a String, f64>,
 }
 
 /// Against T through all the horizons, and through their later half, where the start matters less.
 /// Then against δ, at the last.
-pub(super) fn of_case(case: &CaseOutline, tallies: &CaseTallies, deltas: &[f64]) -> Vec<Slope> {
-    let stops = Vec::from_iter(stops(case, tallies).filter(|stop| stop.1.count() > 0));
-    let (mut slopes, in_value) =
-        (Vec::new(), case.description.problem.theorem2.map(|_| Series::value_error()));
-    let leading = stops.first().map_or(Vec::new(), |stop| leading(stop.1));
-    for of in leading.iter().chain(in_value.iter().filter(|of| !leading.contains(of))) {
+pub(super) fn of_case(
+    case: &Case,
+    horizons: &[Horizon],
+    tallies: &CaseTallies,
+    deltas: &[f64],
+) -> Vec<Slope> {
+    let stops = horizons.iter().zip(&tallies.horizons).map(|(horizon, tallies)| Stop {
+        case,
+        horizon,
+        tallies,
+    });
+    let stops = Vec::from_iter(stops.filter(|stop| !stop.horizon.is_unreached()));
+    let Some(last) = stops.last() else { return Vec::new() };
+    let leading = leading(last.tallies);
+    let in_value = case.problem.theorem2.map(|_| Series::value_error());
+
+    let mut slopes = Vec::new();
+    for series in leading.iter().chain(in_value.iter().filter(|series| !leading.contains(series))) {
         for delta in levels(deltas) {
-            let at = |&stop: &_| point(stop, of, delta, (stop.0.0 as f64).ln()).map(Point::ln);
-            let points = Vec::from_iter(stops.iter().filter_map(at));
-            let later = (points.len() >= 4).then_some(&points[points.len() / 2..]);
-            let spans = [&points[..]].into_iter().chain(later);
-            slopes.extend(spans.filter_map(|points| fit(points, of, Axis::Horizon, delta)));
+            let at = |stop: &Stop<'_>| (stop.horizon.t as f64).ln();
+            let points = stops.iter().filter_map(|stop| stop.point(series, delta, at(stop)));
+            let points = Vec::from_iter(points.map(Point::ln));
+            slopes.extend(fit(&points, series, Axis::Horizon, delta));
+            if points.len() >= 4 {
+                slopes.extend(fit(&points[points.len() / 2..], series, Axis::Horizon, delta));
+            }
         }
     }
-    for of in &leading {
-        let at = |&delta: &f64| point(*stops.last()?, of, Some(delta), (-delta.ln()).sqrt());
-        slopes.extend(fit(&Vec::from_iter(deltas.iter().filter_map(at)), of, Axis::Delta, None));
+    for series in &leading {
+        let at = |&delta: &f64| last.point(series, Some(delta), (-delta.ln()).sqrt());
+        slopes.extend(fit(
+            &Vec::from_iter(deltas.iter().filter_map(at)),
+            series,
+            Axis::Delta,
+            None,
+        ));
     }
     slopes
 }
@@ -45,69 +68,83 @@ pub(super) fn of_case(case: &CaseOutline, tallies: &CaseTallies, deltas: &[f64])
 /// Against the mixing time at the last horizon, for each set of cases that differ in one key, and have
 /// the same mean problem. Across different problems, a slope would show nothing about mixing.
 pub(super) fn across_cases(
-    Outline { cases, deltas, .. }: &Outline,
+    cases: &[Case],
     tallies: &[CaseTallies],
+    deltas: &[f64],
 ) -> Vec<SweepSlope> {
-    let mut families = IndexMap::<_, Vec<(usize, u64)>>::new();
-    let keys = cases.iter().take(1).flat_map(|case| case.description.settings.keys());
+    let mut families = IndexMap::<_, Vec<usize>>::new();
+    let keys = cases.iter().take(1).flat_map(|case| case.settings.keys());
     for key in keys.filter(|key| !key.starts_with("algorithm")) {
-        for (index, case) in cases.iter().enumerate().take(tallies.len()) {
-            let mut others = case.description.settings.clone();
+        let timed = cases.iter().enumerate().take(tallies.len());
+        for (index, case) in timed.filter(|(_, case)| mixing_time(case).is_some()) {
+            let mut others = case.settings.clone();
             others.shift_remove(key);
-            let time = case.description.problem.mixing.as_ref().and_then(|mixing| mixing.time);
-            let family = families.entry((key, serde_json::Value::from(others).to_string()));
-            family.or_default().extend(time.map(|time| (index, time)));
+            families
+                .entry((key, serde_json::Value::from(others).to_string()))
+                .or_default()
+                .push(index);
         }
     }
-    let means = |index: usize| {
-        let problem = &cases[index].description.problem;
-        [&problem.trivial_bound]
-            .into_iter()
-            .chain(problem.b.iter().chain(&problem.x_star).flatten())
-    };
-    let is_one_problem = |pair: &[(usize, u64)]| {
-        let size: f64 = means(pair[0].0).map(|mean| mean.0.abs()).sum();
-        means(pair[0].0).zip(means(pair[1].0)).all(|(a, b)| (a.0 - b.0).abs() <= 1e-9 * size)
-    };
-    let (mut slopes, gap) = (Vec::new(), Series::gap());
-    for ((key, _), family) in
-        families.iter().filter(|family| family.1.windows(2).all(is_one_problem))
-    {
+    families.retain(|_, family| {
+        family.windows(2).all(|pair| is_one_problem(&cases[pair[0]], &cases[pair[1]]))
+    });
+
+    let gap = Series::gap();
+    let mut slopes = Vec::new();
+    for ((key, _), family) in families {
         for delta in levels(deltas) {
-            let at = |&(index, time): &(usize, u64)| {
-                let last = stops(&cases[index], &tallies[index]).last()?;
-                point(last, &gap, delta, (time as f64).ln()).map(Point::ln)
+            let at = |&index: &usize| {
+                let case = &cases[index];
+                let last = Stop {
+                    case,
+                    horizon: case.horizons.last()?,
+                    tallies: tallies[index].horizons.last()?,
+                };
+                last.point(&gap, delta, (mixing_time(case)? as f64).ln()).map(Point::ln)
             };
             let slope = fit(&Vec::from_iter(family.iter().filter_map(at)), &gap, Axis::Tau, delta);
-            let cases = family.iter().map(|member| member.0).collect();
-            slopes.extend(slope.map(|slope| SweepSlope { key: (*key).clone(), cases, slope }));
+            slopes.extend(slope.map(|slope| SweepSlope {
+                key: key.clone(),
+                cases: family.clone(),
+                slope,
+            }));
         }
     }
     slopes
 }
 
-fn stops<'a>(case: &'a CaseOutline, tallies: &CaseTallies<'a>) -> impl Iterator<Item = Stop<'a>> {
-    case.horizons.iter().zip(tallies.horizons.iter().copied())
+fn mixing_time(case: &Case) -> Option<u64> {
+    case.problem.mixing.as_ref()?.time
+}
+
+/// Whether two cases have the same trivial bound, b and x*.
+fn is_one_problem(one: &Case, other: &Case) -> bool {
+    let means = |Case { problem, .. }: &Case| {
+        let vectors = problem.b.iter().chain(&problem.x_star).flatten();
+        Vec::from_iter(vectors.chain([&problem.trivial_bound]).map(|mean| mean.0))
+    };
+    let size: f64 = means(one).iter().map(|mean| mean.abs()).sum();
+    means(one).iter().zip(means(other)).all(|(a, b)| (a - b).abs() <= 1e-9 * size)
 }
 
 fn levels(deltas: &[f64]) -> impl Iterator<Item = Option<f64>> {
     deltas.iter().copied().map(Some).chain([None])
 }
 
-fn point<'a>(
-    ((t, checks), row): Stop<'a>,
-    of: &Series,
-    delta: Option<f64>,
-    x: f64,
-) -> Option<Point<'a>> {
-    let own = checks
-        .iter()
-        .filter(|check| check.series == *of && check.delta == delta && check.role != Role::Claim);
-    let bounds = own.map(|check| (&check.name, check.bound.value.0)).collect();
-    // Islands give no mean.
-    let tally =
-        row.get(&of.to_string()).filter(|tally| delta.is_some() || tally.islands.is_empty())?;
-    Some(Point { x, t: *t, measured: tally.estimate(delta, 1.0), bounds })
+impl<'a> Stop<'a> {
+    fn point(&self, series: &Series, delta: Option<f64>, x: f64) -> Option<Point<'a>> {
+        let reading = self.horizon.reading(series, delta)?;
+        let built_in =
+            reading.bounds.iter().filter(|(name, _)| !self.case.claims.contains_key(*name));
+        let bounds = built_in.map(|(name, bound)| (name, bound.value.0));
+        Some(Point {
+            x,
+            t: self.horizon.t,
+            measured: self.tallies.get(series)?.estimate(delta, 1.0),
+            doubt: reading.doubt.as_ref(),
+            bounds: bounds.chain(reading.rates.iter().map(|(name, rate)| (name, rate.0))).collect(),
+        })
+    }
 }
 
 impl Point<'_> {
@@ -117,22 +154,26 @@ impl Point<'_> {
     }
 }
 
-/// The slope, if the points have more than one x.
-fn fit(points: &[Point], of: &Series, against: Axis, delta: Option<f64>) -> Option<Slope> {
-    let (first, last) = (points.first()?, points.last()?);
+/// The slope, if the points have more than one x. It is withheld if any of them is in doubt.
+fn fit(points: &[Point], series: &Series, against: Axis, delta: Option<f64>) -> Option<Slope> {
+    let first = points.first()?;
+    let last = points.last()?;
     let xs: Vec<f64> = points.iter().map(|point| point.x).collect();
+    let ys = Vec::from_iter(points.iter().map(|point| point.measured.clone()));
+    let doubt = points.iter().rev().find_map(|point| point.doubt).cloned();
     let of_bound = |&name: &&String| {
         let values: Option<Vec<f64>> =
             points.iter().map(|point| point.bounds.get(name).copied()).collect();
         Some((name.clone(), Real(fitted_slope(&xs, values?))))
     };
     xs.iter().any(|x| *x != first.x).then(|| Slope {
-        of: of.measure.clone(),
-        iterate: Some(of.iterate).filter(|iterate| *iterate != Iterate::Average),
+        of: series.measure.clone(),
+        iterate: Some(series.iterate).filter(|iterate| *iterate != Iterate::Average),
         against,
         delta,
         horizons: [first.t, last.t],
-        estimate: slope(&xs, &Vec::from_iter(points.iter().map(|point| point.measured.clone()))),
+        estimate: if doubt.is_some() { Estimate::NULL } else { slope(&xs, &ys) },
+        doubt,
         bounds: first.bounds.keys().filter_map(of_bound).collect(),
     })
 }

@@ -1,81 +1,172 @@
-//! What a tally shows of a bound.
+//! One estimate with its doubts, and what it shows of each bound on it.
 
-use std::f64::consts::SQRT_2;
+use bounds::{Check, Role};
+use report::{Bound, Estimate, Reading, Real, Verdict};
 
-use bounds::Check;
-use montecarlo::Tally;
-use report::{Bound, Real, Verdict};
+use super::doubts::Doubt;
+use crate::estimator::{self, Evidence};
 
 /// The chance, at most, that a report whose bounds are all true calls any of them violated.
 pub(crate) const FALSE_ALARM: f64 = 0.001;
 
-/// A built-in bound beside its tally. One in value says no more than the bound on the gap, among
-/// `all`, that it comes from.
-pub(super) fn built_in(
-    case: &report::Case,
-    check: &Check,
-    all: &[Check],
-    tally: Option<&Tally>,
-    level: Option<f64>,
-) -> Bound {
-    let says_nothing = |check: &Check| {
-        let trivial = check.bound.trivial_bound.or(case.trivial_bound(&check.series));
-        check.bound.number() >= trivial.unwrap_or(f64::INFINITY)
-    };
-    let mut family =
-        all.iter().filter(|other| (&other.name, other.delta) == (&check.name, check.delta));
-    let is_vacuous =
-        says_nothing(check) || family.any(|other| other.series.is_gap() && says_nothing(other));
-    let (value, mean) = (check.bound.value.0, |tally: &Tally| tally.histogram.moments());
-    let estimate = tally.map(|tally| {
-        check.delta.map_or_else(|| mean(tally).estimate(), |delta| tally.quantile(delta))
-    });
-    let bound = Bound {
-        ratio: estimate.map(|estimate| Real(value / estimate.value.0)),
-        ..check.bound.clone()
-    };
-    let holds = estimate.is_some_and(|estimate| estimate.upper.0 <= value);
-    let is_above = |tally: &Tally, level| {
-        mean_is_above(mean(tally).mean.0, mean(tally).std_error.0, value, level)
-    };
-    beside(bound, (check.delta, value), tally, level, (is_vacuous, holds), is_above)
+/// Where a reading stands: what else a verdict on it must know.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub case: &'a report::Case,
+    /// Every check of its horizon.
+    pub checks: &'a [Check],
+    /// The chance at which one true bound is called violated. A shard gives no verdicts, and has none.
+    pub level: Option<f64>,
 }
 
-/// A bound with its counts above `limit` and, at a `level`, the first verdict that applies. Where
-/// nothing was measured, only `vacuous` can be told.
-pub(super) fn beside(
-    bound: Bound,
-    (delta, limit): (Option<f64>, f64),
-    tally: Option<&Tally>,
-    level: Option<f64>,
-    (is_vacuous, holds): (bool, bool),
-    mean_is_above: impl Fn(&Tally, f64) -> bool,
-) -> Bound {
-    let counts = delta
-        .and(tally)
-        .filter(|tally| tally.islands.is_empty())
-        .map(|tally| tally.exceedances(limit));
-    let is_violated = |(tally, level): (&Tally, f64)| {
-        delta.map_or_else(
-            || mean_is_above(tally, level),
-            |delta| tally.is_above(limit, delta, level),
-        )
+/// A quantile or a mean, beside the checks that are about it. Without evidence nothing was run.
+pub(super) fn reading(
+    delta: Option<f64>,
+    evidence: Option<&Evidence>,
+    own: &[&Check],
+    setting: Setting,
+) -> Reading {
+    let bounds = Vec::from_iter(own.iter().copied().filter(|check| check.role != Role::Rate));
+    let (estimate, doubt) = match evidence.filter(|evidence| evidence.tally.count() > 0) {
+        Some(evidence) => estimate(evidence, &bounds, setting),
+        None => (Estimate::NULL, None),
     };
-    let verdict = match () {
-        () if tally.zip(level).is_some_and(is_violated) => Some(Verdict::Violated),
-        () if is_vacuous => Some(Verdict::Vacuous),
-        () if holds => Some(Verdict::Holds),
-        () => tally.map(|_| Verdict::Undecided),
+    let mut reading =
+        Reading::new(delta, estimate, doubt.as_ref().map(|doubt| doubt.reason.clone()));
+    for check in own.iter().filter(|check| check.role == Role::Rate) {
+        reading.rates.insert(check.name.clone(), check.bound.value);
+    }
+    for check in bounds {
+        let trial = Trial { check, evidence, estimate, doubt: doubt.as_ref(), setting };
+        reading.bounds.insert(check.name.clone(), trial.bound());
+    }
+    reading
+}
+
+/// The estimate without what its doubts spoil, and those doubts.
+fn estimate(evidence: &Evidence, bounds: &[&Check], setting: Setting) -> (Estimate, Option<Doubt>) {
+    let estimate = estimator::named(evidence.method).estimate(evidence);
+    let doubt = Doubt::about(evidence);
+    // What has diverged is infinite, and nothing could make it larger.
+    let Some(doubt) = doubt.filter(|doubt| doubt.spoils_value || estimate.value.0.is_finite())
+    else {
+        return (estimate, None);
     };
-    Bound {
-        verdict: level.and(verdict),
-        exceedances: counts.map(|[sure, _]| sure),
-        exceedances_at_most: counts.and_then(|[sure, most]| (most > sure).then_some(most)),
-        ..bound
+    let ceiling = bounds.iter().find_map(|check| trivial_bound(check, setting.case));
+    if let Some(ceiling) = ceiling.filter(|_| evidence.delta.is_none() && !doubt.spoils_lower) {
+        let upper = sure_upper(estimate.value.0, ceiling, evidence.tally.count());
+        if bounds.iter().all(|check| upper <= check.range()[0]) {
+            return (Estimate { upper: Real(upper), ..estimate }, None);
+        }
+    }
+    (doubt.withhold(estimate), Some(doubt))
+}
+
+/// The most that the mean of a value from 0 to `ceiling` can be, whatever its tail, given that of
+/// `count` draws. By Hoeffding's inequality it is wrong with a chance of [`FALSE_ALARM`] at most.
+fn sure_upper(mean: f64, ceiling: f64, count: u64) -> f64 {
+    let p = (mean / ceiling).min(1.0);
+    let term = |own: f64, other: f64| if own > 0.0 { own * libm::log(own / other) } else { 0.0 };
+    let divergence = |q: f64| term(p, q) + term(1.0 - p, 1.0 - q);
+    let mut allowed = p;
+    let mut excluded = 1.0f64;
+    for _ in 0..64 {
+        let q = allowed.midpoint(excluded);
+        if count as f64 * divergence(q) < -FALSE_ALARM.ln() { allowed = q } else { excluded = q }
+    }
+    excluded * ceiling
+}
+
+/// The value of a check's series that no point of the domain exceeds.
+fn trivial_bound(check: &Check, case: &report::Case) -> Option<f64> {
+    let built_in = || case.trivial_bound(&check.series).filter(|_| check.role != Role::Claim);
+    check.bound.trivial_bound.or_else(built_in)
+}
+
+/// One bound beside one estimate.
+struct Trial<'a> {
+    check: &'a Check,
+    evidence: Option<&'a Evidence<'a>>,
+    estimate: Estimate,
+    doubt: Option<&'a Doubt>,
+    setting: Setting<'a>,
+}
+
+impl Trial<'_> {
+    /// The bound, with all that the run shows of it.
+    fn bound(&self) -> Bound {
+        let Self { check, evidence, estimate, .. } = *self;
+        let is_claimed = check.bound.verdict != Some(Verdict::NotApplicable);
+        let verdict = if is_claimed { self.verdict() } else { check.bound.verdict };
+        let counted = evidence.filter(|at| at.delta.is_some() && at.tally.islands.is_empty());
+        let counted = counted.filter(|_| !check.bound.value.0.is_nan());
+        let counts = counted.map(|evidence| evidence.tally.exceedances(check.limit()));
+        let has_ratio = evidence.is_some() || check.role == Role::Claim;
+        let of_estimate = self.doubt.map(|doubt| doubt.reason.clone());
+        Bound {
+            verdict,
+            doubt: self.doubt_of_formula(verdict).or(of_estimate),
+            ratio: has_ratio.then_some(Real(check.bound.value.0 / estimate.value.0)),
+            exceedances: counts.map(|[sure, _]| sure),
+            exceedances_at_most: counts.and_then(|[sure, most]| (most > sure).then_some(most)),
+            ..check.bound.clone()
+        }
+    }
+
+    /// The first verdict that applies. Where nothing was run, only `vacuous` can be told.
+    fn verdict(&self) -> Option<Verdict> {
+        let level = self.setting.level?;
+        let claim = self.setting.case.claims.get(&self.check.name);
+        if claim.is_some_and(|claim| claim.up_to_constant) {
+            return Some(Verdict::NoVerdict);
+        }
+        let Some(evidence) = self.evidence else {
+            return self.is_vacuous().then_some(Verdict::Vacuous);
+        };
+        let estimator = estimator::named(evidence.method);
+        let is_known = !self.check.bound.value.0.is_nan();
+        let can_refute = is_known && !self.doubt.is_some_and(|doubt| doubt.spoils_lower);
+        let verdict = if can_refute && estimator.refutes(evidence, self.check.limit(), level) {
+            Verdict::Violated
+        } else if self.is_vacuous() {
+            Verdict::Vacuous
+        } else if self.estimate.upper.0 <= self.check.range()[0] {
+            Verdict::Holds
+        } else {
+            Verdict::Undecided
+        };
+        Some(estimator.verdict(verdict))
+    }
+
+    /// A built-in bound in value says no more than the bound on the gap that it comes from.
+    fn is_vacuous(&self) -> bool {
+        let Setting { case, checks, .. } = self.setting;
+        let says_nothing = |check: &Check| {
+            check.bound.number() >= trivial_bound(check, case).unwrap_or(f64::INFINITY)
+        };
+        let is_source = |other: &&Check| {
+            other.name == self.check.name
+                && other.delta == self.check.delta
+                && other.series.is_gap()
+        };
+        let has_source = self.check.role == Role::Bound;
+        says_nothing(self.check) || has_source && checks.iter().filter(is_source).any(says_nothing)
+    }
+
+    /// Why the formula's own value is withheld, or leaves the verdict open.
+    fn doubt_of_formula(&self, verdict: Option<Verdict>) -> Option<String> {
+        const CAUSES: &str = "the rounding of its matrices, an `eta` between the lags that were worked out, or the search of a long `min_over`";
+        let uncertainty = self.check.bound.uncertainty?;
+        if self.check.bound.value.0.is_nan() {
+            return Some(format!(
+                "the formula is not known to two digits, because of {CAUSES}; write it in a form that is less sensitive"
+            ));
+        }
+        (verdict == Some(Verdict::Undecided) && self.doubt.is_none()).then(|| format!(
+            "the formula is known only to within {uncertainty:.1e}, because of {CAUSES}; take more trajectories, or write it in a form that is less sensitive"
+        ))
     }
 }
 
-/// Whether a mean is above a bound by more than the normal quantile of `level`.
-pub(crate) fn mean_is_above(mean: f64, std_error: f64, bound: f64, level: f64) -> bool {
-    0.5 * libm::erfc((mean - bound) / std_error / SQRT_2) < level
-}
+#[cfg(test)]
+mod tests;

@@ -36,9 +36,10 @@ fn rehearse(subject: &Subject, problem: Problem) -> Result<Rehearsed> {
     let report = subject.run(&subject.on(&problem, subject.stages.rehearsal))?;
     let worst = report.worst(&subject.name).ok_or(Error::input("the claim does not apply"))?;
     let doubt = (1.0 - worst.reading.interval[0] / worst.reading.value).max(0.0);
-    let standing =
-        Standing { is_violated: worst.is_violated(), sure: worst.quotient * libm::exp(-doubt) };
-    Ok(Rehearsed { problem, quotient: worst.quotient, standing })
+    let quotient = worst.quotient();
+    let is_violated = worst.is(report::Verdict::Violated);
+    let standing = Standing { is_violated, sure: quotient * libm::exp(-doubt) };
+    Ok(Rehearsed { problem, quotient, standing })
 }
 
 /// The finalist that stands highest, of an archive that has one.

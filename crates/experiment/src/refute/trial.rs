@@ -1,6 +1,6 @@
 //! One candidate on a few trajectories, with none of the work that only a report needs.
 
-use bounds::{Check, Role};
+use bounds::{Check, Place, Role};
 use mdp::{Error, Result};
 use montecarlo::{Engine, State, Tally};
 
@@ -60,7 +60,7 @@ pub(super) fn trial(subject: &Subject, problem: &Problem, watcher: &Watcher) -> 
     }
     let tallies = state.cases();
     let marks = claimed.iter().filter_map(|(case, at, check)| {
-        let tally = tallies[*case].horizons[*at].get(&check.series.to_string())?;
+        let tally = tallies[*case].horizons[*at].get(&check.series)?;
         mark(study.cases[*case].variant(*at), check, tally, study.run.simulated_steps())
     });
     Ok(Trial::Tested(marks.collect()))
@@ -80,7 +80,11 @@ fn unmet(subject: &Subject, study: &Study) -> Result<Trial> {
             .iter()
             .flat_map(|case| horizons().map(|(at, &t)| (&case.variant(at).quantities, t)));
         places.any(|(quantities, t)| {
-            study.run.deltas.iter().any(|&delta| quantities.truth(part, t, Some(delta)) == Ok(true))
+            study
+                .run
+                .deltas
+                .iter()
+                .any(|&delta| quantities.truth(part, Place::at(t, Some(delta))) == Ok(true))
         })
     };
     Ok(Trial::Unmet(subject.conditions.iter().map(is_met).collect()))
@@ -88,7 +92,8 @@ fn unmet(subject: &Subject, study: &Study) -> Result<Trial> {
 
 fn mark(variant: &Variant, check: &Check, tally: &Tally, steps: u64) -> Option<Mark> {
     let [_, size] = variant.scores.scale(&check.series.measure, &variant.setup).ok()?;
-    let (claimed, power) = (check.bound.value.0, check.series.power);
+    let claimed = check.bound.value.0 + check.bound.uncertainty.unwrap_or(0.0);
+    let power = check.series.power;
     let measured = match check.delta {
         Some(delta) => {
             let quantile = tally.quantile(delta);
@@ -96,8 +101,7 @@ fn mark(variant: &Variant, check: &Check, tally: &Tally, steps: u64) -> Option<M
         }
         None => cautious_mean(tally, power),
     };
-    let own = variant.theory.bounds.get(&check.name).and_then(|bound| bound.floor());
-    let floor = own.unwrap_or(bounds::floor(size, steps, 1.0));
+    let floor = check.floor.max(bounds::floor(size, steps, 1.0));
     let quotient = report::quotient(measured, claimed, floor.powf(power));
     Some(Mark { room: claimed / size.powf(power), quotient })
 }

@@ -74,7 +74,7 @@ pub(crate) enum AlgorithmName {
 struct StepSettings {
     /// The default is 0.3, or unless it is tuned a benchmark's usual step.
     scale: Option<Number>,
-    /// 0 is a constant step. The default is 0.5, or 0 on a benchmark.
+    /// 0 is a constant step. The default is 0.5. A benchmark's usual step is constant, so a scale there needs its power.
     power: Option<f64>,
     /// The default is 0.
     offset: Option<Number>,
@@ -89,6 +89,15 @@ pub(crate) struct DualStepSettings {
     scale: Option<Number>,
     power: Option<f64>,
     offset: Option<Number>,
+}
+
+/// A key that only some rules read.
+pub(crate) struct OptionalKey {
+    pub name: &'static str,
+    /// Whether it has another value than its default.
+    pub is_changed: bool,
+    /// Whether this rule reads it.
+    pub is_read: bool,
 }
 
 /// Works out the number under a key of the table.
@@ -227,8 +236,8 @@ impl AlgorithmSettings {
         Ok(name.rule(beta))
     }
 
-    /// The keys that only some rules read, each with whether it is changed and whether this one does.
-    pub fn optional_keys(&self) -> [(&'static str, bool, bool); 6] {
+    /// The keys that only some rules read.
+    pub fn optional_keys(&self) -> [OptionalKey; 6] {
         let is_changed = |value: Option<f64>| value.is_some_and(|value| value != 1.0);
         let (is, moves_y) =
             (|name| self.name == Some(name), self.name.is_some_and(AlgorithmName::moves_y));
@@ -242,6 +251,7 @@ impl AlgorithmSettings {
             ("zeta", self.zeta.is_some(), is(AlgorithmName::Abtd)),
             ("decay", self.decay.is_some(), is(AlgorithmName::Etd)),
         ]
+        .map(|(name, is_changed, is_read)| OptionalKey { name, is_changed, is_read })
     }
 
     pub fn dual_ratio(&mut self) -> Result<f64> {

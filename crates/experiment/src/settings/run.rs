@@ -105,6 +105,10 @@ impl Run {
         self.simulate_to.filter(|end| self.horizons.last() > Some(end))
     }
 
+    pub fn last_horizon(&self) -> u64 {
+        self.horizons[self.horizons.len() - 1]
+    }
+
     /// The most steps that a trajectory really takes.
     pub fn simulated_steps(&self) -> u64 {
         self.leaps_from().or(self.horizons.last().copied()).unwrap_or(0)

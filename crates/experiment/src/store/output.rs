@@ -8,6 +8,7 @@ use report::{Horizon, Report};
 use serde::de::IgnoredAny;
 
 use super::file::{Target, cannot_write};
+use super::migration::changed_formula;
 use super::progress::Progress;
 use super::reports::as_stored;
 use crate::error::{Error, ErrorKind, Result};
@@ -136,6 +137,9 @@ impl Output {
         };
         if progress.as_ref().is_none_or(|saved| saved.origin.fingerprint != found.fingerprint) {
             check(report, &Origin::stored(&found))?;
+        }
+        if let Some(cause) = changed_formula(&found, outline).filter(|_| progress.is_some()) {
+            return Err(refusal(report, cause));
         }
         let count = self.found.insert(Extent::of(&found)).0.iter().copied().max().unwrap_or(0);
         if found.shard.map(|shard| (shard.index, shard.count)) != *shard {

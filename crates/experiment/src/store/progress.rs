@@ -1,23 +1,27 @@
 //! Saved progress as bytes: a signature, the format's number, a checksum, and then the types below.
 //!
 //! These types are the format, and never change. Format 1 is a [`Body`]. Format 2 is a `Body` and
-//! then a [`Legend`], as JSON.
+//! then a [`Legend`], as JSON. Format 3 has the same types, but splitting stops at other steps in it.
 
 use indexmap::IndexSet;
 use lanes::{LANES, Wide};
 use montecarlo::{
-    Batch, Carried, GroupState, Histogram, Island, JobTallies, Page, Population, Row, State, Tally,
+    Batch, Carried, GroupState, Histogram, Island, JobTallies, Page, Population, State, Tallies,
+    Tally,
 };
+use report::{Iterate, Series};
 use sampler::{Generators, Walk};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use solver::Iterates;
 
+use super::migration::migrate_experiment;
 use crate::outline::{Origin, Outline};
+use crate::settings::Splitting;
 
 const SIGNATURE: &[u8] = b"gtdmc state\n";
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const SERIES_OF_FORMAT_1: [&str; 5] =
     ["gap.average", "rmspbe.average", "rmspbe.last", "rmsve.average", "rmsve.last"];
 
@@ -47,6 +51,9 @@ struct Legend {
     /// Under splitting, each tally's islands in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     islands: Vec<Vec<StoredIsland>>,
+    /// How many of each tally's islands were run under format 2, if any were.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    early_islands: Vec<usize>,
 }
 
 pub(crate) struct Progress {
@@ -65,7 +72,7 @@ impl Progress {
             let wave = wave
                 .as_ref()
                 .map(|wave| (wave.end, wave.t, wave.batches.iter().map(store_batch).collect()));
-            let mut row = |row: &Row| row.0.iter().map(|tally| legend.store(tally)).collect();
+            let mut row = |row: &Tallies| row.0.iter().map(|tally| legend.store(tally)).collect();
             (
                 *done,
                 wave,
@@ -77,6 +84,9 @@ impl Progress {
         let body: Body = (fingerprint, self.seconds, self.state.first, groups.collect());
         if legend.islands.iter().all(Vec::is_empty) {
             legend.islands.clear();
+        }
+        if legend.early_islands.iter().all(|count| *count == 0) {
+            legend.early_islands.clear();
         }
         let mut bytes = postcard::to_stdvec(&body).expect("a body is plain data");
         serde_json::to_writer(&mut bytes, &legend).expect("a legend is plain data");
@@ -110,17 +120,27 @@ impl Progress {
             legend.experiment = outline.origin.experiment.clone();
         }
 
+        // Format 2 had other stops. Its finished islands stay, and those under way start again.
+        let has_other_stops = format < 3 && Splitting::of(&legend.experiment).is_some();
+        if has_other_stops {
+            legend.early_islands = legend.islands.iter().map(Vec::len).collect();
+        }
+        if format < 3 {
+            migrate_experiment(&mut legend.experiment);
+        }
+
         let (fingerprint, seconds, first, groups) = body;
         legend.limits.reverse();
         legend.islands.reverse();
+        legend.early_islands.reverse();
         let groups = groups.into_iter().map(|(done, wave, jobs)| {
-            let wave = wave.map(|(end, t, batches)| Population {
+            let wave = wave.filter(|_| !has_other_stops).map(|(end, t, batches)| Population {
                 end,
                 t,
                 batches: batches.into_iter().map(load_batch).collect(),
             });
             let mut row =
-                |row: Vec<_>| Row(row.into_iter().map(|tally| legend.load(tally)).collect());
+                |row: Vec<_>| Tallies(row.into_iter().map(|tally| legend.load(tally)).collect());
             let jobs = jobs.into_iter().map(|(case, rows)| JobTallies {
                 case,
                 rows: rows.into_iter().map(&mut row).collect(),
@@ -144,8 +164,8 @@ impl Legend {
                 let horizon = *passed.entry(case).and_modify(|passed| *passed += 1).or_insert(0);
                 for (series, _, counts, _) in row {
                     let limits = outline
-                        .zip(legend.series.get_index(*series))
-                        .map(|(outline, name)| outline.limits(*case, horizon, name));
+                        .zip(legend.series.get_index(*series).and_then(|name| name.parse().ok()))
+                        .map(|(outline, series)| outline.limits(*case, horizon, &series));
                     let limits = limits.filter(|limits| limits.len() == counts.len());
                     legend.limits.extend(
                         (0..counts.len())
@@ -159,7 +179,7 @@ impl Legend {
 
     fn store(
         &mut self,
-        (name, Tally { histogram, above, first, islands }): &(String, Tally),
+        (series, Tally { histogram, above, first, islands, early_islands }): &(Series, Tally),
     ) -> StoredTally {
         let Histogram { count, zeros, diverged, range, pages } = histogram.clone();
         let pages =
@@ -167,9 +187,10 @@ impl Legend {
         self.limits.extend(above.iter().map(|entry| Some(entry.0)));
         self.islands
             .push(islands.iter().map(|island| (island.size, island.masses.clone())).collect());
+        self.early_islands.push(*early_islands);
         let counts = above.iter().map(|entry| entry.1).collect();
         (
-            self.series.insert_full(name.clone()).0,
+            self.series.insert_full(series.to_string()).0,
             ([count, zeros, diverged], range, pages.collect()),
             counts,
             first.clone(),
@@ -179,7 +200,7 @@ impl Legend {
     fn load(
         &mut self,
         (series, ([count, zeros, diverged], range, pages), counts, first): StoredTally,
-    ) -> (String, Tally) {
+    ) -> (Series, Tally) {
         let pages = pages
             .into_iter()
             .map(|(number, packed, sum, squares)| (number, Page { packed, sum, squares }));
@@ -190,9 +211,12 @@ impl Legend {
         let above = above.filter(|entry| entry.0 >= 0.0).collect();
         let islands =
             self.islands.pop().into_iter().flatten().map(|(size, masses)| Island { size, masses });
+        let early_islands = self.early_islands.pop().unwrap_or(0);
+        let series = self.series.get_index(series).and_then(|name| name.parse().ok());
         (
-            self.series.get_index(series).cloned().unwrap_or_default(),
-            Tally { histogram, above, first, islands: islands.collect() },
+            // A plan refuses a series that it does not know.
+            series.unwrap_or(Series::new("", Iterate::Average)),
+            Tally { histogram, above, first, islands: islands.collect(), early_islands },
         )
     }
 }

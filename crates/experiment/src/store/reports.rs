@@ -5,6 +5,7 @@ use std::path::Path;
 use mdp::{Error, require};
 use report::{FORMAT, Report};
 
+use super::migration::migrate_report;
 use crate::error::Result;
 
 /// Reads a report or a shard that this or any earlier version wrote.
@@ -52,5 +53,5 @@ fn parse(json: &str) -> mdp::Result<Report> {
         format == FORMAT,
         "it has format {format}, and this gtdmc reads format {FORMAT}; use a newer gtdmc"
     );
-    serde_json::from_str(json).map_err(not_a_report)
+    serde_json::from_str(json).map(migrate_report).map_err(not_a_report)
 }

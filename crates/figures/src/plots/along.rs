@@ -11,7 +11,8 @@ const MIXING_TIME: &str = "mixing-time";
 const NO_SWEEP: &str = "a sweep needs cases that differ, and these do not; list values under \
                         [sweep] in the experiment, or choose more cases";
 const NO_MIXING_TIME: &str = "--against mixing-time needs a swept key that changes it, such as \
-                              sampling.stay, and the paper or sample bound in every case";
+                              sampling.stay; a chain of over 500 states has one only beside the \
+                              paper or sample bound";
 
 /// What the x axis shows.
 pub(super) struct Along<'a> {

@@ -32,8 +32,7 @@ pub(super) fn measured(
     }
     // The least first value stands for the start, which the report has only as an RMSPBE.
     let plain = Series { power: 1.0, ..series.clone() };
-    let first =
-        |case: &&Case| case.distribution(case.horizons.first()?, &plain)?.moments?.min.get();
+    let first = |case: &&Case| case.horizons.first()?.distribution(&plain)?.moments?.min.get();
     let start = cases.iter().filter_map(first).reduce(f64::min);
     let start =
         start.filter(|_| cases.iter().all(|case| case.problem.initial_rmspbe.get().is_none()));

@@ -1,5 +1,7 @@
 //! Quantiles beside their bounds, along T or along a swept key.
 
+use std::borrow::Cow;
+
 use report::{Case, Distribution, Method};
 
 use super::notes;
@@ -12,7 +14,7 @@ use crate::{Selection, names};
 pub(super) struct Station<'a> {
     pub x: f64,
     pub case: &'a Case,
-    pub distribution: Distribution<'a>,
+    pub distribution: Cow<'a, Distribution>,
 }
 
 /// A quantile, or with no δ the mean, with its interval at each station.
@@ -102,7 +104,7 @@ impl<'a> Lines<'a> {
     pub fn notes(&self, all: &[Station]) -> Vec<String> {
         let bounds = self.selection.bounds_on(self.shown);
         let mut notes =
-            notes::on_data(self.selection, all.iter().map(|at| &at.distribution), &bounds);
+            notes::on_data(self.selection, all.iter().map(|at| &*at.distribution), &bounds);
         if all.iter().any(|at| at.distribution.trajectories > 0) {
             notes.push(notes::INTERVALS.into());
         }

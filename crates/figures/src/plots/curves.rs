@@ -9,9 +9,8 @@ use crate::chart::{Chart, Panel, Role, Series, Spacing};
 use crate::{Result, Selection, names};
 
 pub(super) fn chart(asked: &Selection, shown: &report::Series) -> Result<Chart> {
-    // Splitting gives no mean.
-    let usual = asked.report.split_series().and(asked.deltas().pop());
-    let delta = at_most_one("--delta", &asked.filter.deltas)?.or(usual);
+    at_most_one("--delta", &asked.filter.deltas)?;
+    let delta = asked.compared_level(shown);
     if !asked.filter.bounds.is_empty() {
         return Err("the curves show no bound; --bound is for the other figures".into());
     }
@@ -20,7 +19,7 @@ pub(super) fn chart(asked: &Selection, shown: &report::Series) -> Result<Chart> 
     let stations = |case| along_t(&selection, case, shown);
 
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
-    let mut notes = notes::on_data(asked, all.iter().map(|at| &at.distribution), &[]);
+    let mut notes = notes::on_data(asked, all.iter().map(|at| &*at.distribution), &[]);
     notes.push(notes::INTERVALS.into());
     if selection.cases.iter().any(|case| case.step.tuned || !case.steps.is_empty()) {
         notes.push(

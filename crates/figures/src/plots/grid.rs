@@ -70,14 +70,15 @@ impl<'a> Grid<'a> {
     /// A panel's lines. A value has the same style in every panel.
     pub fn lines(&self, cases: &[&'a Case]) -> Vec<Line<'a>> {
         // A line says which value was picked for it, if all along it one was.
-        let label = |cases: &[&Case]| {
+        let label = |cases: &[&'a Case]| {
             let is_named = |key: &&str| {
                 self.selection.is_picked(key)
                     && self.groups.len() == 1
                     && names::shared(cases.iter().map(|case| case.settings.get(*key))).is_some()
             };
             let picked = self.selection.keys().into_iter().filter(is_named);
-            names::settings(cases[0], &Vec::from_iter(self.line_key.into_iter().chain(picked)))
+            self.selection
+                .settings(cases[0], &Vec::from_iter(self.line_key.into_iter().chain(picked)))
         };
         let Some(key) = self.line_key else {
             return vec![Line { label: label(cases), style: Style::nth(0), cases: cases.into() }];
@@ -106,7 +107,7 @@ impl<'a> Grid<'a> {
         notes.extend(selection.remarks.iter().cloned());
         let title = selection.subject(&cases);
         let titled = |cases: &Vec<&'a Case>| Panel {
-            title: names::settings(cases[0], &self.keys),
+            title: selection.settings(cases[0], &self.keys),
             ..panel(cases)
         };
         let (panels, remarks) =

@@ -50,6 +50,9 @@ impl Request {
         }
         let shown = &match figure {
             Figure::Sweep => selection.compared(),
+            Figure::Curves if !selection.filter.best.is_empty() && selection.compares_claim() => {
+                selection.compared()
+            }
             Figure::Curves => selection.measured(true),
             _ => selection.beside_bounds(),
         }?;

@@ -19,7 +19,7 @@ fn unreached(report: &Report) -> String {
 /// How many trajectories lie behind these distributions, and what went wrong with them.
 pub(super) fn on_data<'a>(
     selection: &Selection,
-    drawn: impl IntoIterator<Item = &'a Distribution<'a>>,
+    drawn: impl IntoIterator<Item = &'a Distribution>,
     bounds: &[&str],
 ) -> Vec<String> {
     let (report, drawn) = (selection.report, Vec::from_iter(drawn));
@@ -72,10 +72,14 @@ pub(super) fn on_data<'a>(
     });
     let is_leapt = drawn.iter().any(|at| at.method == Method::Leapt);
     let mismatch = selection.leap_failure().filter(|_| is_leapt).map(String::from);
+    let is_doubted = drawn.iter().flat_map(|at| &at.readings).any(|at| at.doubt.is_some());
+    let doubted =
+        is_doubted.then(|| "What is IN DOUBT has no end to its interval, or no mark.".into());
     [size]
         .into_iter()
         .chain(caveats)
         .chain(mismatch)
+        .chain(doubted)
         .chain(diverged)
         .chain(verdicts.flatten())
         .collect()

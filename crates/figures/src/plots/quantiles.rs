@@ -1,5 +1,7 @@
 //! A series' quantiles against T, under the bounds.
 
+use std::borrow::Cow;
+
 use report::Case;
 
 use super::axes::{self, t_axis};
@@ -29,7 +31,7 @@ pub(super) fn along_t<'a>(
         Some(Station {
             x: horizon.t as f64,
             case,
-            distribution: case.distribution(horizon, series)?,
+            distribution: Cow::Borrowed(horizon.distribution(series)?),
         })
     };
     selection.horizons_of(case).into_iter().filter_map(station).collect()

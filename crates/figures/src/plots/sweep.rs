@@ -32,7 +32,7 @@ pub(super) fn chart(
     };
 
     // A line alone leaves room for every quantile, and for the bounds.
-    if (shown.is_gap() || asked.compares_claim()) && !grid.has_lines() {
+    if (shown.is_gap() || asked.compares_claim()) && !grid.has_lines() && !asked.filter.area {
         let lines = Lines::new(&selection, shown);
         return Ok(grid
             .chart(axes(&lines.levels), lines.notes(&all), |cases| lines.panel(&stations(cases))));
@@ -43,11 +43,14 @@ pub(super) fn chart(
                 .into(),
         );
     }
-    let is_split = selection.report.split_series().is_some();
-    let usual = selection.deltas().pop().filter(|_| shown.is_gap() || is_split);
-    let delta = at_most_one("--delta", &asked.filter.deltas)?.or(usual);
+    at_most_one("--delta", &asked.filter.deltas)?;
+    let delta = if shown.is_gap() && !asked.compares_claim() {
+        asked.deltas().pop()
+    } else {
+        asked.compared_level(shown)
+    };
     let mut notes =
-        notes::on_data(asked, all.iter().map(|at| &at.distribution), &selection.bounds_on(shown));
+        notes::on_data(asked, all.iter().map(|at| &*at.distribution), &selection.bounds_on(shown));
     notes.push(notes::INTERVALS.into());
     let series = |Line { label, style, cases }| {
         Series::new(label, style, Role::Subject, estimates(&stations(&cases), delta))

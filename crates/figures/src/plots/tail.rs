@@ -18,10 +18,11 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
         return Err("the tail shows every δ, so it takes no --delta".into());
     }
     let selection = asked.with(&of.measure)?;
-    let has_tail = |at: &Horizon| at.trajectories() == 0 || at.split.is_some() || at.has_tail(of);
+    let has_tail =
+        |at: &Horizon| at.trajectories() == 0 || at.split.is_some() || at.tail(of).is_some();
     if !selection.cases.iter().flat_map(|case| &case.horizons).all(has_tail) {
         return Err(format!(
-            "the report has no tail of the {}: it keeps those of the gap, of what a claim is about, and with no gap of the first error; run it with run.measures = [\"{}\"]",
+            "the report has no tail of the {}, as an early or a very large one keeps only some; run it again with run.measures = [\"{}\"]",
             names::noun(of),
             of.measure
         ));
@@ -43,9 +44,9 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
         at_most_one("--bound", &asked.filter.bounds)?.or_else(|| most_telling(&selection, of));
     let cases = grid.cases();
     let drawn = cases.iter().flat_map(|case| {
-        chosen(case).into_iter().filter_map(|at| case.distribution(&case.horizons[at], of))
+        chosen(case).into_iter().filter_map(|at| case.horizons[at].distribution(of))
     });
-    let mut notes = notes::on_data(asked, &Vec::from_iter(drawn), &selection.bounds_on(of));
+    let mut notes = notes::on_data(asked, drawn, &selection.bounds_on(of));
     notes.extend(bound.iter().map(|_| "A bound holds where the tail lies to its left.".into()));
     if bound
         .as_ref()
@@ -64,28 +65,17 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
 /// A bound that was violated, or else a claim, or else the least proven one on the first case's mean
 /// (under splitting, its last quantile) at its last horizon.
 fn most_telling(selection: &Selection, of: &report::Series) -> Option<String> {
-    let all = selection
-        .cases
-        .iter()
-        .flat_map(|case| case.horizons.iter().filter_map(|at| case.distribution(at, of)));
-    let mut bounds = all.flat_map(|at| at.readings).flat_map(|reading| reading.bounds);
-    let violated =
-        bounds.find(|bound| bound.1.verdict == Some(Verdict::Violated)).map(|bound| bound.0);
+    let mut all = selection.cases.iter().flat_map(|case| case.comparisons());
+    let violated = all.find(|at| at.series == of && at.is(Verdict::Violated)).map(|at| at.name);
     let names = selection.bounds_on(of);
     let claim = names.iter().copied().find(|name| selection.claim(name).is_some());
     let tightest = || {
         let case = selection.cases.iter().find(|case| !case.bounds.is_empty())?;
         let is_unproven = |name: &str| case.bounds.get(name).is_none_or(|reach| !reach.proven);
-        let least = case
-            .horizons
-            .last()?
-            .gap
-            .levels()
-            .filter(|at| !at.1.is_empty())
-            .last()?
-            .1
-            .iter()
-            .min_by(|a, b| {
+        let readings = &case.horizons.last()?.distribution(&report::Series::gap())?.readings;
+        let bounds = &readings.iter().rfind(|reading| !reading.bounds.is_empty())?.bounds;
+        let least =
+            bounds.iter().filter(|(name, _)| names.contains(&name.as_str())).min_by(|a, b| {
                 is_unproven(a.0).cmp(&is_unproven(b.0)).then(a.1.value.0.total_cmp(&b.1.value.0))
             });
         least.map(|(name, _)| name.as_str())
@@ -104,7 +94,7 @@ fn panel(
     let tails = shown.iter().map(|&at| &case.horizons[at]).enumerate().map(|(n, horizon)| {
         let (label, style) = (format!("T = {}", typeset(&whole(horizon.t))), Style::nth(n));
         let style = if horizon.method == Method::Leapt { style.leapt() } else { style };
-        Series::new(label, style, Role::Subject, measured(case, horizon, of))
+        Series::new(label, style, Role::Subject, measured(horizon, of))
     });
     let curves = bound.and_then(|name| Some((name, case.curves(name)?)));
     let allowed = shown.iter().enumerate().filter_map(|(n, &at)| {
@@ -129,20 +119,24 @@ fn panel(
 }
 
 /// The share of the values above each of some, from the least to the greatest.
-fn measured(case: &Case, horizon: &Horizon, of: &report::Series) -> Vec<Point> {
-    let Some(all) = case.distribution(horizon, of).filter(|at| at.trajectories > 0) else {
+fn measured(horizon: &Horizon, of: &report::Series) -> Vec<Point> {
+    let Some(all) = horizon.distribution(of).filter(|at| at.trajectories > 0) else {
         return Vec::new();
     };
     if let Some(split) = &horizon.split {
+        // A tail has no upper end from the first quantile on that is in doubt.
+        let doubted = all.readings.iter().filter(|reading| reading.doubt.is_some());
+        let doubted_from = doubted.filter_map(|reading| reading.delta).fold(0.0, f64::max);
         let point = |[value, share, lower, upper]: [f64; 4]| Point {
-            range: Some([lower, upper.min(1.0)]),
+            range: Some([lower, if share <= doubted_from { f64::NAN } else { upper.min(1.0) }]),
             ..Point::at(value.powf(of.power), share.min(1.0))
         };
         return split.tail.iter().map(|row| point(row.map(|number| number.0))).collect();
     }
     let least = all.moments.and_then(|moments| moments.min.get()).filter(|least| *least > 0.0);
-    let (mut points, mut share) = (Vec::from_iter(least.map(|least| Point::at(least, 1.0))), 1.0);
-    for (value, above) in horizon.tail(of) {
+    let (mut points, mut share) =
+        (Vec::from_iter(least.map(|least| Point::at(least.powf(of.power), 1.0))), 1.0);
+    for (value, above) in horizon.tail(of).unwrap_or_default() {
         // At the greatest value the tail drops to 0, so it ends at its height just before the drop.
         if above > 0 || value == 0.0 {
             share = above as f64 / all.trajectories as f64;

@@ -52,7 +52,7 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
         false => reach(name, delta, &firsts),
     }));
     if !estimates(&all, delta).iter().all(|point| point.y.is_nan()) {
-        notes.extend(notes::on_data(asked, all.iter().map(|at| &at.distribution), &[name]));
+        notes.extend(notes::on_data(asked, all.iter().map(|at| &*at.distribution), &[name]));
     }
     let label = names::axis(of, &[delta]);
     let (axes, from) = (
@@ -83,8 +83,7 @@ fn terms<'a>(case: &'a Case, name: &str, delta: Option<f64>) -> Vec<(u64, &'a st
         return terms.iter().flat_map(along).collect();
     }
     let at = |horizon: &'a report::Horizon| {
-        let bound =
-            case.distribution(horizon, &case.series_of(name))?.reading(delta)?.bound(name)?;
+        let bound = horizon.reading(&case.series_of(name), delta)?.bound(name)?;
         Some(bound.terms.iter().map(|(term, value)| (horizon.t, term.as_str(), value.0)))
     };
     case.horizons.iter().filter_map(at).flatten().collect()

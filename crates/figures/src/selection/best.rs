@@ -1,19 +1,29 @@
 //! The best cases of a sweep, and how far that choice can be trusted.
 
-use report::{Case, Reading, Series};
+use report::{Case, Moments, Reading, Series};
 
 use super::Selection;
+use super::series::is_shared;
 use crate::Result;
 use crate::names::{self, listed};
 use crate::number::whole;
 
-/// An area is coarse if this share of the run lies between two horizons, or before the first.
-const COARSE: f64 = 0.05;
 /// The most groups of cases that a remark names.
 const NAMED: usize = 4;
 
+/// A case, with what it is ranked by.
+struct Entry<'a> {
+    case: &'a Case,
+    reading: Reading,
+    moments: Option<Moments>,
+}
+
 /// The cases that differ only in the picked keys, the best first.
-type Ranking<'a> = Vec<(&'a Case, Reading<'a>)>;
+struct Ranking<'a> {
+    entries: Vec<Entry<'a>>,
+    /// The picked keys that change nothing in the best of them.
+    idle_keys: Vec<&'a str>,
+}
 
 impl<'a> Selection<'a> {
     /// For each setting of the other keys, only the case where a series is least.
@@ -21,53 +31,88 @@ impl<'a> Selection<'a> {
         let mut kept = self.clone();
         if self.filter.area {
             self.check_area(series)?;
-            kept.remarks.extend(self.coarse_area());
         }
         if self.filter.best.is_empty() {
+            kept.remarks.extend(self.coarse_area().filter(|_| self.filter.area));
             return Ok(kept);
         }
         if self.with(&series.measure)?.cases.len() < self.cases.len() {
             let measure = &series.measure;
             return Err(format!("--best: some cases have no {measure}; choose another --measure"));
         }
-        let t = self.last_horizon();
-        let has_mean = self.filter.deltas.is_empty() && self.report.split_series().is_none();
-        let delta = self.deltas().pop().filter(|_| !has_mean);
-        let rank = |cases: Vec<&'a Case>| {
-            let read = |case| {
-                let reading = self.outcome(case, series, t)?.reading(delta)?.clone();
-                (!reading.value.is_nan()).then_some((case, reading))
-            };
-            let mut ranking: Ranking = cases.into_iter().map(read).collect::<Option<_>>()?;
-            ranking.sort_by(|a, b| a.1.value.total_cmp(&b.1.value));
-            Some(ranking)
-        };
-        let rankings: Option<Vec<_>> =
-            self.groups(&self.free_keys()).into_iter().map(rank).collect();
-        let rankings = rankings.ok_or("--best: some cases have not been run this far")?;
-        kept.cases = rankings.iter().map(|ranking| ranking[0].0).collect();
+        let delta = self.compared_level(series);
+        let groups = self.groups(&self.free_keys()).into_iter();
+        let rankings = groups.map(|cases| self.rank(&cases, series, delta));
+        let rankings = rankings.collect::<Result<Vec<_>>>()?;
+        kept.cases = rankings.iter().map(|ranking| ranking.best().case).collect();
+        for ranking in &rankings {
+            kept.idle.extend(ranking.idle_keys.iter().map(|&key| (ranking.best().case, key)));
+        }
 
-        let picked = Vec::from_iter(self.filter.best.iter().map(|key| names::key(key)));
+        let matters =
+            |key: &&String| rankings.iter().any(|all| !all.idle_keys.contains(&key.as_str()));
+        let picked =
+            Vec::from_iter(self.filter.best.iter().filter(matters).map(|key| names::key(key)));
         let place = match self.filter.area {
             true => "averaged over the run".into(),
-            false => format!("at T\u{a0}=\u{a0}{}", whole(t.unwrap_or(0))),
+            false => format!("at T\u{a0}=\u{a0}{}", whole(self.last_horizon().unwrap_or(0))),
         };
         let what = names::statistic(series, delta);
-        kept.remarks
-            .push(format!("The best {} is that with the least {what}, {place}.", listed(&picked)));
-        kept.remarks.extend(self.doubts(&rankings));
-        if series.measure != "rmsve" && self.filter.best.iter().any(|key| is_of_trace(key)) {
-            kept.remarks.push(
-                "Each trace has its own A and b, so only the RMSVE compares them fairly.".into(),
-            );
-        }
+        kept.remarks.push(match picked.is_empty() {
+            true => "None of those keys changes the result.".into(),
+            false => {
+                format!("The best {} is that with the least {what}, {place}.", listed(&picked))
+            }
+        });
+        kept.remarks.extend(self.remarks_on(&rankings));
         Ok(kept)
     }
 
-    fn doubts(&self, rankings: &[Ranking]) -> Vec<String> {
-        let (keys, has_diverged) = (self.free_keys(), |all: &Ranking| all[0].1.value.is_infinite());
+    /// Some cases in order, unless the first of them cannot be known to be the best.
+    fn rank(&self, cases: &[&'a Case], series: &Series, delta: Option<f64>) -> Result<Ranking<'a>> {
+        if !is_shared(&series.measure, cases) {
+            let remedy = if self.all_have("rmsve") {
+                "choose"
+            } else {
+                "run them with rmsve among run.measures, and choose"
+            };
+            return Err(format!(
+                "--best: the {} is another function in each of these cases, since their solutions or their balls differ; {remedy} --measure rmsve",
+                names::measure(&series.measure)
+            ));
+        }
+        let entry = |&case: &&'a Case| {
+            let outcome = self.outcome(case, series, self.last_horizon())?;
+            let reading = outcome.reading(delta).filter(|_| outcome.trajectories > 0)?.clone();
+            Some(Entry { case, reading, moments: outcome.moments })
+        };
+        let entries: Option<Vec<Entry>> = cases.iter().map(entry).collect();
+        let mut entries = entries.ok_or("--best: some cases have not been run this far")?;
+        entries.sort_by(|a, b| a.reading.value.total_cmp(&b.reading.value));
+        // A loser whose upper end alone is in doubt can only be worse.
+        let could_mislead = |(place, entry): &(usize, &Entry)| {
+            let Reading { value, interval: [lower, _], doubt, .. } = &entry.reading;
+            doubt.is_some() && (*place == 0 || value.is_nan() || lower.is_nan())
+        };
+        if let Some((_, Entry { case, reading, .. })) =
+            entries.iter().enumerate().find(could_mislead)
+        {
+            return Err(format!(
+                "--best: the {}{} is in doubt, so it cannot be ranked: {}",
+                names::statistic(series, delta),
+                names::with(case),
+                reading.doubt.as_deref().unwrap_or_default()
+            ));
+        }
+        let picked = self.keys().into_iter().filter(|key| self.is_picked(key));
+        let idle_keys = picked.filter(|key| is_idle(&entries, key)).collect();
+        Ok(Ranking { entries, idle_keys })
+    }
+
+    fn remarks_on(&self, rankings: &[Ranking]) -> Vec<String> {
+        let keys = self.free_keys();
         let among = |is_so: &dyn Fn(&Ranking) -> bool| {
-            let cases = rankings.iter().filter(|all| is_so(all)).map(|all| all[0].0);
+            let cases = rankings.iter().filter(|all| is_so(all)).map(|all| all.best().case);
             let mut named = Vec::from_iter(cases.map(|case| names::settings(case, &keys)));
             let rest = named.split_off(named.len().min(NAMED)).len();
             named.extend((rest > 0).then(|| format!("{rest} more")));
@@ -75,63 +120,71 @@ impl<'a> Selection<'a> {
             named.first().map(|_| if keys.is_empty() { all } else { format!(" for {all}") })
         };
         let edges = self.filter.best.iter().filter_map(|key| {
-            let (cases, key) =
-                (among(&|all| !has_diverged(all) && is_at_edge(all, key))?, names::key(key));
+            let cases = among(&|all| !all.has_diverged() && all.is_at_edge(key))?;
+            let key = names::key(key);
             Some(format!(
                 "The best {key} is at the edge of the grid{cases}, so a better one may lie beyond."
             ))
         });
-        let close =
-            among(&is_close).map(|cases| format!("The runner-up is within the error{cases}."));
-        let lost = among(&has_diverged).map(|cases| format!("Every choice diverged{cases}."));
+        let close = among(&|all| all.is_close());
+        let close = close.map(|cases| format!("The runner-up is within the error{cases}."));
+        let lost =
+            among(&|all| all.has_diverged()).map(|cases| format!("Every choice diverged{cases}."));
         edges.chain(close).chain(lost).collect()
     }
+}
 
-    fn check_area(&self, series: &Series) -> Result<()> {
-        let why = match () {
-            () if series.is_gap() => "it is of an error, so choose --measure rmspbe or rmsve",
-            () if !self.filter.horizons.is_empty() => "it spans the run, so it takes no --horizon",
-            () if self.cases.iter().any(|case| case.area_under_curve.is_none()) => {
-                "the report has none; it takes several horizons, and a step that is not tuned"
-            }
-            () => return Ok(()),
-        };
-        Err(format!("--area: {why}"))
+/// Whether the cases that differ from the best in this key alone give the same digits. They share their
+/// samples, so they do if the rule does not read it.
+fn is_idle(entries: &[Entry], key: &str) -> bool {
+    let [best, others @ ..] = entries else { return false };
+    let is_twin = |other: &&Entry| {
+        let mut pairs = other.case.settings.iter().zip(&best.case.settings);
+        pairs.all(|(own, of_best)| own.0 == key || own == of_best)
+    };
+    let mut twins = others.iter().filter(is_twin).peekable();
+    twins.peek().is_some() && twins.all(|twin| twin.is_same_as(best))
+}
+
+impl Entry<'_> {
+    fn is_same_as(&self, other: &Self) -> bool {
+        let mean = |entry: &Self| entry.moments.and_then(|moments| moments.mean.get());
+        self.reading.value.is_finite()
+            && self.reading.value == other.reading.value
+            && mean(self) == mean(other)
+    }
+}
+
+impl<'a> Ranking<'a> {
+    fn best(&self) -> &Entry<'a> {
+        &self.entries[0]
     }
 
-    /// A warning, if the horizons are too far apart for trapezoids to follow a learning curve.
-    pub(crate) fn coarse_area(&self) -> Option<String> {
-        let horizons = [vec![0], self.horizons()].concat();
-        let longest = horizons.windows(2).map(|pair| pair[1].abs_diff(pair[0])).max()?;
-        let share = longest as f64 / *horizons.last()? as f64;
-        (share > COARSE).then(|| {
-            format!(
-                "The area rests on a coarse grid: one stretch with no horizon is {:.0}% of the run, so it may favour the wrong step. It takes 20 or more evenly spaced horizons.",
-                100.0 * share
-            )
+    fn has_diverged(&self) -> bool {
+        self.best().reading.value.is_infinite()
+    }
+
+    /// Whether the best value of a key is the least or the greatest tried, unless no other lies that way.
+    fn is_at_edge(&self, key: &str) -> bool {
+        let values = self.entries.iter().map(|entry| entry.case.settings.get(key)?.as_f64());
+        let values: Option<Vec<f64>> = values.collect();
+        let Some([best, others @ ..]) = values.as_deref() else {
+            return false;
+        };
+        let is_of_trace = ["algorithm.lambda", "algorithm.zeta", "algorithm.decay"].contains(&key);
+        let is_limit = *best == 0.0 || *best == 1.0 && is_of_trace;
+        let is_extreme =
+            others.iter().all(|other| other <= best) || others.iter().all(|other| other >= best);
+        is_extreme && !is_limit && !self.idle_keys.contains(&key)
+    }
+
+    /// Whether the first two results differ by less than their 95% intervals allow, were they independent.
+    fn is_close(&self) -> bool {
+        let best = &self.best().reading;
+        let runner_up = self.entries.iter().find(|other| !other.is_same_as(self.best()));
+        runner_up.is_some_and(|Entry { reading: next, .. }| {
+            let error = (best.interval[1] - best.value).hypot(next.value - next.interval[0]);
+            next.value.is_finite() && (error.is_nan() || next.value - best.value <= error)
         })
     }
-}
-
-fn is_of_trace(key: &str) -> bool {
-    ["algorithm.lambda", "algorithm.zeta", "algorithm.decay"].contains(&key)
-}
-
-/// Whether the best value of a key is the least or the greatest tried, unless no other lies that way.
-fn is_at_edge(ranking: &Ranking, key: &str) -> bool {
-    let values = ranking.iter().map(|(case, _)| case.settings.get(key)?.as_f64());
-    let values: Option<Vec<f64>> = values.collect();
-    let Some([best, others @ ..]) = values.as_deref() else {
-        return false;
-    };
-    let is_limit = *best == 0.0 || *best == 1.0 && is_of_trace(key);
-    !is_limit
-        && (others.iter().all(|other| other <= best) || others.iter().all(|other| other >= best))
-}
-
-/// Whether the first two differ by less than their 95% intervals allow, were they independent.
-fn is_close(ranking: &Ranking) -> bool {
-    let [(_, best), (_, next), ..] = &ranking[..] else { return false };
-    let error = (best.interval[1] - best.value).hypot(next.value - next.interval[0]);
-    next.value.is_finite() && (error.is_nan() || next.value - best.value <= error)
 }

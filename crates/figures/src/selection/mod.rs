@@ -1,9 +1,10 @@
 //! The part of a report that a figure or a table shows.
 
+mod area;
 mod best;
 mod series;
 
-use report::{Case, Claim, Horizon, Iterate, Method, Report, Series, Statistic};
+use report::{Case, Claim, Horizon, Iterate, Method, Reading, Report, Series, Statistic, Verdict};
 use serde_json::Value;
 
 use crate::Result;
@@ -38,13 +39,15 @@ pub struct Selection<'a> {
     pub(crate) filter: Filter,
     /// How the cases were chosen, and why that may mislead.
     pub(crate) remarks: Vec<String>,
+    /// The picked keys that change nothing in a case, so that it has no best value of them.
+    pub(crate) idle: Vec<(&'a Case, &'a str)>,
 }
 
 impl<'a> Selection<'a> {
     /// All of a report.
     pub fn whole(report: &'a Report) -> Self {
         let cases = report.cases.iter().collect();
-        Self { report, cases, filter: Filter::default(), remarks: Vec::new() }
+        Self { report, cases, filter: Filter::default(), remarks: Vec::new(), idle: Vec::new() }
     }
 
     /// Refuses cases, horizons and bounds that the report lacks. A bound has a value at any δ, so
@@ -96,9 +99,11 @@ impl<'a> Selection<'a> {
     /// The level at which a bound is drawn: the mean if a claim is on that, or else the least
     /// chosen δ that its condition allows.
     pub(crate) fn level_of(&self, name: &str) -> Option<f64> {
-        let (deltas, horizons) = (self.deltas(), self.cases.iter().flat_map(|case| &case.horizons));
-        let results = horizons.flat_map(|at| &at.claims).filter(|at| at.name == name);
-        let claimed = results.filter(|at| !at.bound.number().is_nan()).filter_map(|at| at.delta);
+        let deltas = self.deltas();
+        let own =
+            self.cases.iter().flat_map(|case| case.comparisons()).filter(|at| at.name == name);
+        let claimed = own.filter(|at| at.claim().is_some() && !at.is(Verdict::NotApplicable));
+        let claimed = claimed.filter_map(|at| at.reading.delta);
         let least = claimed.filter(|delta| deltas.contains(delta)).reduce(f64::min);
         let is_on_mean = self.claim(name).is_some_and(|claim| claim.statistic == Statistic::Mean);
         least.or(deltas.last().copied()).filter(|_| !is_on_mean)
@@ -156,6 +161,18 @@ impl<'a> Selection<'a> {
 
     pub(crate) fn is_picked(&self, key: &str) -> bool {
         self.filter.best.iter().any(|best| best == key)
+    }
+
+    /// The value of a swept key in a case, unless it was picked and changes nothing there.
+    pub(crate) fn setting(&self, case: &'a Case, key: &str) -> Option<&'a Value> {
+        let is_idle = self.idle.iter().any(|&(own, idle)| std::ptr::eq(own, case) && idle == key);
+        case.settings.get(key).filter(|_| !is_idle)
+    }
+
+    /// Those of some keys that have a value in a case, in few letters.
+    pub(crate) fn settings(&self, case: &'a Case, keys: &[&str]) -> String {
+        let felt = keys.iter().copied().filter(|key| self.setting(case, key).is_some());
+        names::settings(case, &Vec::from_iter(felt))
     }
 
     /// What some of the cases are, with the swept settings that all share.
@@ -240,9 +257,9 @@ fn leaps_agree(case: &Case) -> bool {
     case.leap_checks.iter().all(|check| check.agrees)
 }
 
-/// Whether an answer may rest on a horizon. It may not on a leap that failed its check.
-pub(crate) fn is_trusted(case: &Case, horizon: &Horizon) -> bool {
-    horizon.method != Method::Leapt || leaps_agree(case)
+/// Whether an answer may rest on a reading. It may not on a leap that is in doubt.
+pub(crate) fn is_trusted(case: &Case, horizon: &Horizon, reading: &Reading) -> bool {
+    horizon.method != Method::Leapt || leaps_agree(case) && reading.doubt.is_none()
 }
 
 fn keeps<T: PartialEq>(chosen: &[T], item: &T) -> bool {

@@ -1,8 +1,10 @@
 //! Which measure, of which iterate, a figure or a table is about.
 
-use report::{Case, Claim, Distribution, Iterate, Series};
+use std::borrow::Cow;
 
-use super::{Filter, Selection, require};
+use report::{Case, Claim, Distribution, Iterate, Problem, Real, Series};
+
+use super::{Filter, Selection, area, require};
 use crate::Result;
 use crate::names::distinct;
 
@@ -46,22 +48,49 @@ impl<'a> Selection<'a> {
             return Ok(split);
         }
         let iterate = self.filter.iterate;
-        let wants_error = wants_error || iterate == Some(Iterate::Last) || !self.all_have("gap");
-        let usual = self.errors().first().copied().filter(|_| wants_error).unwrap_or("gap");
+        let cannot_rank = !self.filter.best.is_empty() && !self.can_compare("gap");
+        let wants_error =
+            wants_error || iterate == Some(Iterate::Last) || !self.all_have("gap") || cannot_rank;
+        let errors = self.errors();
+        let error = errors.iter().find(|error| self.can_compare(error)).or(errors.first());
+        let usual = error.copied().filter(|_| wants_error).unwrap_or("gap");
+        // Whoever chose how to average wants to see that average.
+        let has_own_average = self.cases.iter().any(|case| case.average.is_some());
+        let usual_iterate = if has_own_average { Iterate::Average } else { Iterate::Last };
         match (self.filter.measure.as_deref().unwrap_or(usual), iterate) {
             ("gap", Some(Iterate::Last)) => Err("the gap is of the averaged iterate; for \
                  --iterate last, choose --measure rmspbe or rmsve"
                 .into()),
             ("gap", _) => Ok(Series::gap()),
-            (error, iterate) => Ok(Series::new(error, iterate.unwrap_or(Iterate::Last))),
+            (error, iterate) => Ok(Series::new(error, iterate.unwrap_or(usual_iterate))),
         }
+    }
+
+    /// Whether a measure is one function among the cases that `--best` ranks, or else among all.
+    fn can_compare(&self, measure: &str) -> bool {
+        let apart = if self.filter.best.is_empty() { Vec::new() } else { self.free_keys() };
+        self.groups(&apart).iter().all(|cases| is_shared(measure, cases))
+    }
+
+    /// The level at which cases are compared by a series: the least δ that was asked for, or else the
+    /// mean, or if it has none the level of its claim.
+    pub(crate) fn compared_level(&self, series: &Series) -> Option<f64> {
+        let first = self.cases.first().and_then(|case| case.horizons.first());
+        let has_mean = first.is_some_and(|horizon| horizon.reading(series, None).is_some());
+        if has_mean && self.filter.deltas.is_empty() {
+            return None;
+        }
+        let claimed = self.bounds_on(series).first().and_then(|name| self.level_of(name));
+        claimed.or(self.deltas().pop())
     }
 
     /// Whether cases are compared by what a claim is about, since it was named or nothing else was.
     pub(crate) fn compares_claim(&self) -> bool {
-        let Filter { bounds, measure, iterate, area, .. } = &self.filter;
+        let Filter { bounds, measure, iterate, area, best, .. } = &self.filter;
         let is_meant = !bounds.is_empty() || measure.is_none() && iterate.is_none();
-        is_meant && !area && self.bounds().iter().any(|name| self.claim(name).is_some())
+        is_meant
+            && (!area || !best.is_empty())
+            && self.bounds().iter().any(|name| self.claim(name).is_some())
     }
 
     /// What cases are compared by.
@@ -75,18 +104,19 @@ impl<'a> Selection<'a> {
         case: &'a Case,
         series: &Series,
         t: Option<u64>,
-    ) -> Option<Distribution<'a>> {
-        match self.filter.area {
-            true => case.area(series),
-            false => case.distribution(case.horizons.iter().find(|at| Some(at.t) == t)?, series),
+    ) -> Option<Cow<'a, Distribution>> {
+        if self.filter.area {
+            let of_curves = || area::of_curves(case, series).map(Cow::Owned);
+            return case.area(series).map(Cow::Borrowed).or_else(of_curves);
         }
+        case.horizons.iter().find(|at| Some(at.t) == t)?.distribution(series).map(Cow::Borrowed)
     }
 
-    /// The measures besides the gap that some case has.
+    /// The measures besides the gap that were taken in some case.
     pub(crate) fn errors(&self) -> Vec<&'a str> {
-        let errors =
-            self.cases.iter().filter_map(|case| case.horizons.first()).flat_map(|at| &at.errors);
-        distinct(errors.filter(|error| error.1.is_some()).map(|error| error.0.as_str()))
+        let firsts = self.cases.iter().filter_map(|case| case.horizons.first());
+        let taken = firsts.flat_map(|at| &at.distributions).filter(|at| at.moments.is_some());
+        distinct(taken.filter(|at| !at.series.is_gap()).map(|at| at.series.measure.as_str()))
     }
 
     /// Whether every case has a measure.
@@ -107,4 +137,30 @@ impl<'a> Selection<'a> {
         let other = known.get(1).unwrap_or(&known[0]);
         Err(format!("the report has no {measure}, since {why}; try --measure {other}"))
     }
+}
+
+/// Whether a measure is the same function of x in all of some cases that have the same model. Each trace
+/// has its own A, b and x*, and the gap also depends on M and on the balls.
+pub(super) fn is_shared(measure: &str, cases: &[&Case]) -> bool {
+    let defining_numbers = |problem: &Problem| -> Vec<Vec<Real>> {
+        let solution = problem.x_star.clone().unwrap_or_default();
+        let a = problem.a.clone().unwrap_or_default().concat();
+        let b = problem.b.clone().unwrap_or_default();
+        let m = problem.m.clone().unwrap_or_default().concat();
+        match measure {
+            "rmsve" => Vec::new(),
+            "distance" | "value_distance" => vec![solution],
+            "gap" => vec![a, b, m, vec![problem.radius_x, problem.radius_y]],
+            _ => vec![a, b, solution],
+        }
+    };
+    let is_close = |(one, other): (&Vec<Real>, &Vec<Real>)| {
+        let size = one.iter().map(|entry| entry.0.abs()).fold(0.0, f64::max);
+        !one.iter().zip(other).any(|(a, b)| (a.0 - b.0).abs() > 1e-9 * size)
+    };
+    cases.iter().all(|case| {
+        let first =
+            cases.iter().find(|first| first.model_sha256 == case.model_sha256).unwrap_or(case);
+        defining_numbers(&first.problem).iter().zip(&defining_numbers(&case.problem)).all(is_close)
+    })
 }

@@ -1,6 +1,6 @@
 //! Tables as LaTeX, with the rules of booktabs.
 
-use super::{Cell, Table};
+use super::{Cell, Table, unicode};
 use crate::number::MISSING;
 
 /// A float cannot break across pages, so a longer table is split.
@@ -101,18 +101,10 @@ fn escaped(text: &str) -> String {
         '>' => r"\textgreater{}".into(),
         '|' => r"\textbar{}".into(),
         '"' => r"\texttt{\char34}".into(),
-        'β' => r"$\beta$".into(),
-        'γ' => r"$\gamma$".into(),
-        'δ' => r"$\delta$".into(),
-        'ζ' => r"$\zeta$".into(),
-        'λ' => r"$\lambda$".into(),
-        '∞' => r"$\infty$".into(),
         '\u{a0}' => "~".into(),
-        '−' => "$-$".into(),
-        '±' => r"$\pm$".into(),
-        '…' => r"\ldots{}".into(),
         _ if letter.is_control() => " ".into(),
-        _ => letter.to_string(),
+        _ if letter.is_ascii() => letter.to_string(),
+        _ => unicode::command(letter),
     };
     text.chars().map(letter).collect()
 }

@@ -6,6 +6,7 @@ mod reach;
 mod results;
 mod table;
 mod tidy;
+mod unicode;
 
 pub(crate) use self::results::{column, readings, row};
 pub(crate) use self::table::{Cell, Table};

@@ -8,7 +8,7 @@ use crate::number::{MISSING, level, trimmed, whole};
 use crate::selection::is_trusted;
 use crate::{Result, Selection, names};
 
-const COLUMNS: &str = "measure,iterate,statistic,delta,epsilon,T,T_before,T_sure,method";
+const COLUMNS: &str = "measure,iterate,statistic,delta,epsilon,T,T_before,T_sure,method,doubt";
 
 /// The question, for each case and chosen δ of a selection.
 pub(super) struct Reaches<'a> {
@@ -26,6 +26,8 @@ struct Reach<'a> {
     before: Option<&'a Horizon>,
     /// The first from which on its whole 95% interval is.
     sure: Option<&'a Horizon>,
+    /// Why the horizon just before `first` may or may not be under ε, if that is in doubt.
+    doubt: Option<&'a String>,
 }
 
 impl<'a> Reaches<'a> {
@@ -42,21 +44,29 @@ impl<'a> Reaches<'a> {
 
     fn of(&self, case: &'a Case) -> Vec<Reach<'a>> {
         let reach = |delta: Option<f64>| {
-            let read = |horizon| {
-                let reading = case.distribution(horizon, &self.series)?.reading(delta)?.clone();
-                (!reading.value.is_nan()).then_some((horizon, reading))
+            let read = |horizon: &'a Horizon| {
+                let reading = horizon.reading(&self.series, delta)?;
+                let counts = horizon.trajectories() > 0 && is_trusted(case, horizon, reading);
+                counts.then_some((horizon, reading))
             };
-            let horizons = self.selection.horizons_of(case).into_iter();
-            let all = Vec::from_iter(horizons.filter(|at| is_trusted(case, at)).filter_map(read));
-            let from = |of: fn(&Reading) -> f64| {
-                all.len() - all.iter().rev().take_while(|at| of(&at.1) <= self.epsilon).count()
+            let all = Vec::from_iter(self.selection.horizons_of(case).into_iter().filter_map(read));
+            let from = |is_under: &dyn Fn(&Reading) -> bool| {
+                all.len() - all.iter().rev().take_while(|(_, reading)| is_under(reading)).count()
             };
-            let (first, at) = (from(|at| at.value), |place: usize| all.get(place).map(|at| at.0));
+            let first = from(&|reading| reading.value <= self.epsilon && reading.doubt.is_none());
+            let sure = from(&|reading| reading.interval[1] <= self.epsilon);
+            let before = first.checked_sub(1).map(|place| all[place]);
+            // An estimate in doubt still shows that ε is not reached, if its lower end is above.
+            let is_above = |reading: &Reading| reading.interval[0] > self.epsilon;
+            let doubt = before
+                .and_then(|(_, reading)| reading.doubt.as_ref().filter(|_| !is_above(reading)));
+            let horizon_at = |place: usize| all.get(place).map(|(horizon, _)| *horizon);
             (!all.is_empty()).then(|| Reach {
                 delta,
-                first: at(first),
-                before: first.checked_sub(1).and_then(at),
-                sure: at(from(|at| at.interval[1])),
+                first: horizon_at(first),
+                before: before.map(|(horizon, _)| horizon).filter(|_| doubt.is_none()),
+                sure: horizon_at(sure),
+                doubt,
             })
         };
         let levels = self.selection.deltas().into_iter().map(Some).chain([None]);
@@ -76,11 +86,11 @@ impl<'a> Reaches<'a> {
             None if otherwise == MISSING => Cell::Number(MISSING.into()),
             None => Cell::Text(otherwise.into()),
         };
-        let row = |Reach { delta, first, before, sure }| {
+        let row = |Reach { delta, first, before, sure, doubt }| {
             vec![
                 Cell::Number(level(delta)),
-                cell(first, "not reached"),
-                cell(before, MISSING),
+                cell(first, if doubt.is_some() { "in doubt" } else { "not reached" }),
+                cell(before, if doubt.and(first).is_some() { "in doubt" } else { MISSING }),
                 cell(sure, MISSING),
             ]
         };
@@ -92,7 +102,7 @@ impl<'a> Reaches<'a> {
 
     pub fn csv(&self) -> String {
         let t = |horizon: Option<&Horizon>| horizon.map(|at| at.t.to_string()).unwrap_or_default();
-        let row = |Reach { delta, first, before, sure }| {
+        let row = |Reach { delta, first, before, sure, doubt }| {
             vec![
                 tidy::measure(&self.series),
                 self.series.iterate.name().into(),
@@ -103,6 +113,7 @@ impl<'a> Reaches<'a> {
                 t(before),
                 t(sure),
                 first.or(before).map_or("", |at| at.method.name()).into(),
+                doubt.cloned().unwrap_or_default(),
             ]
         };
         tidy::by_case(&self.selection, COLUMNS.split(','), |case| {

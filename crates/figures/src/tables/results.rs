@@ -1,6 +1,6 @@
 //! The chief results as tables: each series beside its bounds, and the errors.
 
-use report::{Case, Distribution, Horizon, Iterate, Method, Reading, Real, Series};
+use report::{Distribution, Horizon, Iterate, Method, Reading, Real, Series};
 
 use super::{Cell, Table};
 use crate::number::{MISSING, figures, level, short, size, whole};
@@ -25,11 +25,11 @@ impl Table {
         });
         let header =
             ["δ", column(series), "95% interval"].map(String::from).into_iter().chain(beside);
-        let mut table = Self::by_horizon(selection, &caption, header, |case, horizon| {
-            let readings = readings(case, horizon, series, bounds).into_iter();
+        let mut table = Self::by_horizon(selection, &caption, header, |horizon| {
+            let readings = readings(horizon, series, bounds).into_iter();
             readings
                 .filter(|at| selection.keeps_level(at.delta))
-                .map(|at| row(&at, bounds))
+                .map(|at| row(at, bounds))
                 .collect()
         })?;
         let claim = |name: &&str| {
@@ -68,26 +68,21 @@ impl Table {
                 ["δ"].into_iter().chain(heads.flat_map(|head| [head, "95% interval"])).collect()
             }
         };
-        Self::by_horizon(
-            selection,
-            &caption,
-            header.into_iter().map(String::from),
-            |case, horizon| {
-                let found = all.iter().map(|series| case.distribution(horizon, series));
-                let Some(found) = found.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
-                else {
-                    return Vec::new();
-                };
-                match deltas.is_empty() {
-                    true => Vec::from_iter(means(&found)),
-                    false => selection
-                        .deltas()
-                        .into_iter()
-                        .filter_map(|delta| quantiles(&found, delta))
-                        .collect(),
-                }
-            },
-        )
+        Self::by_horizon(selection, &caption, header.into_iter().map(String::from), |horizon| {
+            let found = all.iter().map(|series| horizon.distribution(series));
+            let Some(found) = found.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+            else {
+                return Vec::new();
+            };
+            match deltas.is_empty() {
+                true => Vec::from_iter(means(&found)),
+                false => selection
+                    .deltas()
+                    .into_iter()
+                    .filter_map(|delta| quantiles(&found, delta))
+                    .collect(),
+            }
+        })
     }
 
     /// Each series beside at most `abreast` of its bounds at a time, and then the errors.
@@ -117,14 +112,21 @@ impl Table {
 }
 
 /// Each one's mean, and the most that diverged.
-fn means(all: &[Distribution]) -> Option<Vec<Cell>> {
-    let mean = |at: &Distribution| Some(with_error(at.reading(None)?.value, at.moments?.std_error));
-    let diverged = all.iter().map(Distribution::diverged).max().map(whole);
+fn means(all: &[&Distribution]) -> Option<Vec<Cell>> {
+    let mean = |at: &&Distribution| {
+        let mean = at.reading(None)?;
+        Some(if mean.doubt.is_some() {
+            format!("{} ± ?", size(mean.value))
+        } else {
+            with_error(mean.value, at.std_error().into())
+        })
+    };
+    let diverged = all.iter().map(|at| at.diverged()).max().map(whole);
     all.iter().map(mean).chain([diverged]).map(|text| text.map(Cell::Number)).collect()
 }
 
 /// A δ, and each one's quantile with its interval.
-fn quantiles(all: &[Distribution], delta: f64) -> Option<Vec<Cell>> {
+fn quantiles(all: &[&Distribution], delta: f64) -> Option<Vec<Cell>> {
     let readings: Vec<_> = all.iter().map(|at| at.reading(Some(delta))).collect::<Option<_>>()?;
     let cells =
         readings.iter().flat_map(|at| [Cell::Number(size(at.value)), Cell::interval(at.interval)]);
@@ -139,12 +141,11 @@ pub(crate) fn column(series: &Series) -> &'static str {
 /// Every reading of the gap, of what was split or of what has no bound, and of another series those that
 /// one of these bounds is about.
 pub(crate) fn readings<'a>(
-    case: &Case,
     horizon: &'a Horizon,
     series: &Series,
     bounds: &[&str],
-) -> Vec<Reading<'a>> {
-    let all = case.distribution(horizon, series).into_iter().flat_map(|at| at.readings);
+) -> Vec<&'a Reading> {
+    let all = horizon.distribution(series).into_iter().flat_map(|at| &at.readings);
     let is_chief = *series == Series::gap()
         || bounds.is_empty()
         || horizon.method == Method::Split && series.power == 1.0;

@@ -2,8 +2,8 @@
 
 use report::{Case, Horizon, Method};
 
-use crate::number::{size, whole};
-use crate::words::setup;
+use crate::number::{MISSING, size, whole};
+use crate::words::{doubts, setup};
 use crate::{Selection, names};
 
 pub(crate) struct Table {
@@ -52,11 +52,10 @@ impl Table {
         let keys = selection.varied_keys();
         let mut all = Vec::new();
         for &case in &selection.cases {
-            let value = |key: &&str| match case.settings.get(*key) {
+            let value = |key: &&str| match selection.setting(case, key) {
+                None => Cell::Number(MISSING.into()),
                 Some(value) if value.is_number() => Cell::Number(value.to_string()),
-                value => {
-                    Cell::Text(value.map(|value| names::value(key, value)).unwrap_or_default())
-                }
+                Some(value) => Cell::Text(names::value(key, value)),
             };
             all.extend(
                 rows(case).into_iter().map(|row| keys.iter().map(value).chain(row).collect()),
@@ -75,7 +74,7 @@ impl Table {
         selection: &Selection,
         about: &str,
         header: impl IntoIterator<Item = String>,
-        rows: impl Fn(&Case, &Horizon) -> Vec<Vec<Cell>>,
+        rows: impl Fn(&Horizon) -> Vec<Vec<Cell>>,
     ) -> Option<Self> {
         let is_partial = !selection.report.complete || selection.report.shard.is_some();
         let has_leaps = selection.report.has(Method::Leapt);
@@ -94,7 +93,7 @@ impl Table {
                         .chain(row)
                         .collect()
                 };
-                all.extend(rows(case, horizon).into_iter().map(led));
+                all.extend(rows(horizon).into_iter().map(led));
             }
             all
         });
@@ -114,6 +113,7 @@ fn caption(selection: &Selection, about: &str) -> String {
     let sentences = [format!("{subject}; {size}. {about}")]
         .into_iter()
         .chain(methods.filter_map(names::caveat).chain(selection.leap_failure()).map(String::from))
+        .chain(doubts(&selection.cases).into_iter().take(1).map(|doubt| doubt.replace('`', "")))
         .chain(selection.remarks.iter().cloned())
         .chain([setup::average_and_projection(&selection.cases)]);
     Vec::from_iter(sentences).join(" ")

@@ -1,8 +1,9 @@
 //! Every estimate as tidy CSV, with all its digits.
 
-use report::{Case, Distribution, Horizon, Iterate, Method, Real, Series};
+use report::{Case, Distribution, Method, Real, Series};
 use serde_json::Value;
 
+use crate::words::doubts;
 use crate::{Selection, names};
 
 const ALGORITHM: &str = "algorithm.name";
@@ -12,16 +13,19 @@ const COLUMNS: &str = "T,trajectories,diverged,measure,iterate,statistic,delta,v
 /// A row for each estimate and each bound on it. An estimate with no bound has one row.
 pub fn csv(selection: &Selection) -> String {
     let has_method = selection.report.has(Method::Split) || selection.report.has(Method::Leapt);
-    let (columns, bounds) =
-        (COLUMNS.split(',').chain(has_method.then_some("method")), selection.bounds());
-    by_case(selection, columns, |case| {
-        let rows = sources(selection, case).flat_map(|source| {
-            let mut rows = source.rows(selection, &bounds);
-            let method = has_method.then(|| source.distribution.method.name().to_string());
-            rows.iter_mut().for_each(|row| row.extend(method.clone()));
-            rows
-        });
-        rows.collect()
+    let has_doubt = !doubts(&Vec::from_iter(&selection.report.cases)).is_empty();
+    let extras = has_method.then_some("method").into_iter().chain(has_doubt.then_some("doubt"));
+    let bounds = selection.bounds();
+    by_case(selection, COLUMNS.split(',').chain(extras), |case| {
+        let mut rows = Vec::new();
+        for source in sources(selection, case) {
+            for (mut row, doubt) in source.rows(selection, &bounds) {
+                row.extend(has_method.then(|| source.distribution.method.name().into()));
+                row.extend(has_doubt.then(|| inert(doubt.map_or("", String::as_str))));
+                rows.push(row);
+            }
+        }
+        rows
     })
 }
 
@@ -37,7 +41,7 @@ pub(super) fn by_case<'a>(
     let header = ["case", ALGORITHM].into_iter().chain(keys.clone()).chain(columns);
     writer.write_record(header.map(inert)).expect(IN_MEMORY);
     for &case in &selection.cases {
-        let settings = keys.iter().map(|key| match case.settings.get(*key) {
+        let settings = keys.iter().map(|key| match selection.setting(case, key) {
             Some(Value::Number(number)) => number.to_string(),
             value => inert(&value.map(names::plain).unwrap_or_default()),
         });
@@ -59,47 +63,43 @@ pub(super) fn measure(Series { measure, power, .. }: &Series) -> String {
 struct Source<'a> {
     t: u64,
     measure: String,
-    iterate: Iterate,
     trivial_bound: Option<f64>,
-    distribution: Distribution<'a>,
+    distribution: &'a Distribution,
 }
 
-fn sources<'a>(selection: &Selection<'a>, case: &'a Case) -> impl Iterator<Item = Source<'a>> {
-    let at_horizons = selection.horizons_of(case).into_iter().flat_map(move |horizon| {
-        let claimed = case.claims.values().map(report::Claim::series);
-        let all = horizon.series().chain(claimed).filter(|series| selection.fits(series));
-        names::distinct(all).into_iter().filter_map(move |series| {
-            let (distribution, trivial_bound) =
-                (case.distribution(horizon, &series)?, case.trivial_bound(&series));
-            Some(Source {
-                t: horizon.t,
-                measure: measure(&series),
-                iterate: series.iterate,
-                trivial_bound,
-                distribution,
-            })
-        })
-    });
-    let last = case.horizons.last().filter(|_| selection.filter.horizons.is_empty());
-    let areas = last.into_iter().flat_map(Horizon::series).filter(|series| selection.fits(series));
-    let areas = areas.filter_map(move |series| {
-        let (distribution, measure) = (case.area(&series)?, format!("{}_area", series.measure));
-        Some(Source {
-            t: last?.t,
-            measure,
-            iterate: series.iterate,
+/// Each chosen series at each chosen horizon, and then the areas.
+fn sources<'a>(selection: &Selection<'a>, case: &'a Case) -> Vec<Source<'a>> {
+    let mut sources = Vec::new();
+    for horizon in selection.horizons_of(case) {
+        sources.extend(horizon.distributions.iter().map(|distribution| Source {
+            t: horizon.t,
+            measure: measure(&distribution.series),
+            trivial_bound: case.trivial_bound(&distribution.series),
+            distribution,
+        }));
+    }
+    if let Some(last) = case.horizons.last().filter(|_| selection.filter.horizons.is_empty()) {
+        sources.extend(case.areas.iter().map(|distribution| Source {
+            t: last.t,
+            measure: format!("{}_area", distribution.series.measure),
             trivial_bound: None,
             distribution,
-        })
-    });
-    at_horizons.chain(areas)
+        }));
+    }
+    sources.retain(|source| selection.fits(&source.distribution.series));
+    sources
 }
 
-impl Source<'_> {
-    fn rows(&self, selection: &Selection, bounds: &[&str]) -> Vec<Vec<String>> {
-        let (distribution, mut rows) = (&self.distribution, Vec::new());
+impl<'a> Source<'a> {
+    /// Its rows, each with the doubt about it.
+    fn rows(
+        &self,
+        selection: &Selection,
+        bounds: &[&str],
+    ) -> Vec<(Vec<String>, Option<&'a String>)> {
+        let distribution = self.distribution;
+        let mut rows = Vec::new();
         for reading in distribution.readings.iter().filter(|at| selection.keeps_level(at.delta)) {
-            let moments = distribution.moments.filter(|_| reading.delta.is_none());
             let estimate = [
                 self.t.to_string(),
                 distribution.trajectories.to_string(),
@@ -108,28 +108,31 @@ impl Source<'_> {
                     _ => distribution.diverged().to_string(),
                 },
                 self.measure.clone(),
-                self.iterate.name().into(),
+                distribution.series.iterate.name().into(),
                 reading.delta.map_or("mean", |_| "quantile").into(),
                 number(reading.delta),
                 number(Some(reading.value)),
                 number(Some(reading.interval[0])),
                 number(Some(reading.interval[1])),
-                number(moments.and_then(|moments| moments.std_error.get())),
+                number(distribution.std_error().filter(|_| reading.delta.is_none())),
             ];
             let beside = bounds.iter().filter_map(|name| {
                 let bound = reading.bound(name)?;
-                Some([
+                let cells = [
                     inert(name),
                     number(bound.value.get()),
                     number(bound.trivial_bound.or(self.trivial_bound)),
                     number(bound.ratio.and_then(Real::get)),
                     bound.exceedances.map(|count| count.to_string()).unwrap_or_default(),
                     bound.verdict.map_or("", |verdict| verdict.name()).into(),
-                ])
+                ];
+                Some((cells, bound.doubt.as_ref()))
             });
             let mut beside = Vec::from_iter(beside);
-            beside.resize(beside.len().max(1), Default::default());
-            rows.extend(beside.iter().map(|bound| [&estimate[..], bound].concat()));
+            beside.resize(beside.len().max(1), (Default::default(), reading.doubt.as_ref()));
+            rows.extend(
+                beside.iter().map(|(cells, doubt)| ([&estimate[..], cells].concat(), *doubt)),
+            );
         }
         rows
     }

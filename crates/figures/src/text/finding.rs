@@ -97,23 +97,23 @@ fn quantities(case: &Case, name: &str) -> String {
 
 /// Those of the worst case. If there are many, those with the largest quotients.
 fn comparisons(finding: &Finding, worst: &Comparison) -> String {
-    let mut all = finding.report.comparisons(&finding.name);
+    let mut all = finding.report.comparisons_of(&finding.name);
     all.retain(|at| std::ptr::eq(at.case, worst.case));
-    all.sort_by(|a, b| b.quotient.total_cmp(&a.quotient));
+    all.sort_by(|a, b| b.quotient().total_cmp(&a.quotient()));
     all.truncate(ROWS);
     all.sort_by(|a, b| {
         let rarity = |at: &Comparison| at.reading.delta.map_or(f64::INFINITY, f64::recip);
-        a.t.cmp(&b.t).then(rarity(a).total_cmp(&rarity(b)))
+        a.horizon.t.cmp(&b.horizon.t).then(rarity(a).total_cmp(&rarity(b)))
     });
     let rows = all.iter().map(|at| {
         let [lower, upper] = at.reading.interval.map(|end| short(Real(end)));
         vec![
-            whole(at.t),
+            whole(at.horizon.t),
             level(at.reading.delta),
             size(at.reading.value),
             format!("[{lower}, {upper}]"),
             size(at.bound.number()),
-            size(at.quotient),
+            size(at.quotient()),
             at.bound.verdict.map_or("", Verdict::name).replace("violated", "VIOLATED"),
         ]
     });
@@ -122,19 +122,19 @@ fn comparisons(finding: &Finding, worst: &Comparison) -> String {
 
 fn conclusion(finding: &Finding, worst: &Comparison) -> Vec<String> {
     let Finding { name, report, search, .. } = finding;
-    let (claim, quotient) = (worst.case.claims.get(name), size(worst.quotient));
+    let (claim, quotient) = (worst.case.claims.get(name), size(worst.quotient()));
     let delta = worst.reading.delta.map(|delta| format!(" and δ = {delta:?}")).unwrap_or_default();
     let statistic = if worst.reading.delta.is_some() { "quantile" } else { "mean" };
     let there = format!(
         "At T = {}{delta}{}, {} is {quotient} times the bound, on {} trajectories that the search never saw.",
-        whole(worst.t),
+        whole(worst.horizon.t),
         with(worst.case),
         claim.map_or(format!("the {statistic} of the gap"), claimed),
         whole(report.trajectories())
     );
     let mut sentences = vec![match claim {
-        _ if worst.is_violated() => format!("`{name}` is REFUTED. {there}"),
-        Some(claim) if claim.up_to_constant && worst.quotient.is_infinite() => {
+        _ if worst.is(Verdict::Violated) => format!("`{name}` is REFUTED. {there}"),
+        Some(claim) if claim.up_to_constant && worst.quotient().is_infinite() => {
             format!("No finite constant is enough for `{name}`. {there}")
         }
         Some(claim) if claim.up_to_constant => format!(
@@ -144,11 +144,11 @@ fn conclusion(finding: &Finding, worst: &Comparison) -> Vec<String> {
             "No counterexample to `{name}` was found, which proves nothing. This problem came closest. {there}"
         ),
     }];
-    if worst.is_violated() && search.before_shrinking > 1.1 * worst.quotient {
+    if worst.is(Verdict::Violated) && search.before_shrinking > 1.1 * worst.quotient() {
         let before = size(search.before_shrinking);
         sentences
             .push(format!("Before the problem was simplified, its quotient was about {before}."));
-    } else if worst.bound.verdict == Some(Verdict::Undecided) && worst.quotient > 1.005 {
+    } else if worst.bound.verdict == Some(Verdict::Undecided) && worst.quotient() > 1.005 {
         sentences.push("That may be chance: run it on more trajectories to tell.".into());
     }
     sentences

@@ -1,6 +1,6 @@
 //! What is known of an experiment without running it.
 
-use report::{Case, Method, Real, Report, Verdict};
+use report::{Case, Method, Real, Report, Series, Verdict};
 
 use super::{HORIZONS, grid, joined, statements, thinned, title, wrapped};
 use crate::Selection;
@@ -80,8 +80,11 @@ fn bounds(case: &Case) -> String {
     let mut all = Vec::new();
     for name in case.bounds.keys() {
         for horizon in thinned(&case.horizons, HORIZONS) {
-            let levels = horizon.gap.levels();
-            all.extend(levels.filter_map(|at| Some((name, horizon.t, at.0, at.1.get(name)?))));
+            let readings =
+                horizon.distribution(&Series::gap()).into_iter().flat_map(|at| &at.readings);
+            all.extend(
+                readings.filter_map(|at| Some((name, horizon.t, at.delta, at.bound(name)?))),
+            );
         }
     }
     let terms = distinct(all.iter().flat_map(|at| at.3.terms.keys().map(String::as_str)));
@@ -124,22 +127,18 @@ fn claims(report: &Report, case: &Case) -> String {
                 value.as_f64().map_or_else(|| rounded(value), |number| figures(Real(number), 4)),
             ]
         };
-        let results = thinned(&case.horizons, HORIZONS)
-            .flat_map(|at| at.claims.iter().map(|result| (at.t, result)));
-        let rows = results.filter(|at| at.1.name == *name).map(
-            |(t, report::ClaimResult { delta, bound, .. })| {
-                let terms =
-                    Vec::from_iter(bound.terms.values().map(|term| short(*term))).join(" + ");
-                let known = bound.verdict.map_or("", Verdict::name).into();
-                vec![
-                    whole(t),
-                    level(*delta),
-                    short(bound.value),
-                    known,
-                    if bound.terms.len() > 1 { terms } else { String::new() },
-                ]
-            },
-        );
+        let shown = Vec::from_iter(thinned(&case.horizons, HORIZONS).map(|horizon| horizon.t));
+        let own = case.comparisons().filter(|at| at.name == name && shown.contains(&at.horizon.t));
+        let rows = own.map(|report::Comparison { horizon, reading, bound, .. }| {
+            let terms = Vec::from_iter(bound.terms.values().map(|term| short(*term))).join(" + ");
+            vec![
+                whole(horizon.t),
+                level(reading.delta),
+                short(bound.value),
+                bound.verdict.map_or("", Verdict::name).into(),
+                if bound.terms.len() > 1 { terms } else { String::new() },
+            ]
+        });
         [
             statements(&selection, &[name])
                 + &grid(2, ["it uses", "value"], claim.quantities.iter().map(quantity)),
@@ -157,6 +156,7 @@ fn rounded(value: &serde_json::Value) -> String {
         Some(entries) => {
             vector(&entries.iter().map(|entry| entry.as_f64().into()).collect::<Vec<_>>())
         }
+        None if value.is_null() => "not known to two digits".into(),
         None => report::shown(value),
     }
 }

@@ -22,8 +22,7 @@ pub(super) fn of_case(case: &Case) -> String {
         table(shown.map(|slope| (String::new(), slope)).collect())
     };
     // Where the features cannot represent V, the RMSVE levels off, and its slope shows no rate.
-    let last =
-        case.horizons.last().and_then(|at| case.distribution(at, &Series::value_error())?.moments);
+    let last = case.horizons.last().and_then(|at| at.distribution(&Series::value_error())?.moments);
     let has_rate =
         last.zip(case.problem.theorem2).is_some_and(|(at, c)| at.mean.0 > 2.0 * c.floor.0);
     let chief = case.chief().filter(|chief| chief.is_gap() || case.claims.is_empty());

@@ -49,14 +49,16 @@ fn one_case(report: &Report, case: &Case) -> String {
     let selection = Selection { cases: vec![case], ..Selection::whole(report) };
     let judged = selection.judged().into_iter().map(|series| {
         let names = selection.bounds_on(&series);
-        let rows = horizons.iter().flat_map(|horizon| bound_rows(case, horizon, &series, &names));
+        let rows = horizons.iter().flat_map(|horizon| bound_rows(horizon, &series, &names));
         bound_table(&selection, &[], (&series, &names), rows.collect())
     });
     let errors = selection.errors();
     let rows = horizons
         .iter()
-        .map(|at| (names::horizon(at), means(case, &errors, |of| case.distribution(at, of))));
-    let rows = rows.chain([("area".into(), means(case, &errors, |of| case.area(of)))]);
+        .map(|at| (names::horizon(at), means(case, &errors, |of| at.distribution(of))));
+    let area =
+        means(case, &errors, |of| case.area(of)).filter(|_| selection.coarse_area().is_none());
+    let rows = rows.chain([("area".into(), area)]);
     let rows = rows.filter_map(|(lead, means)| Some([vec![lead], means?].concat()));
     let errors = error_table(&[], &errors, &[], rows.collect());
     joined([wrapped([heading]), joined(judged), errors, slopes::of_case(case)])
@@ -86,18 +88,18 @@ fn many_cases(report: &Report) -> String {
         mean.into_iter().chain(has_quantiles.then(|| (series, others, smallest.clone())))
     });
     let judged = groups.map(|(series, names, level)| {
-        let rows = rows(&|case, at| {
-            bound_rows(case, at, &series, &names).into_iter().find(|row| row[1] == level)
-        });
+        let rows =
+            rows(&|_, at| bound_rows(at, &series, &names).into_iter().find(|row| row[1] == level));
         bound_table(&selection, &keys, (&series, &names), rows)
     });
     let area = Series::new(errors.first().unwrap_or(&""), Iterate::Last);
-    let has_area = report.cases.iter().any(|case| case.area(&area).is_some());
+    let has_area = report.cases.iter().any(|case| case.area(&area).is_some())
+        && selection.coarse_area().is_none();
     let area_header =
         Vec::from_iter(has_area.then(|| format!("area, {} last", names::measure(&area.measure))));
     let error_rows = rows(&|case, at| {
-        let means = means(case, &errors, |series| case.distribution(at, series))?;
-        let area = has_area.then(|| mean(&case.area(&area)));
+        let means = means(case, &errors, |series| at.distribution(series))?;
+        let area = has_area.then(|| mean(case.area(&area)));
         Some([names::horizon(at)].into_iter().chain(means).chain(area).collect())
     });
     let heading = format!(
@@ -110,8 +112,7 @@ fn many_cases(report: &Report) -> String {
     joined([
         wrapped([heading]),
         joined(judged),
-        error_table(&keys, &errors, &area_header, error_rows)
-            + &wrapped(selection.coarse_area().filter(|_| has_area)),
+        error_table(&keys, &errors, &area_header, error_rows),
     ])
 }
 
@@ -143,12 +144,12 @@ fn bound_table(
 }
 
 /// A row for each δ, and one for the mean.
-fn bound_rows(case: &Case, horizon: &Horizon, series: &Series, names: &[&str]) -> Vec<Vec<String>> {
+fn bound_rows(horizon: &Horizon, series: &Series, names: &[&str]) -> Vec<Vec<String>> {
     let row = |reading| {
-        let cells = tables::row(&reading, names).into_iter().map(|cell| cell.text());
+        let cells = tables::row(reading, names).into_iter().map(|cell| cell.text());
         [names::horizon(horizon)].into_iter().chain(cells).collect()
     };
-    tables::readings(case, horizon, series, names).into_iter().map(row).collect()
+    tables::readings(horizon, series, names).into_iter().map(row).collect()
 }
 
 /// Rows of some swept values, a T, the [`means`] and any more columns. If nothing diverged, that column goes.
@@ -179,14 +180,14 @@ fn error_table(
 fn means<'a>(
     case: &Case,
     errors: &[&str],
-    of: impl Fn(&Series) -> Option<Distribution<'a>>,
+    of: impl Fn(&Series) -> Option<&'a Distribution>,
 ) -> Option<Vec<String>> {
     let (mut cells, mut diverged) = (Vec::new(), None);
     for &name in errors {
         let both = Iterate::ALL.map(|iterate| of(&Series::new(name, iterate)));
         let with_means = both.iter().flatten().filter(|at| at.method != Method::Split);
-        diverged = diverged.max(with_means.map(Distribution::diverged).max());
-        cells.extend(both.iter().map(mean));
+        diverged = diverged.max(with_means.map(|at| at.diverged()).max());
+        cells.extend(both.map(mean));
         cells.extend(
             (name == "rmsve").then(|| short(case.problem.solution_rmsve.unwrap_or(Real::NULL))),
         );
@@ -195,12 +196,16 @@ fn means<'a>(
     Some(cells)
 }
 
-fn mean(distribution: &Option<Distribution>) -> String {
-    let Some((at, moments)) =
-        distribution.as_ref().and_then(|at| Some((at.reading(None)?, at.moments?)))
+/// A mean with its standard error, which is `?` where the mean is in doubt.
+fn mean(distribution: Option<&Distribution>) -> String {
+    let Some((distribution, mean)) = distribution.and_then(|at| Some((at, at.reading(None)?)))
     else {
         return MISSING.into();
     };
-    let error = moments.std_error.get().map(|_| format!(" ± {}", figures(moments.std_error, 1)));
-    size(at.value) + &error.unwrap_or_default()
+    let error = match distribution.std_error() {
+        Some(error) => format!(" ± {}", figures(Real(error), 1)),
+        None if mean.doubt.is_some() => " ± ?".into(),
+        None => String::new(),
+    };
+    size(mean.value) + &error
 }

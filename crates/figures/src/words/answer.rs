@@ -1,6 +1,6 @@
 //! What a run shows, in two or three sentences.
 
-use report::{Axis, Case, Method, Report, Series, Verdict};
+use report::{Axis, Case, Horizon, Method, Reading, Real, Report, Series, Verdict};
 
 use super::caveats::incomplete;
 use super::verdicts::none_violated;
@@ -41,38 +41,63 @@ pub(crate) fn answer(report: &Report) -> Vec<String> {
 }
 
 /// The chief result at the last horizon that can be trusted, and for one case its rate.
-fn measured(selection: &Selection) -> Option<String> {
+fn measured<'a>(selection: &Selection<'a>) -> Option<String> {
     let claim = selection.bounds().into_iter().find(|name| selection.claim(name).is_some());
     let series = selection.compared().ok()?;
-    let trusted = |case: &&Case| case.horizons.iter().rposition(|at| is_trusted(case, at));
-    let end = selection.cases.iter().map(trusted).min()??;
     let delta = selection.level_of(claim.unwrap_or_default());
-    let varied = selection.varied_keys();
-    let read = |case: &&Case| {
-        let value = case.distribution(case.horizons.get(end)?, &series)?.reading(delta)?.value;
-        Some((value, names::settings(case, &varied))).filter(|_| !value.is_nan())
+    let last_trusted = |case: &&Case| {
+        let is_trusted = |at: &Horizon| {
+            at.reading(&series, delta).is_none_or(|reading| is_trusted(case, at, reading))
+        };
+        case.horizons.iter().rposition(is_trusted)
     };
+    // With no horizon to trust, the last one says that it is in doubt.
+    let last = selection.cases[0].horizons.len().checked_sub(1);
+    let end = selection.cases.iter().map(last_trusted).min()?.or(last)?;
+    let read = |&case: &&'a Case| Some((case, case.horizons.get(end)?.reading(&series, delta)?));
     let mut all = Vec::from_iter(selection.cases.iter().filter_map(read));
-    all.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (last, noun) = (&selection.cases[0].horizons[end], names::noun(&series));
-    let is = if last.method == Method::Leapt { "is predicted to be" } else { "is" };
+    let last = &selection.cases[0].horizons[end];
+    let noun = names::noun(&series);
     let what = match delta {
         Some(delta) => format!("the quantile of the {noun} for δ = {delta:?}"),
         None => format!("the mean {noun}"),
     };
+    let opening = format!("At T = {}, {what}", names::horizon(last));
+    let doubted = all.iter().filter(|(_, reading)| reading.doubt.is_some()).count();
+    if doubted == all.len() {
+        let least = all.iter().map(|(_, reading)| reading.interval[0]).reduce(f64::min)?;
+        let known = Real(least).get().filter(|least| *least > 0.0);
+        let known =
+            known.map(|least| format!(": the run shows only that it is at least {}", size(least)));
+        return Some(format!("{opening} is in doubt{}.", known.unwrap_or_default()));
+    }
+    all.retain(|(case, reading)| {
+        is_trusted(case, last, reading) && reading.doubt.is_none() && !reading.value.is_nan()
+    });
+    all.sort_by(|a, b| a.1.value.total_cmp(&b.1.value));
+    let varied = selection.varied_keys();
+    let labelled = |(case, reading): &(&Case, &Reading)| {
+        format!("{} ({})", size(reading.value), names::settings(case, &varied))
+    };
+    let is_last = end + 1 == selection.cases[0].horizons.len();
     let value = match &all[..] {
         [] => return None,
-        [(value, _)] if value.is_infinite() => "∞: trajectories have diverged".into(),
-        [(value, _)] if selection.leap_failure().is_some() => size(*value),
-        [(value, _)] => {
-            size(*value) + &rate(selection.cases[0], &series, delta).unwrap_or_default()
+        [only] if doubted > 0 => labelled(only),
+        [(_, only)] if only.value.is_infinite() => "∞: trajectories have diverged".into(),
+        [(_, only)] if !is_last => size(only.value),
+        [(case, only)] => size(only.value) + &rate(case, &series, delta).unwrap_or_default(),
+        [least, .., most] if least.1.value == most.1.value && doubted == 0 => {
+            format!("{} in every case", size(least.1.value))
         }
-        [least, .., most] if least.0 == most.0 => format!("{} in every case", size(least.0)),
-        [least, .., most] => {
-            format!("from {} ({}) to {} ({})", size(least.0), least.1, size(most.0), most.1)
-        }
+        [least, .., most] => format!("from {} to {}", labelled(least), labelled(most)),
     };
-    Some(format!("At T = {}, {what} {is} {value}.", names::horizon(last)))
+    let is = if last.method == Method::Leapt { "is predicted to be" } else { "is" };
+    let rest = if doubted > 0 {
+        format!(", and is in doubt in {doubted} of the cases")
+    } else {
+        String::new()
+    };
+    Some(format!("{opening} {is} {value}{rest}."))
 }
 
 /// How a series moves over the later horizons, unless the last two show that it has stopped doing so.
@@ -83,7 +108,7 @@ fn rate(case: &Case, series: &Series, delta: Option<f64>) -> Option<String> {
     let fit = claims.flat_map(|claim| &claim.fits).find(|fit| fit.delta == delta);
     let slope = slope.or(fit.map(|fit| fit.measured_slope))?;
     let [.., before, last] = &case.horizons[..] else { return None };
-    let value = |at| Some(case.distribution(at, series)?.reading(delta)?.value);
+    let value = |at: &Horizon| Some(at.reading(series, delta)?.value);
     let lately = (value(last)? / value(before)?).ln() / (last.t as f64 / before.t as f64).ln();
     let power = ((lately - slope.value.0).abs() <= BEND).then(|| figures(slope.value, 2))?;
     Some(match (slope.lower.get()?, slope.upper.get()?) {
@@ -119,15 +144,8 @@ fn standing(selection: &Selection) -> Option<String> {
     ];
     let report = Some(selection.report).filter(|report| report.was_run())?;
     let place = |name: &str| {
-        let mut verdicts = Vec::new();
-        for horizon in
-            report.cases.iter().flat_map(|case| &case.horizons).filter(|at| at.trajectories() > 0)
-        {
-            let levels = horizon.judged().flat_map(|judged| judged.1.levels());
-            let claimed = horizon.claims.iter().filter(|at| at.name == name).map(|at| &at.bound);
-            let bounds = levels.filter_map(|level| level.1.get(name)).chain(claimed);
-            verdicts.extend(bounds.filter_map(|bound| bound.verdict));
-        }
+        let own = report.comparisons().filter(|at| at.name == name && !at.horizon.is_unreached());
+        let verdicts = distinct(own.filter_map(|at| at.bound.verdict));
         WORDS.iter().position(|(needed, _)| needed.iter().all(|verdict| verdicts.contains(verdict)))
     };
     let mut all = Vec::from_iter(

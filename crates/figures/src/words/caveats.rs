@@ -9,10 +9,8 @@ use crate::names::with;
 use crate::number::{short, whole};
 
 pub(super) fn incomplete(report: &Report) -> Option<String> {
-    let last_horizons =
-        report.cases.iter().filter_map(|case| case.horizons.last()?.measured.as_ref());
-    let fewest =
-        last_horizons.map(|measured| measured.trajectories).min().filter(|_| !report.complete)?;
+    let reached = report.cases.iter().filter_map(|case| case.horizons.last()?.reached);
+    let fewest = reached.min().filter(|_| !report.complete)?;
     let place = if report.cases.len() > 1 { " in every case" } else { "" };
     Some(format!(
         "The run is incomplete: {} of {} trajectories reached the last horizon{place}.",
@@ -65,10 +63,9 @@ pub(super) fn divergence(report: &Report) -> Vec<String> {
         let last = case.horizons.iter().rfind(|horizon| horizon.trajectories() > 0)?;
         let (place, start) =
             (format!("By T = {}{}", whole(last.t), with(case)), case.problem.initial_rmspbe);
-        let error = case.distribution(last, &Series::new("rmspbe", Iterate::Last));
+        let error = last.distribution(&Series::new("rmspbe", Iterate::Last));
         let is_rmspbe = error.is_some();
-        let moments =
-            error.or(last.series().find_map(|of| case.distribution(last, &of)))?.moments?;
+        let moments = error.or(last.distributions.first())?.moments?;
         if moments.diverged > 0 {
             return Some(format!(
                 "{place}, {} of {} trajectories had diverged.",

@@ -1,34 +1,25 @@
 //! What became of each of the user's own bounds.
 
-use report::{Case, Claim, ClaimResult, Horizon, Real, Report, Verdict};
+use report::{Case, Claim, Comparison, Fit, Real, Report, Verdict};
 
-use super::verdicts::{range, tally};
+use super::verdicts::tally;
 use crate::names::{self, claimed, distinct, with};
-use crate::number::{figures, interval, short, whole};
-
-/// A claim at one horizon that a run has reached, and one δ.
-type Comparison<'a> = (&'a Case, &'a Horizon, &'a ClaimResult);
+use crate::number::{figures, interval, short, size, whole};
 
 /// A sentence or three for each claim.
 pub(super) fn claims(report: &Report) -> Vec<String> {
-    let mut all: Vec<Comparison> = Vec::new();
-    for case in &report.cases {
-        let reached =
-            case.horizons.iter().filter(|at| at.measured.is_none() || at.trajectories() > 0);
-        all.extend(reached.flat_map(|at| at.claims.iter().map(move |result| (case, at, result))));
-    }
-    let sentences = distinct(all.iter().map(|at| &at.2.name)).into_iter().filter_map(|name| {
-        let family = Vec::from_iter(all.iter().copied().filter(|at| at.2.name == *name));
-        let claim = family[0].0.claims.get(name)?;
-        let has = |verdict| family.iter().any(|at| at.2.bound.verdict == Some(verdict));
-        let standing = match tally(family.iter().map(|at| at.2.bound.verdict)) {
-            _ if has(Verdict::NoVerdict) => {
-                "is made up to a constant, so it gets no verdict".into()
-            }
-            _ if family.iter().all(|at| at.2.bound.verdict == Some(Verdict::NotApplicable)) => {
-                "was not tested: its condition is false at every horizon".into()
-            }
-            tally => format!("is {}", tally.replace("violated", "VIOLATED")),
+    let all = report.comparisons().filter(|at| at.claim().is_some() && !at.horizon.is_unreached());
+    let all = Vec::from_iter(all);
+    let names = distinct(report.cases.iter().flat_map(|case| case.claims.keys()));
+    let sentences = names.into_iter().filter_map(|name| {
+        let family = Vec::from_iter(all.iter().copied().filter(|at| at.name == name));
+        let claim = family.first()?.claim()?;
+        let standing = if family.iter().any(|at| at.is(Verdict::NoVerdict)) {
+            "is made up to a constant, so it gets no verdict".into()
+        } else if family.iter().all(|at| at.is(Verdict::NotApplicable)) {
+            "was not tested: its condition is false at every horizon".into()
+        } else {
+            format!("is {}", tally(&family).replace("violated", "VIOLATED"))
         };
         let more =
             if claim.up_to_constant { needs(name, report) } else { tightest(claim, &family) };
@@ -37,58 +28,83 @@ pub(super) fn claims(report: &Report) -> Vec<String> {
     sentences.collect()
 }
 
-/// Where it is violated by the most, or else comes nearest to it.
+/// Where it is violated by the most, or else comes nearest to it among the estimates that are sound.
 fn tightest(claim: &Claim, family: &[Comparison]) -> Option<String> {
-    let order = |at: &Comparison| {
-        let ratio = at.2.bound.ratio.and_then(Real::get);
-        let is_violated =
-            matches!(at.2.bound.verdict, Some(Verdict::Violated | Verdict::PredictedToFail));
-        Some((!is_violated, ratio.or(is_violated.then_some(0.0))?))
+    let is_broken = |at: &Comparison| at.is(Verdict::Violated) || at.is(Verdict::PredictedToFail);
+    let with_ratio = |at: &&Comparison| {
+        let ratio = at.bound.ratio.and_then(Real::get);
+        if is_broken(at) {
+            ratio.or(Some(0.0))
+        } else {
+            ratio.filter(|_| at.reading.doubt.is_none())
+        }
     };
-    let ranked = family.iter().filter_map(|at| Some((order(at)?, at)));
-    let ((is_kept, ratio), &(case, horizon, result)) =
-        ranked.min_by(|a, b| a.0.0.cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)))?;
-    let delta = result.delta.map(|delta| format!(" and δ = {delta:?}")).unwrap_or_default();
-    let term = result.bound.dominant_term().filter(|_| result.bound.terms.len() > 1);
+    let ranked = family.iter().filter_map(|at| Some((with_ratio(&at)?, at)));
+    let (ratio, at) =
+        ranked.min_by(|a, b| is_broken(b.1).cmp(&is_broken(a.1)).then(a.0.total_cmp(&b.0)))?;
+    let Comparison { case, horizon, reading, bound, .. } = *at;
+    let delta = reading.delta.map(|delta| format!(" and δ = {delta:?}")).unwrap_or_default();
+    let term = bound.dominant_term().filter(|_| bound.terms.len() > 1);
     let term = term.map(|(term, share)| {
         format!(" Its largest term there is `{term}`, with {:.0}% of it.", 100.0 * share)
     });
+    let beside = match reading.value.is_nan() {
+        true => format!("and {} is at least {}", claimed(claim), size(reading.interval[0])),
+        false => format!(
+            "or {} times {}, which is {}",
+            figures(Real(ratio), 2),
+            claimed(claim),
+            size(reading.value)
+        ),
+    };
     Some(format!(
-        " It is {} at T = {}{delta}{}, where it is {}, or {} times {}, which is {}.{}",
-        if is_kept { "tightest" } else { "worst" },
+        " It is {} at T = {}{delta}{}, where it is {}, {beside}.{}",
+        if is_broken(at) { "worst" } else { "tightest" },
         names::horizon(horizon),
         with(case),
-        short(result.bound.value),
-        figures(Real(ratio), 2),
-        claimed(claim),
-        result.measured.get().map_or("∞".into(), |_| short(result.measured)),
+        short(bound.value),
         term.unwrap_or_default()
     ))
 }
 
-/// The constant that it needs, and whether that is still growing.
+/// The fit that needs the largest constant, and the one whose quotient grows most surely if that is
+/// another. Each comes with its own case, constant and slope.
 fn needs(name: &str, report: &Report) -> Option<String> {
-    let fits = Vec::from_iter(
-        report.cases.iter().filter_map(|case| case.claims.get(name)).flat_map(|claim| &claim.fits),
-    );
-    let most =
-        fits.iter().map(|fit| fit.constant.get().unwrap_or(f64::INFINITY)).reduce(f64::max)?;
-    let constant = range(Real(most).get().into_iter())
-        .map_or("No finite constant is enough here".into(), |most| {
-            format!("Here it needs the constant {most}")
-        });
-    let sloped = fits.iter().filter(|fit| fit.quotient_slope.lower.get().is_some());
-    let growth = sloped
-        .max_by(|a, b| a.quotient_slope.lower.0.total_cmp(&b.quotient_slope.lower.0))
-        .map(|fit| {
-            let ([from, to], slope) = (fit.horizons.map(whole), fit.quotient_slope);
-            let trend =
-                if slope.lower.0 > 0.0 { "is still growing" } else { "is not seen to grow" };
-            format!(
-                " From T = {from} to {to} the quotient {trend}: its slope on log T is {} {}.",
-                short(slope.value),
-                interval(slope)
-            )
-        });
-    Some(format!(" {constant}.{}", growth.unwrap_or_default()))
+    let mut fits: Vec<(&Case, &Fit)> = Vec::new();
+    for case in &report.cases {
+        fits.extend(
+            case.claims.get(name).iter().flat_map(|claim| &claim.fits).map(|fit| (case, fit)),
+        );
+    }
+    let constant = |fit: &Fit| fit.constant.get().unwrap_or(f64::INFINITY);
+    let growth = |fit: &Fit| fit.quotient_slope.lower.get().unwrap_or(f64::NEG_INFINITY);
+    let largest = fits.iter().max_by(|a, b| constant(a.1).total_cmp(&constant(b.1)))?;
+    let steepest = fits.iter().max_by(|a, b| growth(a.1).total_cmp(&growth(b.1)))?;
+    let is_another = !std::ptr::eq(largest.1, steepest.1) && growth(steepest.1) > 0.0;
+    let shown = [largest].into_iter().chain(is_another.then_some(steepest));
+    Some(shown.map(|(case, fit)| fit_in_words(case, fit)).collect())
+}
+
+fn fit_in_words(case: &Case, fit: &Fit) -> String {
+    let delta = fit.delta.map(|delta| format!(" at δ = {delta:?}")).unwrap_or_default();
+    let place = match report::label(&case.settings) {
+        swept if swept.is_empty() => format!("Here{delta}"),
+        swept => format!("With {swept}{delta}"),
+    };
+    let constant = match fit.constant.get() {
+        Some(_) => format!("it needs the constant {}", figures(fit.constant, 2)),
+        None if fit.doubt.is_some() => "the constant that it needs is in doubt".into(),
+        None => "no finite constant is enough".into(),
+    };
+    let slope = fit.quotient_slope;
+    let growth = slope.lower.get().map(|lower| {
+        let [from, to] = fit.horizons.map(whole);
+        let trend = if lower > 0.0 { "is still growing" } else { "is not seen to grow" };
+        format!(
+            " From T = {from} to {to} that quotient {trend}: its slope on log T is {} {}.",
+            short(slope.value),
+            interval(slope)
+        )
+    });
+    format!(" {place} {constant}.{}", growth.unwrap_or_default())
 }

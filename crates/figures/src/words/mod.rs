@@ -3,6 +3,7 @@
 mod answer;
 mod caveats;
 mod claims;
+mod doubts;
 mod methods;
 pub(crate) mod setup;
 mod verdicts;
@@ -11,6 +12,7 @@ use report::Report;
 
 pub(crate) use self::answer::answer;
 use self::caveats::{divergence, left_out};
+pub(crate) use self::doubts::doubts;
 use self::verdicts::verdicts;
 
 /// The answer, and then its details.
@@ -26,6 +28,7 @@ pub(crate) fn details(report: &Report) -> Vec<String> {
     [
         Vec::from_iter(methods::leaps(report)),
         claims::claims(report),
+        doubts(&Vec::from_iter(&report.cases)),
         verdicts(report),
         Vec::from_iter(methods::splitting(report)),
         left_out(report),

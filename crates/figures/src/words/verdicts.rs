@@ -2,24 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use report::{Bound, Case, Horizon, Judged, Method, Real, Report, Verdict};
+use report::{Comparison, Method, Real, Report, Series, Verdict};
 
 use crate::names::{self, distinct, either, listed, with};
 use crate::number::{figures, whole};
 
-/// One bound beside one quantile or mean.
-#[derive(Clone, Copy)]
-struct Comparison<'a> {
-    name: &'a str,
-    case: &'a Case,
-    horizon: &'a Horizon,
-    delta: Option<f64>,
-    bound: &'a Bound,
-}
-
 /// That no built-in bound was violated, if none was, and whether one could have been.
 pub(super) fn none_violated(report: &Report) -> Option<String> {
-    let on_gap = comparisons(report, |horizon| Some(&horizon.gap));
+    let on_gap = comparisons(report, &Series::gap());
     let mut measured = on_gap.iter().filter(|at| at.horizon.method != Method::Leapt);
     let has_claims = report.cases.iter().any(|case| !case.claims.is_empty());
     let bound = if has_claims { "built-in bound" } else { "bound" };
@@ -34,10 +24,8 @@ pub(super) fn none_violated(report: &Report) -> Option<String> {
 
 /// The sentences, with any violation first.
 pub(super) fn verdicts(report: &Report) -> Vec<String> {
-    let (on_gap, in_value) = (
-        comparisons(report, |horizon| Some(&horizon.gap)),
-        comparisons(report, |horizon| horizon.theorem2.as_ref()),
-    );
+    let on_gap = comparisons(report, &Series::gap());
+    let in_value = comparisons(report, &Series::value_error());
     let mut sentences: Vec<String> = [(&on_gap, "gap"), (&in_value, "error in value")]
         .into_iter()
         .flat_map(|(all, of)| {
@@ -56,37 +44,16 @@ pub(super) fn verdicts(report: &Report) -> Vec<String> {
     if !in_value.is_empty() {
         sentences.push(format!(
             "Carried over to the error in value (Theorem 2), the bounds are {}.",
-            tally(in_value.iter().map(|at| at.bound.verdict))
+            tally(&in_value)
         ));
     }
     sentences
 }
 
-/// Those at the horizons that a run has reached.
-fn comparisons<'a>(
-    report: &'a Report,
-    judged: fn(&Horizon) -> Option<&Judged>,
-) -> Vec<Comparison<'a>> {
-    let mut all = Vec::new();
-    for (case, horizon) in report
-        .cases
-        .iter()
-        .flat_map(|case| case.horizons.iter().map(move |horizon| (case, horizon)))
-    {
-        if horizon.measured.as_ref().is_some_and(|measured| measured.trajectories == 0) {
-            continue;
-        }
-        for (delta, bounds) in judged(horizon).into_iter().flat_map(Judged::levels) {
-            all.extend(bounds.iter().map(|(name, bound)| Comparison {
-                name,
-                case,
-                horizon,
-                delta,
-                bound,
-            }));
-        }
-    }
-    all
+/// The built-in bounds on a series, at the horizons that a run has reached.
+fn comparisons<'a>(report: &'a Report, series: &Series) -> Vec<Comparison<'a>> {
+    let built_in = report.comparisons().filter(|at| at.claim().is_none());
+    built_in.filter(|at| at.series == series && !at.horizon.is_unreached()).collect()
 }
 
 fn by_name<'a>(all: &[Comparison<'a>]) -> Vec<Vec<Comparison<'a>>> {
@@ -99,17 +66,17 @@ fn violation(family: &[Comparison], of: &str) -> Option<String> {
         .iter()
         .filter(|comparison| comparison.bound.verdict == Some(Verdict::Violated))
         .collect();
-    let Comparison { name, case, horizon, delta, bound } =
+    let Comparison { name, case, horizon, reading, bound, .. } =
         **violated.iter().max_by_key(|comparison| comparison.bound.exceedances)?;
-    let evidence = match (delta, bound.exceedances, &horizon.measured) {
-        (Some(delta), Some(count), Some(measured)) => {
+    let evidence = match (reading.delta, bound.exceedances) {
+        (Some(delta), Some(count)) => {
             format!(
                 "{} of {} trajectories exceed it, where it allows a share of {delta:?}",
                 whole(count),
-                whole(measured.trajectories)
+                whole(horizon.trajectories())
             )
         }
-        (Some(delta), ..) => format!("the islands put more than {delta:?} above it"),
+        (Some(delta), None) => format!("the islands put more than {delta:?} above it"),
         _ => "the mean is above it".into(),
     };
     let is_proven = |comparison: &&Comparison| {
@@ -130,9 +97,9 @@ fn violation(family: &[Comparison], of: &str) -> Option<String> {
 }
 
 /// How many comparisons have each verdict.
-pub(super) fn tally(verdicts: impl Iterator<Item = Option<Verdict>>) -> String {
+pub(super) fn tally(all: &[Comparison]) -> String {
     let mut counts = BTreeMap::new();
-    verdicts.for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
+    all.iter().for_each(|at| *counts.entry(at.bound.verdict).or_insert(0) += 1);
     let word = |verdict: Option<Verdict>| match verdict {
         None => "informative",
         Some(Verdict::Holds) => "borne out",
@@ -151,24 +118,24 @@ fn standing(family: &[Comparison]) -> String {
         true => format!(
             "`{name}` cannot fail at these horizons: it is above the trivial bound at all of them."
         ),
-        false => format!("`{name}` is {}.", tally(family.iter().map(|at| at.bound.verdict))),
+        false => format!("`{name}` is {}.", tally(family)),
     }
 }
 
 /// The comparisons at the last horizon and the smallest δ, one for each case.
 fn headline<'a>(family: &[Comparison<'a>]) -> Vec<Comparison<'a>> {
     let t = family.iter().map(|comparison| comparison.horizon.t).max();
-    let delta = family.iter().filter_map(|comparison| comparison.delta).reduce(f64::min);
+    let delta = family.iter().filter_map(|comparison| comparison.reading.delta).reduce(f64::min);
     family
         .iter()
-        .filter(|comparison| (Some(comparison.horizon.t), comparison.delta) == (t, delta))
+        .filter(|comparison| (Some(comparison.horizon.t), comparison.reading.delta) == (t, delta))
         .copied()
         .collect()
 }
 
 fn looseness(family: &[Comparison]) -> Option<String> {
     let headline = headline(family);
-    let (t, delta) = (names::horizon(headline.first()?.horizon), headline[0].delta?);
+    let (t, delta) = (names::horizon(headline.first()?.horizon), headline[0].reading.delta?);
     let terms: Vec<(&str, f64)> =
         headline.iter().filter_map(|comparison| comparison.bound.dominant_term()).collect();
     let names: BTreeSet<&str> = terms.iter().map(|term| term.0).collect();
@@ -177,7 +144,12 @@ fn looseness(family: &[Comparison]) -> Option<String> {
         [(name, share)] => format!("its largest term is {name}, with {:.0}% of it", 100.0 * share),
         _ => format!("its largest term is {}", either(&Vec::from_iter(names))),
     };
-    let ratios = range(headline.iter().filter_map(|comparison| comparison.bound.ratio?.get()));
+    let ratios = range(
+        headline
+            .iter()
+            .filter(|at| at.reading.doubt.is_none())
+            .filter_map(|at| at.bound.ratio?.get()),
+    );
     let ratio =
         ratios.map(|ratios| format!("it is {ratios} times the quantile, and ")).unwrap_or_default();
     Some(format!("At T = {t} and δ = {delta:?} {ratio}{cause}."))
@@ -186,7 +158,7 @@ fn looseness(family: &[Comparison]) -> Option<String> {
 fn reach(family: &[Comparison]) -> Option<String> {
     let first = |comparison: &Comparison| {
         let firsts = &comparison.case.bounds.get(comparison.name)?.first_informative;
-        firsts.iter().find(|first| first.delta == comparison.delta).map(|first| first.t)
+        firsts.iter().find(|first| first.delta == comparison.reading.delta).map(|first| first.t)
     };
     let firsts: Vec<Option<u64>> = headline(family).iter().filter_map(first).collect();
     let never = firsts.iter().filter(|first| first.is_none()).count();

@@ -26,7 +26,7 @@ pub(super) struct Part {
     /// Only this measure, such as gap, rmspbe or rmsve [default: the gap, if every case has one; else rmspbe]
     #[arg(long)]
     measure: Option<String>,
-    /// Only the errors of this iterate [default, where one is shown: last]
+    /// Only the errors of this iterate [default, where one is shown: last, unless the experiment chose how to average]
     #[arg(long, value_parser = Iterate::ALL.map(Iterate::name))]
     iterate: Option<String>,
     /// Only the best value of these swept keys: that with the least mean, or quantile if --delta is given, at the last horizon

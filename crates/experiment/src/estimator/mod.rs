@@ -1,0 +1,99 @@
+//! The ways to estimate a series at a horizon: plainly, by splitting, or by a leap.
+//!
+//! An estimator knows what it needs of a case, which jobs it runs, and what their tallies say. The
+//! judge treats all of them alike.
+
+mod leap;
+mod plain;
+mod split;
+
+use mdp::Result;
+use montecarlo::{Job, Tallies, Tally};
+use report::{Estimate, Hazard, LeapCheck, Method, Series, Verdict};
+
+pub(crate) use self::leap::{LEAST_LEAPT_DELTA, Leap, MOST_SPREAD_SHARE};
+use crate::case::Variant;
+use crate::settings::Run;
+
+/// Every estimator. A horizon goes to the first that takes it.
+const ESTIMATORS: [&dyn Estimator; 3] = [&split::Splitting, &Leap, &plain::Plain];
+
+/// All that a run shows of one series at one horizon and level.
+#[derive(Clone, Copy)]
+pub(crate) struct Evidence<'a> {
+    pub series: &'a Series,
+    /// The δ of a quantile. The mean has none.
+    pub delta: Option<f64>,
+    pub tally: &'a Tally,
+    pub method: Method,
+    /// What was known of the horizon before the run.
+    pub hazards: &'a [Hazard],
+    /// The estimator's check of itself, if it has made one.
+    pub check: Option<&'a LeapCheck>,
+}
+
+/// A way to estimate. Each method's default is that of plain simulation.
+pub(crate) trait Estimator: Sync {
+    /// What a report calls it.
+    fn method(&self) -> Method;
+
+    /// Whether a run asks for it at a horizon.
+    fn takes(&self, run: &Run, t: u64) -> bool;
+
+    /// Refuses a case that it cannot estimate.
+    fn admit(&self, _variant: &Variant, _run: &Run) -> Result<()> {
+        Ok(())
+    }
+
+    /// Why an array of its trajectories would mislead, if it would.
+    fn no_arrays(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// For each of its horizons along one pass, what could make its estimates mislead.
+    fn hazards(&self, variant: &Variant, run: &Run, horizons: &[u64]) -> Result<Vec<Vec<Hazard>>>;
+
+    /// The jobs that take the place of a plain one whose last horizon is its own. Any trial of itself
+    /// is filed under the case `trial`.
+    fn jobs(&self, plain: Job, _variant: &Variant, _run: &Run, _trial: usize) -> Result<Vec<Job>> {
+        Ok(vec![plain])
+    }
+
+    /// Whether it estimates means as well as quantiles.
+    fn has_means(&self) -> bool {
+        true
+    }
+
+    /// Its check of itself, from a simulation's tallies and its trial's.
+    fn check(&self, _simulated: &Tallies, _trial: &Tallies, _deltas: &[f64]) -> Option<LeapCheck> {
+        None
+    }
+
+    /// The quantile or the mean, with its 95% interval, before any doubt.
+    fn estimate(&self, evidence: &Evidence) -> Estimate {
+        plain::estimate(evidence)
+    }
+
+    /// Whether the evidence puts that above `limit`, a value of the measure to no power. If it is not,
+    /// the chance of saying so is at most `level`.
+    fn refutes(&self, evidence: &Evidence, limit: f64, level: f64) -> bool {
+        plain::refutes(evidence, limit, level)
+    }
+
+    /// What it calls a verdict.
+    fn verdict(&self, verdict: Verdict) -> Verdict {
+        verdict
+    }
+}
+
+/// The estimator that a run has at a horizon.
+pub(crate) fn at(run: &Run, t: u64) -> &'static dyn Estimator {
+    let taker = ESTIMATORS.into_iter().find(|estimator| estimator.takes(run, t));
+    taker.expect("plain simulation takes any horizon")
+}
+
+/// The estimator that a report names.
+pub(crate) fn named(method: Method) -> &'static dyn Estimator {
+    let named = ESTIMATORS.into_iter().find(|estimator| estimator.method() == method);
+    named.expect("each method has an estimator")
+}

@@ -1,0 +1,91 @@
+//! Splitting, for far quantiles.
+
+use mdp::{Result, require};
+use montecarlo::{Bursts, Forecasts, Job, VARIANCE_STOPS};
+use report::{Hazard, Method, Real};
+use solver::Dynamics;
+
+use super::{Estimator, Evidence};
+use crate::case::Variant;
+use crate::hazards;
+use crate::settings::{Run, Splitting as Settings};
+
+/// The most entries of x or y. A forecast takes thousands of products of matrices of twice that order.
+const FEATURES: usize = 256;
+
+pub(super) struct Splitting;
+
+fn settings(run: &Run) -> &Settings {
+    run.splitting.as_ref().expect("splitting takes only a run that asks for it")
+}
+
+fn dynamics(variant: &Variant) -> Result<Dynamics> {
+    variant.dynamics(FEATURES).map_err(|error| error.within("run.splitting"))
+}
+
+impl Estimator for Splitting {
+    fn method(&self) -> Method {
+        Method::Split
+    }
+
+    fn takes(&self, run: &Run, _: u64) -> bool {
+        run.splitting.is_some()
+    }
+
+    fn admit(&self, variant: &Variant, run: &Run) -> Result<()> {
+        dynamics(variant)?;
+        let own = settings(run).series();
+        for (name, claim) in &variant.claims {
+            require!(
+                claim.statistic != report::Statistic::Mean && claim.series().to_power(1.0) == own,
+                "claims.{name}: splitting gives no mean, and the quantiles of {own} alone; this claim needs another run"
+            );
+        }
+        Ok(())
+    }
+
+    fn no_arrays(&self) -> Option<&'static str> {
+        Some(
+            "split trajectories are copies with unequal masses, so an array of them would mislead; run without splitting for one",
+        )
+    }
+
+    fn hazards(&self, variant: &Variant, run: &Run, horizons: &[u64]) -> Result<Vec<Vec<Hazard>>> {
+        let dynamics = dynamics(variant)?;
+        let at = |&t: &u64| {
+            let mut found = hazards::rare_in_tail(variant, settings(run), &run.deltas, t);
+            let bursts = Bursts::new(&dynamics, &variant.setup.stepping, t);
+            if bursts.doublings() > VARIANCE_STOPS {
+                found.push(Hazard::Bursts {
+                    needed_stops: Real(bursts.doublings())
+                        .get()
+                        .map(|_| bursts.needed_stops().ceil()),
+                    affordable_stops: bursts.affordable_stops(),
+                });
+            }
+            found
+        };
+        Ok(horizons.iter().map(at).collect())
+    }
+
+    fn jobs(&self, plain: Job, variant: &Variant, run: &Run, _: usize) -> Result<Vec<Job>> {
+        let settings = settings(run);
+        let iterate = settings.series().iterate;
+        let stepping = &variant.setup.stepping;
+        let procedure = montecarlo::Splitting {
+            forecasts: Forecasts::new(&dynamics(variant)?, stepping, iterate, plain.horizons[0]),
+            island: settings.island as usize,
+            floor: settings.floor,
+        };
+        Ok(vec![Job { procedure: Box::new(procedure), ..plain }])
+    }
+
+    fn has_means(&self) -> bool {
+        false
+    }
+
+    fn refutes(&self, evidence: &Evidence, limit: f64, level: f64) -> bool {
+        let pooled = evidence.tally.pooled().zip(evidence.delta);
+        pooled.is_some_and(|(pooled, delta)| pooled.is_above(limit, delta, level))
+    }
+}

@@ -1,0 +1,189 @@
+//! What a report holds for one model, algorithm and sampling.
+
+use indexmap::IndexMap;
+use serde_json::{Map, Value};
+
+use crate::{
+    Assumption, Bound, Claim, Curves, Distribution, Horizon, Iterate, LeapCheck, Problem, Reach,
+    Reading, Real, Series, Slope, Verdict, json_types,
+};
+
+json_types! {
+    /// One model, algorithm and sampling.
+    #[derive(Default)]
+    pub struct Case {
+        /// The swept keys and their values here.
+        pub settings: Map<String, Value>,
+        /// The algorithm's name.
+        pub algorithm: String,
+        /// Its step sizes.
+        pub step: StepSize,
+        /// Where a formula names T, the steps of each horizon's own run. `step` and `problem` are then
+        /// those of the last.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub steps: Vec<StepSize>,
+        /// y's step sizes, if it has its own.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub dual_step: Option<StepSize>,
+        /// How the iterates are averaged, unless it is with the steps as weights.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub average: Option<Average>,
+        /// A hash of the model's contents.
+        pub model_sha256: String,
+        /// The exact quantities.
+        pub problem: Problem,
+        /// The paper's seven assumptions, on this problem.
+        pub assumptions: Vec<Assumption>,
+        /// Each bound that applies, and where it begins to say something.
+        pub bounds: IndexMap<String, Reach>,
+        /// The user's own bounds.
+        #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+        pub claims: IndexMap<String, Claim>,
+        /// Each bound or measure that is missing or null, and why.
+        pub left_out: IndexMap<String, String>,
+        /// The leaps' check of themselves, or one for each leapt horizon that has a run of its own.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub leap_checks: Vec<LeapCheck>,
+        /// The results at each T. The module `json` writes them.
+        #[serde(skip)]
+        pub horizons: Vec<Horizon>,
+        /// For each series, the mean height of a trajectory's learning curve. `json` writes these too.
+        #[serde(skip)]
+        pub areas: Vec<Distribution>,
+        /// Measured slopes, beside the bounds' own.
+        pub slopes: Vec<Slope>,
+    }
+
+    /// The step at t is scale / (t + offset)^power, or if tuned the constant scale / sqrt(T).
+    #[derive(Copy, Default)]
+    #[expect(missing_docs, reason = "the formula above names them")]
+    pub struct StepSize {
+        pub scale: f64,
+        pub power: f64,
+        pub offset: f64,
+        pub tuned: bool,
+    }
+
+    /// An average whose weights are equal.
+    #[derive(Copy)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Average {
+        /// Of every iterate.
+        Uniform,
+        /// Of this share of the iterates, the last ones.
+        Tail(f64),
+    }
+}
+
+/// One bound or claim, beside the one estimate that it is about.
+#[derive(Clone, Copy)]
+pub struct Comparison<'a> {
+    /// The name of the bound or the claim.
+    pub name: &'a str,
+    /// The case.
+    pub case: &'a Case,
+    /// The horizon.
+    pub horizon: &'a Horizon,
+    /// What was measured.
+    pub series: &'a Series,
+    /// The quantile or the mean of that.
+    pub reading: &'a Reading,
+    /// What was claimed, and the verdict.
+    pub bound: &'a Bound,
+}
+
+impl Case {
+    /// The series that stands for its result: that of its first measure. Where both iterates have
+    /// that measure it is of the last, unless the experiment chose how to average.
+    pub fn chief(&self) -> Option<Series> {
+        let horizon = self.horizons.first()?;
+        let first = &horizon.distributions.first()?.series;
+        let of_last = Series { iterate: Iterate::Last, ..first.clone() };
+        let prefers_last = !first.is_gap() && self.average.is_none();
+        let has_last = horizon.distribution(&of_last).is_some();
+        Some(if prefers_last && has_last { of_last } else { first.clone() })
+    }
+
+    /// The distribution of the mean height of a series' learning curve.
+    pub fn area(&self, series: &Series) -> Option<&Distribution> {
+        self.areas.iter().find(|area| area.series == *series)
+    }
+
+    /// Every bound and claim at every horizon and δ.
+    pub fn comparisons(&self) -> impl Iterator<Item = Comparison<'_>> {
+        self.horizons.iter().flat_map(move |horizon| {
+            horizon.distributions.iter().flat_map(
+                move |Distribution { series, readings, .. }| {
+                    readings.iter().flat_map(move |reading| {
+                        reading.bounds.iter().map(move |(name, bound)| Comparison {
+                            name,
+                            case: self,
+                            horizon,
+                            series,
+                            reading,
+                            bound,
+                        })
+                    })
+                },
+            )
+        })
+    }
+
+    /// The names of its built-in bounds, and then those of its claims.
+    pub fn bound_names(&self) -> impl Iterator<Item = &str> {
+        self.bounds.keys().chain(self.claims.keys()).map(String::as_str)
+    }
+
+    /// What the bound or claim of this name is about.
+    pub fn series_of(&self, name: &str) -> Series {
+        self.claims.get(name).map_or(Series::gap(), Claim::series)
+    }
+
+    /// What the figures draw of the bound or claim of this name.
+    pub fn curves(&self, name: &str) -> Option<&Curves> {
+        match self.claims.get(name) {
+            Some(claim) => claim.curves.as_ref(),
+            None => self.bounds.get(name)?.curves.as_ref(),
+        }
+    }
+
+    /// The value of a series that no point of the domain exceeds, where a bound is set beside it.
+    pub fn trivial_bound(&self, series: &Series) -> Option<f64> {
+        let built_in = match &*series.measure {
+            "gap" => Some(self.problem.trivial_bound),
+            "rmsve" => self.problem.theorem2.map(|constants| constants.trivial_bound),
+            _ => None,
+        };
+        let of_claims = || {
+            let readings = &self.horizons.last()?.distribution(series)?.readings;
+            let mut bounds = readings.iter().flat_map(|reading| reading.bounds.values());
+            bounds.find_map(|bound| bound.trivial_bound)
+        };
+        built_in.and_then(Real::get).map(|bound| bound.powf(series.power)).or_else(of_claims)
+    }
+}
+
+impl<'a> Comparison<'a> {
+    /// The claim, unless this is a built-in bound.
+    pub fn claim(&self) -> Option<&'a Claim> {
+        self.case.claims.get(self.name)
+    }
+
+    /// Whether it has this verdict.
+    pub fn is(&self, verdict: Verdict) -> bool {
+        self.bound.verdict == Some(verdict)
+    }
+
+    /// Measured over claimed. Where the measured value is withheld, the least that it can be is used.
+    pub fn quotient(&self) -> f64 {
+        let Reading { value, interval: [least, _], .. } = *self.reading;
+        let measured = if value.is_nan() { least } else { value };
+        let rounding = self.claim().map_or(0.0, |claim| claim.floor.powf(claim.power));
+        quotient(measured, self.bound.number(), rounding)
+    }
+}
+
+/// Measured over claimed. It is 0 where what was measured is only `rounding`, or nothing is claimed.
+pub fn quotient(measured: f64, claimed: f64, rounding: f64) -> f64 {
+    if measured <= rounding || claimed.is_infinite() { 0.0 } else { measured / claimed.abs() }
+}
