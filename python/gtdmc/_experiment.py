@@ -14,6 +14,19 @@ from ._tables import is_table, table_of
 Experiment = str | os.PathLike[str] | Mapping[str, Any]
 # A path, or JSON with the arrays that it refers to. Either can be sent to another process.
 Source = str | tuple[str, list[bytes]]
+# Gymnasium's wrappers that change no reward, action or transition.
+HARMLESS_WRAPPERS = {
+    "Autoreset",
+    "FlattenObservation",
+    "HumanRendering",
+    "OrderEnforcing",
+    "PassiveEnvChecker",
+    "RecordEpisodeStatistics",
+    "RecordVideo",
+    "RenderCollection",
+    "TimeLimit",
+}
+WRAPPER_MODULES = ("gymnasium.wrappers", "gym.wrappers")
 
 
 def source_of(experiment: Experiment) -> Source:
@@ -57,8 +70,14 @@ def from_gymnasium(env: Any, **keys: Any) -> dict[str, Any]:
     """
     layer, env = env, env.unwrapped
     while layer is not env:
-        if {"RewardWrapper", "ActionWrapper"} & {kind.__name__ for kind in type(layer).__mro__}:
-            raise InputError(f"{type(layer).__name__} changes the process, but not its table `P`")
+        kind = type(layer)
+        if kind.__name__ not in HARMLESS_WRAPPERS or not kind.__module__.startswith(
+            WRAPPER_MODULES
+        ):
+            raise InputError(
+                f"{kind.__name__} may change the process, but not its table `P`; "
+                "pass env.unwrapped if you mean the task without it"
+            )
         layer = getattr(layer, "env", env)
     if getattr(env, "fickle_passenger", False):
         raise InputError("fickle_passenger changes the process, but not its table `P`")

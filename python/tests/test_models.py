@@ -97,6 +97,19 @@ def test_what_changes_an_environment_but_not_its_table_is_refused():
         gtdmc.from_gymnasium(gymnasium.wrappers.TransformReward(gymnasium.make("Taxi-v4"), abs))
 
 
+def test_only_wrappers_that_are_known_to_be_harmless_are_looked_through():
+    class TimeLimit(gymnasium.Wrapper):
+        """Not Gymnasium's own, whatever its name."""
+
+    lake = gymnasium.make("FrozenLake-v1")
+    for wrapper in [gymnasium.wrappers.NormalizeReward, TimeLimit]:
+        with pytest.raises(gtdmc.InputError, match=f"{wrapper.__name__} may change"):
+            gtdmc.from_gymnasium(wrapper(lake))
+    counted = gtdmc.from_gymnasium(gymnasium.wrappers.RecordEpisodeStatistics(lake))
+    plain = gtdmc.from_gymnasium(lake.unwrapped)
+    assert np.array_equal(counted["transition_list"], plain["transition_list"])
+
+
 def test_the_manuals_line_saves_numpy_rewards_whole(tmp_path):
     manual = (Path(__file__).parents[2] / "docs/model.md").read_text()
     line = re.search(r"`(json\.dump\(.*?\))`", manual)[1]
