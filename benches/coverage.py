@@ -2,7 +2,7 @@
 
     python benches/coverage.py target/release/gtdmc [CASE ...] [--seeds N] [--set KEY=VALUE ...]
 
-The truth is an exact law where there is one, and else the quantile of a large plain run.
+The truth is an exact law where there is one, and else the quantile of a large run.
 """
 
 import argparse
@@ -12,30 +12,23 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import Any
 
-import numpy as np
-
-Table = dict[str, Any]
+from truths import RunningMean, Scalar, Table, bursts
 
 
 @dataclass
 class Case:
-    model: Table
-    algorithm: Table
+    experiment: Table
     measure: str
     iterate: str
-    horizon: int
     delta: float
     truth: float | None = None
 
     def quantile(self, binary: str, run: Table, settings: list[str]) -> Table:
-        run = {"horizons": [self.horizon], "deltas": [self.delta], "bounds": [], **run}
+        run = {**self.experiment["run"], "deltas": [self.delta], "bounds": [], **run}
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "case.json")
-            path.write_text(
-                json.dumps({"model": self.model, "algorithm": self.algorithm, "run": run})
-            )
+            path.write_text(json.dumps({**self.experiment, "run": run}))
             command = [binary, "run", str(path), "-o-", *(f"--set={s}" for s in settings)]
             report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
         at = report["cases"][0]["horizons"][0]
@@ -43,29 +36,22 @@ class Case:
         return dict(found["quantiles"][0])
 
 
-def running_mean(p: float, q: float, horizon: int = 2000, delta: float = 1e-9) -> Case:
-    """TD's iterate is here the share of the steps in the second state, whose law is a recursion."""
-    chain, share = np.array([[1 - p, p], [q, 1 - q]]), p / (p + q)
-    law = np.zeros((horizon + 1, 2))
-    law[0, 0], law[1, 1] = 1 - share, share
-    for _ in range(horizon - 1):
-        law = law @ chain
-        law[:, 1] = np.roll(law[:, 1], 1)
-    distances = abs(np.arange(horizon + 1) / horizon - share)
-    order = np.argsort(-distances)
-    truth = distances[order][np.argmax(law.sum(1)[order].cumsum() > delta)]
-    model = {"gamma": 0, "transitions": chain.tolist(), "rewards": [0, 1], "features": [[1], [1]]}
-    algorithm = {"name": "td", "step": {"scale": 1, "power": 1}}
-    return Case(model, algorithm, "distance", "last", horizon, delta, float(truth))
+def known(problem: RunningMean | Scalar, delta: float) -> Case:
+    return Case(problem.experiment(), "distance", "last", delta, problem.quantile(delta))
 
 
-CONSTANT = {"name": "td", "step": {"scale": 0.05, "power": 0}}
+GARNET = {"model": {"name": "garnet"}, "run": {"horizons": [1000]}}
+CONSTANT = {**GARNET, "algorithm": {"name": "td", "step": {"scale": 0.05, "power": 0}}}
 CASES = {
-    "independent": running_mean(0.1, 0.9),
-    "slow": running_mean(0.02, 0.05),
-    "gap": Case({"name": "garnet"}, {}, "gap", "average", 1000, 1e-5),
-    "constant": Case({"name": "garnet"}, CONSTANT, "distance", "last", 1000, 1e-5),
+    "independent": lambda: known(RunningMean(0.1, 0.9, 2000), 1e-9),
+    "slow": lambda: known(RunningMean(0.02, 0.05, 2000), 1e-9),
+    "gap": lambda: Case(GARNET, "gap", "average", 1e-5),
+    "constant": lambda: Case(CONSTANT, "distance", "last", 1e-5),
+    "burst": lambda: known(bursts(300), 1e-12),
+    "burst-average": lambda: Case(bursts(3000).experiment(), "distance", "average", 1e-12),
 }
+# A plain run cannot reach a δ under this, so a large split run stands for the truth.
+LEAST_PLAIN_DELTA = 1e-6
 
 
 def main() -> None:
@@ -79,22 +65,24 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], help="for the split runs")
     arguments = parser.parse_args()
     for name in arguments.cases or CASES:
-        case = CASES[name]
+        case = CASES[name]()
         truth, source = case.truth, "exact"
-        if truth is None:
-            run = {"trajectories": arguments.plain, "measures": [case.measure], "seed": 0}
-            plain = case.quantile(arguments.gtdmc, run, [])
-            truth, source = plain["value"], f"[{plain['lower']:.5g}, {plain['upper']:.5g}]"
         splitting = {"measure": case.measure, "iterate": case.iterate}
+        if truth is None:
+            run: Table = {"trajectories": arguments.plain, "measures": [case.measure]}
+            if case.delta < LEAST_PLAIN_DELTA:
+                run = {"trajectories": 2**21, "splitting": splitting}
+            large = case.quantile(arguments.gtdmc, {**run, "seed": 0}, [])
+            truth, source = large["value"], f"[{large['lower']:.5g}, {large['upper']:.5g}]"
         found = [
             case.quantile(arguments.gtdmc, {"splitting": splitting, "seed": seed}, arguments.set)
             for seed in range(1, arguments.seeds + 1)
         ]
-        # An interval that lacks an end counts as a miss.
         ends = [(at["lower"], at["upper"]) for at in found if at["lower"] and at["upper"]]
         covered = sum(lower <= truth <= upper for lower, upper in ends)
         print(
-            f"{name}: {covered} of {len(found)} intervals hold {truth:.5g} ({source}); "
+            f"{name}: {len(ends)} of {len(found)} intervals are whole, "
+            f"and {covered} of those hold {truth:.5g} ({source}); "
             f"median half-width {median((b - a) / 2 / truth for a, b in ends):.2%}, "
             f"median error {median(abs(at['value'] / truth - 1) for at in found):.2%}",
             flush=True,
