@@ -26,8 +26,8 @@ fn garnet(d: usize) -> Arc<Mdp> {
 }
 
 fn first_samples(process: &Process) -> [Samples; STRIDE] {
-    let (sampler, mut samples) =
-        (Sampler::new(process, Sampling::Markov, Isa::best()), [[0; LANES]; STRIDE]);
+    let sampler = Sampler::new(process, Sampling::Markov, Isa::best());
+    let mut samples = [[0; LANES]; STRIDE];
     sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
     samples
 }
@@ -51,8 +51,8 @@ fn update(criterion: &mut Criterion) {
                 group.bench_function(id, |bencher| steps(bencher, method, 2 * d, &samples));
             };
             for isa in Isa::available() {
-                let (packed, in_pairs) =
-                    (Packed::new(&mdp).into(), Vectorised::pairs_pay(&mdp, Sampling::Markov));
+                let packed = Packed::new(&mdp).into();
+                let in_pairs = Vectorised::pairs_pay(&mdp, Sampling::Markov);
                 time(isa.name(), &Vectorised { packed, update, isa, in_pairs });
             }
             time("scalar", &Reference { mdp: mdp.clone(), update });
@@ -91,7 +91,9 @@ fn linear(criterion: &mut Criterion) {
         let tables = Builtin::named("metropolis").unwrap().tables(&[20.0, n as f64, 0.9, 0.0]);
         let model = Model::new(&tables.unwrap(), &mut Vec::new()).unwrap();
         let Model::Saddle(saddle) = &model else { unreachable!() };
-        let (samples, domain, dual_ratio) = (first_samples(model.process()), BALLS[0].1, 1.0);
+        let samples = first_samples(model.process());
+        let domain = BALLS[0].1;
+        let dual_ratio = 1.0;
         let vectorised =
             Linear { columns: Columns::new(saddle).into(), dual_ratio, domain }.on(Isa::best());
         let scalar = Descent {
@@ -117,8 +119,8 @@ fn sampler(criterion: &mut Criterion) {
         ("replay", Sampling::Replay { buffer: 1000 }),
     ] {
         let sampler = Sampler::new(&garnet(4).process, sampling, Isa::best());
-        let (mut walk, mut samples) =
-            (sampler.start(&mut Streams::new(1, 0)), [[0; LANES]; STRIDE]);
+        let mut walk = sampler.start(&mut Streams::new(1, 0));
+        let mut samples = [[0; LANES]; STRIDE];
         group
             .bench_function(name, |bencher| bencher.iter(|| sampler.draw(&mut walk, &mut samples)));
     }

@@ -28,7 +28,8 @@ impl SaddleProblem for Game {
 
     /// (Aᵀy, −Ax).
     fn gradient(&self, z: &[f64], weather: usize, gradient: &mut [f64]) {
-        let ((x, y), a) = (z.split_at(3), &PAYOFFS[weather]);
+        let (x, y) = z.split_at(3);
+        let a = &PAYOFFS[weather];
         for k in 0..3 {
             gradient[k] = (0..3).map(|i| a[i][k] * y[i]).sum();
             gradient[3 + k] = -(0..3).map(|j| a[k][j] * x[j]).sum::<f64>();
@@ -41,7 +42,8 @@ impl SaddleProblem for Game {
 
     /// A best response is a pure strategy, so the gap is max Ax − min Aᵀy, with the mean A.
     fn gap(&self, z: &[f64]) -> f64 {
-        let (mut wet, mut dry) = ([0.0; 6], [0.0; 6]);
+        let mut wet = [0.0; 6];
+        let mut dry = [0.0; 6];
         self.gradient(z, 0, &mut wet);
         self.gradient(z, 1, &mut dry);
         let best = |first: usize| (first..first + 3).map(|k| -wet[k].midpoint(dry[k]));

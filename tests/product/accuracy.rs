@@ -20,7 +20,8 @@ fn twice_as_many_features_as_states_give_no_spurious_rank() {
         let garnet = mdp::builtin::Builtin::named("garnet").unwrap();
         let tables = garnet.tables(&[states as f64, 2.0, 4.0, d as f64, 0.0, 0.0]).unwrap();
         let Ok(mdp::Model::Mdp(mdp)) = mdp::Model::new(&tables, &mut Vec::new()) else { panic!() };
-        let (problem, phi) = (&report["cases"][0]["problem"], &mdp.features);
+        let problem = &report["cases"][0]["problem"];
+        let phi = &mdp.features;
         let weights =
             phi.times(&phi.transposed()).solve(&Matrix::new(1, numbers(&problem["value"])));
         assert_close(
@@ -72,14 +73,16 @@ fn lazy(n: usize, p: f64) -> Value {
 /// η(τ) is 2(1 − 1/n)(1 − p)^(τ − 1). The table may lag that by 2% of τ, and never lead it.
 #[test]
 fn the_upper_bound_on_eta_is_above_it_and_near_it() {
-    let (n, p) = (300, 1e-3);
+    let n = 300;
+    let p = 1e-3;
     let model = model(lazy(n, p));
     let mixing = model.process().chain.mixing();
     assert!(!mixing.exact);
     let eta = Eta::markov(model.process(), mixing);
     let exact = |k: f64| 2.0 * (1.0 - 1.0 / n as f64) * (1.0 - p).powf(k);
     for k in (0..20_000).step_by(7) {
-        let (found, k) = (eta.at(k + 1), k as f64);
+        let found = eta.at(k + 1);
+        let k = k as f64;
         assert!((exact(k) - 1e-13..exact(0.98 * k) + 1e-13).contains(&found), "{k}: {found}");
     }
 }
@@ -87,7 +90,8 @@ fn the_upper_bound_on_eta_is_above_it_and_near_it() {
 /// With rewards ±1 and φ = 1, U is ±1/p, so u = 1/p and μ = 2/p − 1. Zeros make the model large.
 #[test]
 fn the_upper_bounds_on_the_poisson_constants_are_within_a_factor_of_2_1() {
-    let (n, p) = (256, 0.01);
+    let n = 256;
+    let p = 0.01;
     let mut model = lazy(n, p);
     model["rewards"] = json!([1, -1].repeat(n / 2));
     model["features"] = json!(vec![[&[1][..], &[0; 128]].concat(); n]);

@@ -93,7 +93,10 @@ fn four_steps_worked_on_paper_give_each_side_of_each_lemma() {
         start = 0",
     );
     let case = &folder.json("audit e.toml --json --horizon 4 --tau 1 --trajectories 8")["cases"][0];
-    let (d, l1, l2, root2) = (128f64.sqrt(), 137f64.sqrt(), 0.5 + 1.25f64.sqrt(), 2f64.sqrt());
+    let d = 128f64.sqrt();
+    let l1 = 137f64.sqrt();
+    let l2 = 0.5 + 1.25f64.sqrt();
+    let root2 = 2f64.sqrt();
     for (lemma, form, sides) in [
         ("3", "corrected", &[0.75, 0.25 * l1][..]),
         ("4", "sound", &[6.28125, 64.0 + 0.375 * 137.0]),

@@ -34,9 +34,14 @@ fn distances(report: &Value, iterate: &str) -> Vec<f64> {
 fn a_cycle_gives_what_a_plain_loop_does() {
     // GTD on the cycle: x[1] to x[T + 1].
     let iterates = |horizon: usize, sizes: &dyn Fn(f64) -> [f64; 2]| {
-        let (phi, reward, mut xs, mut y) = ([1.0, 0.5, -1.0], [1.0, -2.0, 3.0], vec![0.0], 0.0);
+        let phi = [1.0, 0.5, -1.0];
+        let reward = [1.0, -2.0, 3.0];
+        let mut xs = vec![0.0];
+        let mut y = 0.0;
         for t in 0..horizon {
-            let (s, x, [alpha, beta]) = (t % 3, xs[t], sizes(t as f64 + 1.0));
+            let s = t % 3;
+            let x = xs[t];
+            let [alpha, beta] = sizes(t as f64 + 1.0);
             let psi = phi[s] - 0.5 * phi[(s + 1) % 3];
             xs.push(x + alpha * phi[s] * y * psi);
             y += beta * ((reward[s] - psi * x) * phi[s] - y);

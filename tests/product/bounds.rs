@@ -25,8 +25,12 @@ fn inspect(toml: &str) -> Value {
 
 #[test]
 fn sticky_sampling_has_closed_forms_and_so_has_iid() {
-    let (alpha, gamma, s, k, d, delta) =
-        (0.001, 100.0, 0.1f64, 12.5f64.sqrt(), 20f64.sqrt(), 0.1f64);
+    let alpha = 0.001;
+    let gamma = 100.0;
+    let s = 0.1f64;
+    let k = 12.5f64.sqrt();
+    let d = 20f64.sqrt();
+    let delta = 0.1f64;
     let l2 = (1.0 + 2f64.sqrt()) / 2.0;
     for (sampling, stay) in [("kind = 'iid'", 0.0), ("kind = 'sticky', stay = 0.9", 0.9f64)] {
         let report = inspect(&format!("sampling = {{ {sampling} }}{TWO_STATES}"));
@@ -96,9 +100,11 @@ fn too_few_trajectories_leave_a_bound_undecided() {
 /// True bounds fail each report with probability under 0.001, and in practice far less: they are loose.
 #[test]
 fn no_proven_bound_is_violated_on_random_models() {
-    let (mut rng, mut held) = (Xoshiro256PlusPlus::seed_from_u64(8), [0; 3]);
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(8);
+    let mut held = [0; 3];
     for round in 0..45 {
-        let (states, d) = (rng.random_range(1..6), rng.random_range(1..4));
+        let states = rng.random_range(1..6);
+        let d = rng.random_range(1..4);
         let [x, y] = [(); 2].map(|()| 10f64.powf(rng.random_range(-2.0..0.7)));
         let samplings =
             [json!({}), json!({ "kind": "iid" }), json!({ "kind": "sticky", "stay": 0.8 })];
@@ -145,10 +151,17 @@ fn the_rates_of_theorem_2_have_closed_forms() {
     let model = TWO_STATES
         .replace("[[0.5, 0.5], [0.5, 0.5]]", "[[0.25, 0.75], [0.25, 0.75]]")
         .replace("[[1], [1]]", "[[3, 0], [0, 3]]");
-    let (l, d, pi, nu_c, lambda_c, o1, o2) = (3f64, 2f64, 0.75, 2.25, 6.75, 1e-3, 1e-5f64.sqrt());
+    let l = 3f64;
+    let d = 2f64;
+    let pi = 0.75;
+    let nu_c = 2.25;
+    let lambda_c = 6.75;
+    let o1 = 1e-3;
+    let o2 = 1e-5f64.sqrt();
     // Under GTD ν is the square of A's least eigenvalue. Under GTD2, AᵀC⁻¹A = 9 (diag(π) − ¾ ππᵀ).
     let least = |k: f64| {
-        let (trace, determinant) = (1.0 - 0.625 * k, 0.1875 * (1.0 - k));
+        let trace = 1.0 - 0.625 * k;
+        let determinant = 0.1875 * (1.0 - k);
         4.5 * (trace - (trace * trace - 4.0 * determinant).sqrt())
     };
     for (name, lambda_m, nu) in [("gtd", 1.0, least(0.5).powi(2)), ("gtd2", 6.75, least(0.75))] {

@@ -55,7 +55,8 @@ fn what_is_measured_is_that_of_the_iterates() {
     });
     let folder = Folder::with(&format!("{GARNET}{}", String::from_iter(claims)));
     folder.exits(3, "run e.toml -o r.json --iterates z.npy");
-    let (report, (shape, iterates)) = (folder.report("r.json"), array(&folder, "z.npy"));
+    let report = folder.report("r.json");
+    let (shape, iterates) = array(&folder, "z.npy");
     assert_eq!(shape, [1, 3, 1003, 2, 8]);
     let x_star = numbers(&report["cases"][0]["problem"]["x_star"]);
     for (horizon, iterates) in iterates.chunks(1003 * 16).enumerate() {
@@ -65,7 +66,8 @@ fn what_is_measured_is_that_of_the_iterates() {
             let mut values = Vec::from_iter(own.map(|z| distance(z).powi(power)));
             values.sort_by(f64::total_cmp);
             // A bin is 0.2% wide, and only the first two powers have exact sums.
-            let (mean, bin) = (values.iter().sum::<f64>() / 1003.0, 0.002 * f64::from(power));
+            let mean = values.iter().sum::<f64>() / 1003.0;
+            let bin = 0.002 * f64::from(power);
             let found = results(&report, &format!("m{at}{power}"))[horizon];
             assert_close(&numbers(&found["measured"]), &[mean], if power < 3 { 1e-9 } else { bin });
             let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / 1002.0;
@@ -148,7 +150,9 @@ fn a_theorem_for_independent_samples_falls_on_a_slow_chain() {
     let command = "run e.toml --set run.horizons=[1000]";
     assert_says(&folder.exits(3, &format!("{command} -o r.json")).0, &["`theorem-2b` is VIOLATED"]);
     let report = folder.report("r.json");
-    let (found, step, keep) = (results(&report, "theorem-2b")[0], 0.1125, 1.0 - 0.9 * 0.1125f64);
+    let found = results(&report, "theorem-2b")[0];
+    let step = 0.1125;
+    let keep = 1.0 - 0.9 * 0.1125f64;
     let mean = step * step / (1.0 - keep * keep) * (1.0 + 0.98 * keep) / (1.0 - 0.98 * keep);
     let std_error = (number(&found["upper"]) - number(&found["lower"])) / 3.92;
     assert_mean(&json!({ "mean": found["measured"], "std_error": std_error }), (mean, 0.0), 4.0);
@@ -473,7 +477,8 @@ fn every_figure_and_table_shows_the_claims() {
         &written(&folder, "table", "t.tex"),
         &[r"\exp\left(-T\right) + \frac{9}{\sqrt{T}}$"],
     );
-    let (table, report) = (written(&folder, "table", "t.csv"), folder.report("r.json"));
+    let table = written(&folder, "table", "t.csv");
+    let report = folder.report("r.json");
     let cube = results(&report, "cube")[2];
     let row = table.lines().find(|row| row.contains(",1000,") && row.contains(",cube,")).unwrap();
     assert_says(

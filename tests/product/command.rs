@@ -81,7 +81,8 @@ fn trajectories_that_diverge_are_counted() {
 #[test]
 fn inspect_gives_the_bounds_of_a_run_and_its_cost() {
     let folder = Folder::with("model.name = 'garnet'\nrun.horizons = [50]");
-    let (ran, inspected) = (folder.json("run e.toml -o -"), folder.json("inspect e.toml --json"));
+    let ran = folder.json("run e.toml -o -");
+    let inspected = folder.json("inspect e.toml --json");
     for pointer in ["/problem", "/assumptions", "/horizons/0/quantiles/2/bounds/paper/terms"] {
         assert_eq!(
             ran["cases"][0].pointer(pointer).unwrap(),

@@ -40,26 +40,33 @@ const SAMPLES: [Sample; 5] = [
 
 /// A sample's Â, b̂ and M̂.
 fn coefficients(sample: &Sample, is_gtd2: bool) -> [f64; 3] {
-    let (phi, next) = (FEATURES[sample.state], sample.next.map_or(0.0, |next| FEATURES[next]));
+    let phi = FEATURES[sample.state];
+    let next = sample.next.map_or(0.0, |next| FEATURES[next]);
     let m = if is_gtd2 { phi * phi } else { 1.0 };
     [sample.rho * phi * (phi - GAMMA * next), sample.rho * sample.reward * phi, m]
 }
 
 fn gap(path: &[usize], is_gtd2: bool) -> f64 {
-    let ([rx, ry], [mut x, mut y, mut sum_x, mut sum_y, mut gamma]) = (RADII, [0.0; 5]);
+    let [rx, ry] = RADII;
+    let [mut x, mut y, mut sum_x, mut sum_y, mut gamma] = [0.0; 5];
     for (t, &sample) in (1..).zip(path) {
-        let (alpha, [a, b, m]) =
-            (0.9 / f64::sqrt(t.into()), coefficients(&SAMPLES[sample], is_gtd2));
-        (sum_x, sum_y, gamma) = (sum_x + alpha * x, sum_y + alpha * y, gamma + alpha);
+        let alpha = 0.9 / f64::sqrt(t.into());
+        let [a, b, m] = coefficients(&SAMPLES[sample], is_gtd2);
+        sum_x = sum_x + alpha * x;
+        sum_y = sum_y + alpha * y;
+        gamma = gamma + alpha;
         (x, y) =
             ((x + alpha * a * y).clamp(-rx, rx), (y + alpha * (b - a * x - m * y)).clamp(-ry, ry));
     }
     let mean = |i: usize| -> f64 {
         SAMPLES.iter().map(|s| PI[s.state] * s.probability * coefficients(s, is_gtd2)[i]).sum()
     };
-    let (a, b, m) = (mean(0), mean(1), mean(2));
+    let a = mean(0);
+    let b = mean(1);
+    let m = mean(2);
     let f = |x: f64, y: f64| (b - a * x) * y - 0.5 * m * y * y;
-    let (x, y) = (sum_x / gamma, sum_y / gamma);
+    let x = sum_x / gamma;
+    let y = sum_y / gamma;
     f(x, ((b - a * x) / m).clamp(-ry, ry)) - f(rx, y).min(f(-rx, y))
 }
 

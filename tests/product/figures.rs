@@ -95,7 +95,8 @@ impl Figure {
 #[test]
 fn quantiles_stand_at_their_values_and_are_not_flattened() {
     let run = Run::new(GARNET);
-    let (figure, report) = (run.figure(""), run.report());
+    let figure = run.figure("");
+    let report = run.report();
     figure.says(&["δ = 0.5", "paper bound", "poisson bound", "vacuous", "400 trajectories"]);
     let decade = figure.tick("10⁻¹") - figure.tick("2×10⁻²");
     let exponent = |y: f64| (y - figure.tick("10⁻¹")) / decade * 5f64.log10() - 1.0;
@@ -125,7 +126,8 @@ fn a_figure_takes_its_look_from_the_options() {
     renamed.says(&["Wang bound", "<Ours> on garnet", "duality gap, δ = 0.1"]);
 
     // The medians at T = 100 and 1,000 lie within these limits, and that at 10,000 does not.
-    let (figure, report) = (run.figure("--delta 0.5 --ylim 0,0.1 --xlim 50,2000"), run.report());
+    let figure = run.figure("--delta 0.5 --ylim 0,0.1 --xlim 50,2000");
+    let report = run.report();
     let height = |y: f64| 0.1 * (y - figure.tick("0")) / (figure.tick("0.1") - figure.tick("0"));
     assert_eq!(figure.circles.len(), 2 + 1, "with the legend's");
     for (horizon, circle) in (0..2).zip(&figure.circles) {
@@ -257,8 +259,10 @@ fn part_of_a_run_says_so_everywhere() {
 #[test]
 fn csv_has_the_reports_digits() {
     let run = Run::new(GARNET);
-    let (rows, report) = (run.rows("--horizon 1000 --delta 0.1 --bound sample"), run.report());
-    let (row, quantile) = (&rows[0], &report["cases"][0]["horizons"][1]["quantiles"][1]);
+    let rows = run.rows("--horizon 1000 --delta 0.1 --bound sample");
+    let report = run.report();
+    let row = &rows[0];
+    let quantile = &report["cases"][0]["horizons"][1]["quantiles"][1];
     let bound = &quantile["bounds"]["sample"];
     let pairs = [
         ("value", &quantile["value"]),
@@ -296,7 +300,8 @@ fn names_stay_text() {
 
 #[test]
 fn bad_input_exits_2_and_says_what_would_be_right() {
-    let (garnet, td) = (Run::new(GARNET), Run::new(BAIRD_TD));
+    let garnet = Run::new(GARNET);
+    let td = Run::new(BAIRD_TD);
     let refusals = [
         (&garnet, "plot report.json -o a.jpg", ".svg, .png, .pdf or .html"),
         (&garnet, "table report.json -o a.xlsx", ".csv, .md or .tex"),

@@ -101,7 +101,8 @@ fn a_report_that_is_cut_short_is_written_again_from_its_state() {
 fn a_stop_during_set_up_changes_nothing() {
     let folder = folder();
     folder.exits(0, "run e.toml -o r.json");
-    let (before, seeds) = (contents(&folder), Vec::from_iter(0..100));
+    let before = contents(&folder);
+    let seeds = Vec::from_iter(0..100);
     let long = format!(
         "run -o r.json --force --threads 1 --set model.states=1500 --set 'sweep.model.seed={seeds:?}'"
     );

@@ -43,7 +43,8 @@ pub fn npy(
     shape: &[usize],
     at: impl Fn(&[usize]) -> f64,
 ) -> Vec<u8> {
-    let (order, lengths) = (["False", "True"][usize::from(is_fortran)], shape.iter());
+    let order = ["False", "True"][usize::from(is_fortran)];
+    let lengths = shape.iter();
     let lengths = String::from_iter(lengths.map(|length| format!("{length},")));
     let header =
         format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': ({lengths})}}\n");
@@ -101,7 +102,8 @@ fn numpy_arrays_of_any_type_order_and_layout() {
 
 #[test]
 fn a_cube_needs_its_layout_said() {
-    let (folder, cube) = (Folder::new(), [[[0.5, 0.5], [0.0, 1.0]], [[1.0, 0.0], [0.25, 0.75]]]);
+    let folder = Folder::new();
+    let cube = [[[0.5, 0.5], [0.0, 1.0]], [[1.0, 0.0], [0.25, 0.75]]];
     folder.write("p.npy", npy("<f8", false, &[2, 2, 2], |i| cube[i[1]][i[0]][i[2]]));
     refuses(&folder, "transitions = 'p.npy'", &["layout", "action-first", "state-first"]);
     let wanted = hash(&folder, &format!("transitions = {cube:?}"));
@@ -111,7 +113,8 @@ fn a_cube_needs_its_layout_said() {
 
 #[test]
 fn damaged_or_huge_arrays_are_refused() {
-    let (folder, whole) = (Folder::new(), npy("<f8", false, &[2, 2], |_| 0.5));
+    let folder = Folder::new();
+    let whole = npy("<f8", false, &[2, 2], |_| 0.5);
     folder.write("p.npy", &whole[..whole.len() - 3]);
     refuses(&folder, "transitions = 'p.npy'", &["p.npy", "cut short"]);
     folder.write("p.npy", npy("<c16", false, &[2, 2], |_| 0.0));
@@ -190,8 +193,8 @@ fn a_column_of_notes_is_left_out_with_a_warning() {
 #[test]
 fn lists_of_transitions_in_any_order() {
     let folder = Folder::new();
-    let (mut text, mut gymnasium) =
-        ("Reward,State,Action,Next State,Probability\n".to_owned(), json!({}));
+    let mut text = "Reward,State,Action,Next State,Probability\n".to_owned();
+    let mut gymnasium = json!({});
     for (s, a) in (0..6).rev().map(|k| (k / 2, k % 2)) {
         let outcomes = (0..3).filter(|&next| P[s][a][next] > 0.0);
         let row = |next: usize| {
@@ -242,7 +245,8 @@ fn features_by_kind_and_policies_by_action() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_header_that_claims_4_gib_takes_no_memory() {
-    let (folder, bytes) = (Folder::new(), b"\x93NUMPY\x02\x00\xff\xff\xff\xff{'descr'");
+    let folder = Folder::new();
+    let bytes = b"\x93NUMPY\x02\x00\xff\xff\xff\xff{'descr'";
     folder.write("p.npy", bytes);
     folder.write("p.npz", npz(CompressionMethod::Deflated, &[("P", bytes)]));
     for file in ["p.npy", "p.npz"] {

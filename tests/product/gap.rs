@@ -17,7 +17,8 @@ fn problems(rng: &mut Xoshiro256PlusPlus) -> Vec<Objective> {
         problems
             .extend([Metric::Identity, Metric::Covariance].map(|m| Objective::new(mdp.clone(), m)));
         let [a, v] = [2, 3].map(|height| random_rows(rng, height, 2, 1.0));
-        let (m, n) = (&v[0], &v[1]);
+        let m = &v[0];
+        let n = &v[1];
         let saddle = json!({
             "transitions": [[1]], "A": [a], "b": [v[2]],
             "M": [[[m[0] * m[0], m[0] * m[1]], [m[0] * m[1], m[1] * m[1]]]],
@@ -35,9 +36,11 @@ fn gap(problem: &Objective, z: &[f64], domain: Domain) -> f64 {
 /// The maximum of a concave function on a disc, by a ternary search over x of one over y.
 fn search(radius: f64, f: impl Fn(&[f64]) -> f64) -> f64 {
     let line = |reach: f64, f: &dyn Fn(f64) -> f64| {
-        let (mut low, mut high) = (-reach, reach);
+        let mut low = -reach;
+        let mut high = reach;
         for _ in 0..70 {
-            let (left, right) = ((2.0 * low + high) / 3.0, (low + 2.0 * high) / 3.0);
+            let left = (2.0 * low + high) / 3.0;
+            let right = (low + 2.0 * high) / 3.0;
             if f(left) < f(right) { low = left } else { high = right }
         }
         f(low)
@@ -50,7 +53,8 @@ fn it_matches_a_search_and_lies_between_zero_and_the_trivial_bound() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
     for problem in problems(&mut rng) {
         let [x, y] = [(); 2].map(|()| 10f64.powf(rng.random_range(-1.5..1.0)));
-        let (domain, q) = (Domain { x, y }, &problem.mean);
+        let domain = Domain { x, y };
+        let q = &problem.mean;
         let f = |x: &[f64], y: &[f64]| {
             dot(&q.b, y) - dot(&q.a.apply(x), y) - 0.5 * dot(y, &q.m.apply(y))
                 + 0.5 * dot(x, &q.n.apply(x))

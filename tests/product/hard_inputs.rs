@@ -11,7 +11,8 @@ const INSPECT: &str = "inspect e.toml --json";
 
 /// A folder whose experiment names a model file with these keys, and γ = 0.5 unless they say.
 fn folder(keys: Value) -> Folder {
-    let (folder, mut model) = (Folder::with("model.file = 'm.json'"), json!({ "gamma": 0.5 }));
+    let folder = Folder::with("model.file = 'm.json'");
+    let mut model = json!({ "gamma": 0.5 });
     model["rewards"] = json!(vec![0; list(&keys["transitions"]).len()]);
     model.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
     folder.write("m.json", model.to_string());

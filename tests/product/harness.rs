@@ -119,7 +119,8 @@ pub fn simulate(experiment: &Value) -> Value {
 #[track_caller]
 pub fn outline(experiment: &Value) -> Value {
     let mut experiment = experiment.clone();
-    (experiment["run"]["trajectories"], experiment["run"]["horizons"]) = (json!(8), json!([2]));
+    experiment["run"]["trajectories"] = json!(8);
+    experiment["run"]["horizons"] = json!([2]);
     simulate(&experiment)
 }
 
@@ -162,7 +163,8 @@ pub fn random_mdp(rng: &mut Xoshiro256PlusPlus, states: usize, d: usize) -> Valu
         "features": random_rows(rng, states, d, (d as f64).sqrt().recip()),
     });
     if states > 2 && rng.random() {
-        (model["terminal"], model["start"]) = (json!([states - 1]), json!(0));
+        model["terminal"] = json!([states - 1]);
+        model["start"] = json!(0);
     }
     model
 }

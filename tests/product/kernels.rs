@@ -85,12 +85,13 @@ fn dense_features_of_every_width() {
 #[test]
 fn steps_in_pairs_take_any_samples_and_may_be_cut_anywhere() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
-    let (mdp, z) = (mdp(random_mdp(&mut rng, 2, 70)), [Wide::ZERO; 140]);
+    let mdp = mdp(random_mdp(&mut rng, 2, 70));
+    let z = [Wide::ZERO; 140];
     let update = Update { rule: Rule::Htd, dual_ratio: 1.0, domain: Domain { x: 0.01, y: 0.01 } };
     let methods = methods(&mdp, update);
     for sampling in [Sampling::Markov, Sampling::Iid] {
-        let (sampler, mut samples) =
-            (Sampler::new(&mdp.process, sampling, Isa::best()), [[0; LANES]; STEPS]);
+        let sampler = Sampler::new(&mdp.process, sampling, Isa::best());
+        let mut samples = [[0; LANES]; STEPS];
         sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
         let cut = |method: &dyn Method, length: usize| {
             let mut kernel = method.kernel(&z);

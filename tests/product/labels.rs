@@ -120,8 +120,8 @@ fn rewards_by_next_state_or_action_may_be_wide_or_long() {
     ];
     let plain = format!("{CHAIN}\nrewards = [[1, 2, 3], [4, 5, 6], [7, 8, 9]]");
     same(&plain, "file = 'named.csv'\nrewards = 't.csv'", &texts);
-    let (keys, long) =
-        ("file = 'repair.csv'\nrewards = 't.csv'", "state,action,reward\nworn,mend,-3\nok,run,2");
+    let keys = "file = 'repair.csv'\nrewards = 't.csv'";
+    let long = "state,action,reward\nworn,mend,-3\nok,run,2";
     same(
         "file = 'repair.csv'\nrewards = [[2, 0], [1, -3]]",
         keys,
@@ -170,7 +170,8 @@ fn a_column_of_ids_is_no_feature() {
         "state;x;y\n;m;kg\n1;1,5;1.200\n2;-2;4\n3;3;0,5\nTotal;2,5;1 204,5",
         "Sizes\n\nx,y\n1.5,\"1,200\"\n-2,4\n3,0.5",
     ];
-    let (plain, keys) = ("features = [[1.5, 1200], [-2, 4], [3, 0.5]]", "features = 't.csv'");
+    let plain = "features = [[1.5, 1200], [-2, 4], [3, 0.5]]";
+    let keys = "features = 't.csv'";
     same(&format!("{CHAIN}\n{plain}"), &format!("{CHAIN}\n{keys}"), &texts);
     let unsure = report(&format!("{CHAIN}\n{keys}"), "no,x\n2,3\n0,1.5\n1,-2");
     assert_says(&unsure["warnings"], &["column 1 numbers the rows"]);

@@ -54,7 +54,8 @@ fn assert_agrees(experiment: &str, trajectories: u64) -> [Value; 2] {
     };
     let reports = [with("simulate_to = 2000"), with("seed = 2")];
     for (leapt, real) in list(&reports[0]["cases"]).iter().zip(list(&reports[1]["cases"])) {
-        let (leapt, real) = (&leapt["horizons"][1], &real["horizons"][1]);
+        let leapt = &leapt["horizons"][1];
+        let real = &real["horizons"][1];
         assert_eq!([&leapt["method"], &real["method"]], ["leapt", "simulated"]);
         let errors = ["rmspbe", "rmsve", "distance", "value_distance"].map(|name| {
             ["average", "last"]
@@ -195,7 +196,8 @@ fn threads_shards_and_more_trajectories_change_no_digit() {
 
 #[test]
 fn the_simulated_horizons_are_those_of_a_plain_run() {
-    let (leapt, plain) = (run(GARNET), run(&GARNET.replace(", 1e6, 1e18", "")));
+    let leapt = run(GARNET);
+    let plain = run(&GARNET.replace(", 1e6, 1e18", ""));
     for at in 0..2 {
         assert_eq!(horizons(&leapt)[at]["gap"], horizons(&plain)[at]["gap"]);
     }

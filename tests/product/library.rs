@@ -59,7 +59,8 @@ fn a_problem_of_ones_own_gives_what_its_model_file_does() {
 
 #[test]
 fn progress_on_a_problem_that_was_edited_is_refused() {
-    let (folder, mut options) = (Folder::new(), Options::default());
+    let folder = Folder::new();
+    let mut options = Options::default();
     options.output = Some(folder.path("r.json"));
     let run = |b: f64| {
         let mut experiment = Experiment::from_toml(RUN).unwrap();

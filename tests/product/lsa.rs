@@ -24,7 +24,8 @@ fn a_running_mean_has_its_exact_variance_whether_simulated_or_leapt() {
         "run = {{ trajectories = 20_000, horizons = [5, 100, 2000, 1e6, 1e15], simulate_to = 2000 }}{SIGNS}"
     ));
     for horizon in list(&report["cases"][0]["horizons"]) {
-        let (t, claim) = (number(&horizon["T"]), &horizon["claims"][0]);
+        let t = number(&horizon["T"]);
+        let claim = &horizon["claims"][0];
         let wanted = 4.0 / t - 7.5 * (1.0 - 0.6f64.powf(t)) / (t * t);
         let std_error = (number(&claim["upper"]) - number(&claim["lower"])) / 3.92;
         assert!(
@@ -58,12 +59,17 @@ fn momentum_is_a_linear_rule() {
         ["transitions", "A", "b"].map(|key| (key, report["experiment"]["model"][key].clone()));
     let samples = first_samples(model(Value::from_iter(keys)).process(), 500);
     for (lane, found) in folder.array("z.npy").chunks(4).enumerate() {
-        let (mut x, mut m, phi, reward) = (0.0, 0.0, [1.0, 0.8], [1.0, 0.5]);
+        let mut x = 0.0;
+        let mut m = 0.0;
+        let phi = [1.0, 0.8];
+        let reward = [1.0, 0.5];
         for (t, samples) in (1..).zip(&samples) {
-            let (s, next) = (samples[lane] as usize / 2, samples[lane] as usize % 2);
-            let (alpha, delta) =
-                (0.5 / f64::from(t).powf(0.6), reward[s] + (0.5 * phi[next] - phi[s]) * x);
-            (x, m) = (x + alpha * m, m + alpha * (delta * phi[s] - m));
+            let s = samples[lane] as usize / 2;
+            let next = samples[lane] as usize % 2;
+            let alpha = 0.5 / f64::from(t).powf(0.6);
+            let delta = reward[s] + (0.5 * phi[next] - phi[s]) * x;
+            x = x + alpha * m;
+            m = m + alpha * (delta * phi[s] - m);
         }
         assert_close(&found[2..], &[x, m], 1e-12);
     }
@@ -71,7 +77,8 @@ fn momentum_is_a_linear_rule() {
 
 #[test]
 fn lsa_and_gda_give_what_the_scalar_reference_does_in_any_shape() {
-    let (mut rng, folder) = (Xoshiro256PlusPlus::seed_from_u64(1), Folder::new());
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let folder = Folder::new();
     let shapes = [
         (1, 1, false),
         (5, 5, false),
@@ -115,7 +122,8 @@ fn it_has_two_measures_and_no_y() {
     let wider = "--set model.A=[[[3]],[[1]]] --set model.b=[[5],[1]] --set claims.limit.bound=D";
     folder.exits(0, &format!("run e.toml -o r.json {wider} --set algorithm.radius_x=4 --set run.measures=[\\\"residual\\\"]"));
     let report = folder.report("r.json");
-    let (case, horizon) = (&report["cases"][0], &report["cases"][0]["horizons"][1]);
+    let case = &report["cases"][0];
+    let horizon = &report["cases"][0]["horizons"][1];
     assert_close(&numbers(&case["problem"]["x_star"]), &[1.5], 1e-15);
     assert_eq!(horizon["claims"][0]["value"], 8.0);
     let [distance, residual] =

@@ -41,7 +41,8 @@ fn an_invertible_a_whatever_the_units() {
 #[test]
 fn a_singular_a_is_measured_from_the_nearest_solution() {
     for u in [[3.0, 4.0, 0.0], [1.0, 2.0, -2.0], [1e-9, 1.0, 1.0], [1.0, 1e-9, 1e9]] {
-        let (case, length) = (at(regression(json!([u, u])), &[2.0, 1.0, 7.0]), linalg::norm(&u));
+        let case = at(regression(json!([u, u])), &[2.0, 1.0, 7.0]);
+        let length = linalg::norm(&u);
         let miss = (linalg::dot(&u, &[2.0, 1.0, 7.0]) - 1.5).abs();
         let wanted =
             [("distance", miss / length), ("value_distance", miss), ("residual", miss * length)];

@@ -33,14 +33,16 @@ const TRANSITIONS: [(usize, Option<usize>, f64, f64); 12] = [
 /// An MDP whose samples are just these steps.
 fn scripted(gamma: f64, features: Matrix, steps: Vec<Step>) -> Arc<Mdp> {
     let mut mdp = Mdp::clone(&mdp(json!({ "gamma": gamma, "transitions": [[1]] })));
-    (mdp.features, mdp.steps) = (features, steps);
+    mdp.features = features;
+    mdp.steps = steps;
     mdp.into()
 }
 
 /// Checks x and y after every sample in turn, on the reference and on each kernel.
 #[track_caller]
 fn assert_ends_at(mdp: &Arc<Mdp>, (rule, alpha, dual_ratio): (Rule, f64, f64), z: [&[f64]; 2]) {
-    let (d, given) = (mdp.features.width(), z[0].len() / 2);
+    let d = mdp.features.width();
+    let given = z[0].len() / 2;
     let [from, wanted] = z
         .map(|z| Vec::from_iter(z.chunks(given).flat_map(|h| [h, &vec![0.0; d - given]].concat())));
     let samples = Vec::from_iter((0..mdp.steps.len() as u32).map(|sample| [sample; LANES]));
@@ -141,8 +143,8 @@ fn ten_transitions_with_traces_end_at_the_published_weights() {
             let rows = TracedRows::new(&scripted(0.9, features, steps.into()), &trace).into();
             let update = Update { rule, dual_ratio: 2.5, domain };
             let method = Traced { rows, update, trace, is_mirror_prox: false }.on(isa);
-            let (mut z, places) =
-                (vec![Wide::ZERO; 2 * d + method.memory()], [0, 1, 2, d, d + 1, d + 2]);
+            let mut z = vec![Wide::ZERO; 2 * d + method.memory()];
+            let places = [0, 1, 2, d, d + 1, d + 2];
             for (place, entry) in places.into_iter().zip([0.5, -1.0, 0.25, 0.125, 0.25, -0.5]) {
                 z[place] = Wide::splat(entry);
             }
@@ -161,7 +163,8 @@ fn traces_give_the_published_curves_and_their_fixed_points() {
     for row in rows.skip(1) {
         let [model, name, keys, step, updates, means, std_errors, fixed_point] =
             Vec::from_iter(row.split(',')).try_into().unwrap();
-        let (updates, keys) = (updates.replace(' ', ", "), keys.replace(';', "\n"));
+        let updates = updates.replace(' ', ", ");
+        let keys = keys.replace(';', "\n");
         let case = &run(&format!(
             "model.name = '{model}'
             run = {{ trajectories = 2000, horizons = [{updates}], measures = ['rmsve'] }}

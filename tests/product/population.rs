@@ -24,7 +24,8 @@ fn a_copy_goes_on_from_its_parents_state_and_iterates() {
         update: Update { rule: Rule::Td, dual_ratio: 1.0, domain },
     });
     let stepping = Stepping::new(Schedule { scale: 0.01, power: 0.0, offset: 0.0 }, false);
-    let (learner, horizons) = (Learner { method, stepping, start: vec![0.0; 2] }, vec![100, 300]);
+    let learner = Learner { method, stepping, start: vec![0.0; 2] };
+    let horizons = vec![100, 300];
     let steps = [StepTable::new(stepping, &horizons)];
     let group = Group {
         sampler: Sampler::new(&mdp.process, Sampling::Markov, Isa::best()).into(),

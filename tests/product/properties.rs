@@ -14,7 +14,8 @@ fn random(rng: &mut Rng, height: usize, width: usize) -> Matrix {
 
 /// A model with a dependent feature in every third round, and a nearly split chain in every other.
 fn corner(rng: &mut Rng, round: usize) -> (Value, usize, usize) {
-    let (states, d) = (rng.random_range(2..7), rng.random_range(1..5));
+    let states = rng.random_range(2..7);
+    let d = rng.random_range(1..5);
     let mut model = random_mdp(rng, states, d);
     if round.is_multiple_of(3) {
         for row in model["features"].as_array_mut().unwrap() {
@@ -35,7 +36,8 @@ fn corner(rng: &mut Rng, round: usize) -> (Value, usize, usize) {
 
 /// The model with each feature in a unit of its own, up to this many decades from 1.
 fn in_units(rng: &mut Rng, model: &Value, decades: f64) -> Value {
-    let (mut model, d) = (model.clone(), list(&model["features"][0]).len());
+    let d = list(&model["features"][0]).len();
+    let mut model = model.clone();
     let units = Vec::from_iter((0..d).map(|_| 10f64.powf(rng.random_range(-decades..decades))));
     for row in model["features"].as_array_mut().unwrap() {
         *row = numbers(row).iter().zip(&units).map(|(entry, unit)| entry * unit).collect();
@@ -51,7 +53,8 @@ fn the_pseudo_inverse_obeys_penrose() {
         let units = Vec::from_iter((0..d).map(|_| rng.random_range(0.1..10.0)));
         let column = |j| a.least_squares(Matrix::identity(d).row(j), &units).solution;
         let x = Matrix::new(d, (0..d).flat_map(column).collect()).transposed();
-        let (ax, xa) = (a.times(&x), x.times(&a));
+        let ax = a.times(&x);
+        let xa = x.times(&a);
         assert_close(ax.times(&a).entries(), a.entries(), 1e-9);
         assert_close(xa.times(&x).entries(), x.entries(), 1e-9);
         assert_close(ax.transposed().entries(), ax.entries(), 1e-9);
@@ -64,13 +67,17 @@ fn the_pseudo_inverse_obeys_penrose() {
 fn the_pseudo_inverse_obeys_penrose_up_to_300_features() {
     let rng = &mut Rng::seed_from_u64(2);
     for (d, share) in [128, 200, 300].into_iter().flat_map(|d| [(d, 1), (d, 2), (d, 4)]) {
-        let (rank, left) = (d / share, random(rng, d, d / share));
-        let (a, c) = (left.times(&random(rng, rank, d)), left.times(&left.transposed()));
+        let rank = d / share;
+        let left = random(rng, d, d / share);
+        let a = left.times(&random(rng, rank, d));
+        let c = left.times(&left.transposed());
         assert_eq!([a.least_squares(&vec![1.0; d], &c.units()).rank, c.roots().rank], [rank; 2]);
         let x = |v: &[f64]| a.least_squares(v, &c.units()).solution;
         let [u, v] = [(); 2].map(|()| random(rng, 1, d).entries().to_vec());
-        let (ax, xa) = (|v: &[f64]| a.apply(&x(v)), |v: &[f64]| x(&a.apply(v)));
-        let (ax_v, xa_v) = (ax(&v), xa(&v));
+        let ax = |v: &[f64]| a.apply(&x(v));
+        let xa = |v: &[f64]| x(&a.apply(v));
+        let ax_v = ax(&v);
+        let xa_v = xa(&v);
         assert_close(&a.apply(&xa_v), &a.apply(&v), 1e-9);
         assert_close(&x(&ax_v), &x(&v), 1e-9);
         for [pu, pv] in [[ax(&u), ax_v], [xa(&u), xa_v]] {
@@ -88,9 +95,10 @@ fn units_change_no_rank_and_no_error() {
         let (model, states, d) = corner(rng, round);
         let [plain, scaled] = [model.clone(), in_units(rng, &model, 12.0)].map(|model| {
             let report = outline(&json!({ "model": model, "algorithm": { "name": "td" } }));
-            let (case, phi) = (&report["cases"][0], Matrix::new(d, numbers(&model["features"])));
-            let (fit, pi) =
-                (phi.apply(&numbers(&case["problem"]["x_star"])), &case["problem"]["stationary"]);
+            let case = &report["cases"][0];
+            let phi = Matrix::new(d, numbers(&model["features"]));
+            let fit = phi.apply(&numbers(&case["problem"]["x_star"]));
+            let pi = &case["problem"]["stationary"];
             let fit = Vec::from_iter((0..states).map(|s| number(&pi[s]).sqrt() * fit[s]));
             (case["assumptions"][2].clone(), number(&case["problem"]["initial_rmspbe"]), fit)
         });
@@ -108,7 +116,8 @@ fn renumbering_the_states_changes_nothing() {
     let rng = &mut Rng::seed_from_u64(4);
     for round in 0..60 {
         let (model, states, _) = corner(rng, round);
-        let (mut order, mut moved) = (Vec::from_iter(0..states), model.clone());
+        let mut order = Vec::from_iter(0..states);
+        let mut moved = model.clone();
         order.shuffle(rng);
         let reorder = |rows: &Value| Value::from_iter(order.iter().map(|&s| rows[s].clone()));
         for key in ["transitions", "target", "rewards", "features"] {
@@ -119,7 +128,8 @@ fn renumbering_the_states_changes_nothing() {
         }
         if model.get("start").is_some() {
             let place = |state| order.iter().position(|&s| s == state);
-            (moved["terminal"], moved["start"]) = (json!([place(states - 1)]), json!(place(0)));
+            moved["terminal"] = json!([place(states - 1)]);
+            moved["start"] = json!(place(0));
         }
         let [before, after] = [model, moved].map(|model| {
             let algorithm = json!({ "radius_x": 4, "radius_y": 2 });
@@ -141,7 +151,8 @@ fn renumbering_the_states_changes_nothing() {
 /// True bounds fail each report with probability under 0.001, and in practice far less.
 #[test]
 fn no_proven_bound_is_violated_in_the_corners() {
-    let (rng, mut held) = (&mut Rng::seed_from_u64(5), 0);
+    let rng = &mut Rng::seed_from_u64(5);
+    let mut held = 0;
     for round in 0..72 {
         let (mut model, ..) = corner(rng, round);
         match round % 5 {

@@ -9,7 +9,9 @@ use crate::harness::*;
 /// its comment, or 0, and a block of text must be among what the commands before it printed.
 #[test]
 fn its_commands_run_and_print_what_it_shows() {
-    let (folder, mut printed, mut count) = (Folder::new(), String::new(), 0);
+    let folder = Folder::new();
+    let mut printed = String::new();
+    let mut count = 0;
     fs::create_dir(folder.path("data")).unwrap();
     for example in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("data")).unwrap() {
         let example = example.unwrap();

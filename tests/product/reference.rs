@@ -80,7 +80,8 @@ fn on_two_states_theorem_1_says_something() {
         [run]
         trajectories = 1000
         horizons = [1e5]"#);
-    let (problem, horizon) = (&report["cases"][0]["problem"], &report["cases"][0]["horizons"][0]);
+    let problem = &report["cases"][0]["problem"];
+    let horizon = &report["cases"][0]["horizons"][0];
     assert_exact(
         problem,
         &[
@@ -119,7 +120,8 @@ fn episodes_restart_and_a_may_be_singular() {
         [run]
         trajectories = 4000
         horizons = [1e4]"#);
-    let (problem, horizon) = (&report["cases"][0]["problem"], &report["cases"][0]["horizons"][0]);
+    let problem = &report["cases"][0]["problem"];
+    let horizon = &report["cases"][0]["horizons"][0];
     assert_exact(
         problem,
         &[
@@ -230,7 +232,8 @@ fn a_saddle_problem_need_not_be_an_mdp() {
         [run]
         trajectories = 1000
         horizons = [1e4]"#);
-    let (case, horizon) = (&report["cases"][0], &report["cases"][0]["horizons"][0]);
+    let case = &report["cases"][0];
+    let horizon = &report["cases"][0]["horizons"][0];
     assert_exact(
         &case["problem"],
         &[

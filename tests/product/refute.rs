@@ -43,7 +43,8 @@ fn quotient(report: &Value) -> f64 {
 /// of the size that Theorem 2(b) allows, and that theorem's bound.
 fn exact_and_claimed(model: &Value) -> [f64; 2] {
     let [p, r, phi] = ["transitions", "rewards", "features"].map(|key| numbers(&model[key]));
-    let (gamma, pi) = (number(&model["gamma"]), [p[2], p[1]].map(|flow| flow / (p[1] + p[2])));
+    let gamma = number(&model["gamma"]);
+    let pi = [p[2], p[1]].map(|flow| flow / (p[1] + p[2]));
     let moves = [(0, 0), (0, 1), (1, 0), (1, 1)];
     let mean = |of: &dyn Fn(usize, usize) -> f64| {
         moves.iter().map(|&(s, next)| pi[s] * p[2 * s + next] * of(s, next)).sum::<f64>()
@@ -58,8 +59,10 @@ fn exact_and_claimed(model: &Value) -> [f64; 2] {
     for _ in 0..1000 {
         let mut after = [[0.0; 3]; 2];
         for (s, next) in moves {
-            let ([one, e, e2], chance) = (moments[s], p[2 * s + next]);
-            let (u, v) = (1.0 - alpha * a(s, next), alpha * noise(s, next));
+            let [one, e, e2] = moments[s];
+            let chance = p[2 * s + next];
+            let u = 1.0 - alpha * a(s, next);
+            let v = alpha * noise(s, next);
             after[next][0] += chance * one;
             after[next][1] += chance * (u * e + v * one);
             after[next][2] += chance * (u * u * e2 + 2.0 * u * v * e + v * v * one);
@@ -83,7 +86,8 @@ fn theorem_2b_falls_under_markov_sampling_on_two_states_and_one_feature() {
     assert_eq!([list(&model["features"]).len(), list(&model["features"][0]).len()], [2, 1]);
 
     // It is a counterexample in exact arithmetic too. Five standard errors fail with a chance of 6e-7.
-    let ([exact, claimed], found) = (exact_and_claimed(model), claim(&report));
+    let [exact, claimed] = exact_and_claimed(model);
+    let found = claim(&report);
     assert!(exact > claimed, "{exact} is under {claimed}");
     assert_close(&[number(&found["value"])], &[claimed], 1e-9);
     let std_error = (number(&found["upper"]) - number(&found["measured"])) / 1.96;
@@ -160,7 +164,8 @@ fn the_result_is_within_the_space_and_is_judged_on_a_fresh_seed() {
     let sweep = "sweep = { algorithm.name = ['td', 'tdc'], model.gamma = [0.9] }";
     let folder = Folder::with(&format!("{SMALL}\n{space}\n{sweep}"));
     let (_, report) = search(&folder, 3, &format!("{QUICK} --claim still"));
-    let (model, run) = (&report["experiment"]["model"], &report["experiment"]["run"]);
+    let model = &report["experiment"]["model"];
+    let run = &report["experiment"]["run"];
     let is_within = |key: &str, least, most| {
         numbers(&model[key]).iter().all(|number| (least..=most).contains(number))
     };
@@ -208,7 +213,8 @@ fn what_cannot_be_searched_is_refused_with_the_reason() {
 
 #[test]
 fn only_a_file_that_a_search_wrote_is_replaced() {
-    let (folder, arguments) = (Folder::with(SMALL), format!("{QUICK} --claim still"));
+    let folder = Folder::with(SMALL);
+    let arguments = format!("{QUICK} --claim still");
     folder.write("w.toml", "# mine");
     folder.refuses(&arguments, &["no search wrote it", "--force"]);
     folder.exits(2, "refute e.toml -o e.toml --claim still --force");
@@ -231,8 +237,10 @@ fn a_run_takes_no_notice_of_the_search_table() {
 
 #[test]
 fn the_library_tells_its_progress_and_can_be_stopped() {
-    let (mut options, mut told) = (RefuteOptions::default(), Vec::new());
-    (options.claim, options.candidates) = (Some("still".into()), 1_000_000_000);
+    let mut options = RefuteOptions::default();
+    let mut told = Vec::new();
+    options.claim = Some("still".into());
+    options.candidates = 1_000_000_000;
     let finding = Experiment::from_toml(SMALL).unwrap().refute_with(&options, |event| {
         let Event::Searching { done, worst, .. } = event else { return ControlFlow::Continue(()) };
         told.push(worst);

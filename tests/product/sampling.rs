@@ -23,7 +23,8 @@ fn draw(
     first: u64,
     steps: usize,
 ) -> Vec<Samples> {
-    let (sampler, mut samples) = (Sampler::new(process, sampling, isa), vec![[0; LANES]; steps]);
+    let sampler = Sampler::new(process, sampling, isa);
+    let mut samples = vec![[0; LANES]; steps];
     sampler.draw(&mut sampler.start(&mut Streams::new(1, first)), &mut samples);
     samples
 }

@@ -127,7 +127,8 @@ fn shards_share_their_set_up_through_a_folder() {
         folder.exits(0, &format!("run e.toml --shard {index}/2 -o {index}.json --force"));
         folder.report(&format!("{index}.json"))["cases"][0]["problem"].clone()
     };
-    let (alone, kept) = (shard(0), folder.path("gtdmc-set-up"));
+    let alone = shard(0);
+    let kept = folder.path("gtdmc-set-up");
     assert!(!kept.exists());
     std::fs::create_dir(&kept).unwrap();
     assert_eq!(shard(0), alone);

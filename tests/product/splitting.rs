@@ -57,7 +57,8 @@ fn exact_quantiles_are_met_down_to_1e_12() {
         ([0.1, 0.9], [0.022, 0.0335, 0.0425, 0.05]),
         ([0.02, 0.05], [0.175_714, 0.274_286, 0.349_786, 0.412_286]),
     ] {
-        let (exact, mut experiment) = (exact_quantiles(leaving, 2000), running_mean(leaving, 2000));
+        let exact = exact_quantiles(leaving, 2000);
+        let mut experiment = running_mean(leaving, 2000);
         assert_close(&deltas.map(&exact), &known, 1e-5);
         experiment["run"]["deltas"] = json!(deltas);
         let horizon = &simulate(&experiment)["cases"][0]["horizons"][0];
@@ -171,8 +172,10 @@ fn the_sharpest_true_bound_is_not_called_violated() {
 
 /// A running mean of rewards that are 0 or 1, but in some rare states, and a claim that forgets those.
 fn assert_withheld(rare: &[f64], sampling: Value, deltas: [f64; 2]) {
-    let (common, n) = ((1.0 - rare.iter().sum::<f64>()) / 2.0, 2 + rare.len());
-    let (row, rewards) = ([&[common; 2], rare].concat(), [vec![0, 1], vec![1000; n - 2]].concat());
+    let common = (1.0 - rare.iter().sum::<f64>()) / 2.0;
+    let n = 2 + rare.len();
+    let row = [&[common; 2], rare].concat();
+    let rewards = [vec![0, 1], vec![1000; n - 2]].concat();
     let split = json!({ "measure": "distance", "iterate": "last", "island": 512 });
     let report = simulate(&json!({
         "model": { "gamma": 0, "transitions": vec![row; n], "rewards": rewards, "features": vec![[1]; n] },

@@ -133,8 +133,8 @@ fn an_early_split_run_keeps_its_finished_islands() {
 
 #[test]
 fn format_1_is_judged_again_whether_stopped_or_merged() {
-    let (folder, other) =
-        (stored(), "run experiment.toml --set run.deltas=[0.2] --set 'run.bounds=[\"paper\"]' -o");
+    let folder = stored();
+    let other = "run experiment.toml --set run.deltas=[0.2] --set 'run.bounds=[\"paper\"]' -o";
     folder.exits(0, "merge shard-0.json shard-1.json -o merged.json");
     for (name, limit) in [("stopped.json", ""), ("merged.json", "--time-limit 0")] {
         assert_says(&folder.exits(0, &format!("{other} {name} {limit}")).1, &["resuming"]);
@@ -177,8 +177,8 @@ fn a_run_whose_default_has_since_been_mended_opens_and_goes_on() {
 fn the_first_samples_of_seed_1_never_change() {
     let mdp = mdp(serde_json::from_slice(&stored().read("model.json")).unwrap());
     let kinds = crate::sampling::KINDS.map(|sampling| {
-        let (sampler, mut samples) =
-            (Sampler::new(&mdp.process, sampling, Isa::best()), [[0; LANES]; 20]);
+        let sampler = Sampler::new(&mdp.process, sampling, Isa::best());
+        let mut samples = [[0; LANES]; 20];
         sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
         [0, 7].map(|lane| String::from_iter(samples.map(|step| step[lane].to_string()))).join(" ")
     });

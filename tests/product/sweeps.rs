@@ -13,7 +13,8 @@ fn each_case_of_a_sweep_is_its_own_run() {
     ));
     assert_eq!(list(&swept["cases"]).len(), 6);
     for (i, case) in list(&swept["cases"]).iter().enumerate() {
-        let (seed, power) = (3 + i / 3, [json!(0), json!(0.5), json!(1)][i % 3].clone());
+        let seed = 3 + i / 3;
+        let power = [json!(0), json!(0.5), json!(1)][i % 3].clone();
         assert_eq!(case["settings"], json!({ "model.seed": seed, "algorithm.step.power": power }));
         let alone = run(&format!("{GARNET}model.seed = {seed}\nalgorithm.step.power = {power}"));
         assert_eq!(case["horizons"], alone["cases"][0]["horizons"]);
@@ -79,7 +80,8 @@ fn slopes_are_those_of_the_reported_points() {
         sampling.kind = 'sticky'
         run = { trajectories = 1000, horizons = [100, 1000], deltas = [0.5, 0.1] }
         sweep.sampling.stay = [0.5, 0.95]");
-    let (cases, slopes) = (&report["cases"], list(&report["cases"][0]["slopes"]));
+    let slopes = list(&report["cases"][0]["slopes"]);
+    let cases = &report["cases"];
     let quantile =
         |case: usize, t: usize, delta: usize| &cases[case]["horizons"][t]["quantiles"][delta];
     let time = |case: usize| number(&cases[case]["problem"]["mixing"]["time"]).ln();

@@ -42,7 +42,8 @@ impl<'a> OnPaper<'a> {
             "vtrace" => LAMBDA * rho.min(1.0),
             "abtd" => {
                 let limits = || self.mdp.steps.iter().map(|s| 1.0 / s.target.max(s.behavior));
-                let (p, q) = (limits().fold(f64::MAX, f64::min), limits().fold(0.0, f64::max));
+                let p = limits().fold(f64::MAX, f64::min);
+                let q = limits().fold(0.0, f64::max);
                 let k = 2.0 * LAMBDA * p + (2.0 * LAMBDA - 1.0).max(0.0) * (q - 2.0 * p);
                 target * k.min(1.0 / target.max(behavior))
             }
@@ -52,7 +53,8 @@ impl<'a> OnPaper<'a> {
 
     /// Takes a step into the traces.
     fn see(&mut self, step: &Step) {
-        let (gamma, before) = (self.mdp.gamma, self.before.filter(|step| step.next.is_some()));
+        let gamma = self.mdp.gamma;
+        let before = self.before.filter(|step| step.next.is_some());
         let [rho, c, lambda] = before.map_or([0.0; 3], |step| [step.rho, self.c(step), LAMBDA]);
         self.f = 1.0 + gamma * rho * self.f;
         let m = if self.name == "etd" { LAMBDA + (1.0 - LAMBDA) * self.f } else { 1.0 };
@@ -65,15 +67,19 @@ impl<'a> OnPaper<'a> {
 
     /// The directions of x and y, for the step that was seen last.
     fn direction(&self, z: &[f64]) -> Vec<f64> {
-        let (step, d) = (&self.before.unwrap(), self.g.len());
-        let ((x, y), phi, psi) =
-            (z.split_at(d), self.mdp.phi(step), Vec::from_iter(self.mdp.psi(step)));
-        let (delta, h) = (step.reward - dot(&psi, x), dot(phi, y));
-        let (e_y, u_y, mut direction) =
-            (step.rho * dot(&self.g, y), dot(&self.u, y), vec![0.0; 2 * d]);
+        let step = &self.before.unwrap();
+        let d = self.g.len();
+        let (x, y) = z.split_at(d);
+        let phi = self.mdp.phi(step);
+        let psi = Vec::from_iter(self.mdp.psi(step));
+        let delta = step.reward - dot(&psi, x);
+        let h = dot(phi, y);
+        let e_y = step.rho * dot(&self.g, y);
+        let u_y = dot(&self.u, y);
+        let mut direction = vec![0.0; 2 * d];
         for j in 0..d {
-            let (td, correction) =
-                (delta * step.rho * self.g[j], (1.0 - LAMBDA) * e_y * (phi[j] - psi[j]));
+            let td = delta * step.rho * self.g[j];
+            let correction = (1.0 - LAMBDA) * e_y * (phi[j] - psi[j]);
             (direction[j], direction[d + j]) = match self.name {
                 "tdc" => (td - correction, td - h * phi[j]),
                 "tdrc" => (td - correction, td - h * phi[j] - BETA * y[j]),
@@ -88,12 +94,15 @@ impl<'a> OnPaper<'a> {
 
     /// The average over the later half of some steps, and the last iterate.
     fn learn(mut self, samples: &[usize], mut z: Vec<f64>, domain: Domain) -> Vec<f64> {
-        let (d, half, mut average) = (self.g.len(), samples.len() / 2, vec![0.0; z.len()]);
+        let d = self.g.len();
+        let half = samples.len() / 2;
+        let mut average = vec![0.0; z.len()];
         for (t, &sample) in (1..).zip(samples) {
             add_scaled(&mut average, f64::from(t > half) / half as f64, &z);
             self.see(&self.mdp.steps[sample]);
             let moved = |direction: Vec<f64>| {
-                let (mut z, alpha) = (z.clone(), 0.1 / (t as f64).sqrt());
+                let mut z = z.clone();
+                let alpha = 0.1 / (t as f64).sqrt();
                 let (x, y) = z.split_at_mut(d);
                 add_scaled(x, alpha, &direction[..d]);
                 add_scaled(y, 1.5 * alpha, &direction[d..]);
@@ -110,7 +119,8 @@ impl<'a> OnPaper<'a> {
 /// Runs the command on every instruction set, and holds each trajectory to the scalar loop.
 fn assert_as_on_paper(model: Value, names: &[&str], steps: usize, domain: Domain) {
     let mdp = mdp(model.clone());
-    let (samples, d) = (first_samples(&mdp.process, steps), mdp.features.width());
+    let samples = first_samples(&mdp.process, steps);
+    let d = mdp.features.width();
     let beta = if names.contains(&"tdrc") { BETA } else { 1.0 };
     let folder = Folder::with(&format!(
         "model.file = 'm.json'
@@ -210,7 +220,8 @@ fn the_exact_means_are_those_of_all_episodes() {
     ] {
         let metric = if name == "gtd" { Metric::Identity } else { Metric::Covariance };
         let objective = Arc::new(Objective::traced(&mdp, metric, trace).unwrap());
-        let (domain, dependence) = (Domain { x: 9.0, y: 9.0 }, Dependence::Chain);
+        let domain = Domain { x: 9.0, y: 9.0 };
+        let dependence = Dependence::Chain;
         let dynamics =
             Dynamics { objective, rule: Some(rule), dual_ratio: 1.0, domain, dependence };
         let step = dynamics.mean_step().of(Sizes { alpha: 1.0, dual: 1.0, weight: 1.0 }).change;

@@ -18,9 +18,10 @@ fn given(model: Model, sampling: Sampling) -> Given {
     let facts = Arc::new(Facts::new(Source::Model(model.clone())));
     let objective = facts.objective(&model, Metric::Covariance);
     let schedule = Schedule { scale: 0.1, power: 0.5, offset: 0.0 };
-    let (start, steps) =
-        (vec![0.0; objective.solution.len()], [Some(Stepping::new(schedule, false)); 2]);
-    let (objective, radii) = (Some(objective), [Some(3.0), Some(4.0)]);
+    let start = vec![0.0; objective.solution.len()];
+    let steps = [Some(Stepping::new(schedule, false)); 2];
+    let objective = Some(objective);
+    let radii = [Some(3.0), Some(4.0)];
     Given { facts, objective, constants: None, sampling, start, radii, steps }
 }
 
@@ -59,13 +60,15 @@ fn two_states_have_their_closed_forms() {
 
 #[test]
 fn the_noise_is_that_of_plain_sums() {
-    let (rng, definitions) =
-        (&mut Xoshiro256PlusPlus::seed_from_u64(1), Arc::new(Definitions::default()));
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(1);
+    let definitions = Arc::new(Definitions::default());
     let formula = definitions.parse("norm(Sigma + Sigma_long) + noise_max").unwrap();
     for sampling in [Markov, Markov, Markov, Markov, Markov, Markov, Iid, Sticky { stay: 0.7 }] {
         let given = given(model(random_mdp(rng, 5, 3)), sampling);
-        let (objective, process) = (given.objective.as_ref().unwrap(), given.facts.process());
-        let (samples, weights) = (&process.samples, Vec::from_iter(process.weights()));
+        let objective = given.objective.as_ref().unwrap();
+        let process = given.facts.process();
+        let samples = &process.samples;
+        let weights = Vec::from_iter(process.weights());
         let noise = (0..samples.len()).map(|i| objective.sample(i));
         let noise = noise.flat_map(|q| difference(&q.b, &q.a.apply(&objective.solution[..3])));
         let noise = Matrix::new(3, noise.collect());
@@ -79,7 +82,8 @@ fn the_noise_is_that_of_plain_sums() {
             }
         });
         let weighted = Matrix::from_fn(3, samples.len(), |j, i| weights[i] * noise[(i, j)]);
-        let (sigma, mut ahead) = (weighted.times(&noise), noise.clone());
+        let sigma = weighted.times(&noise);
+        let mut ahead = noise.clone();
         let mut long = sigma.clone();
         for _ in 0..500 {
             ahead = kernel.times(&ahead);

@@ -93,7 +93,8 @@ pub trait Bound: Send + Sync {
 
 /// The least of 1 to [`LAST_HORIZON`] from which on something holds, to within a share of 2^−`bits`.
 pub(crate) fn first_where(holds: impl Fn(u64) -> bool, bits: u32) -> Option<u64> {
-    let (mut before, mut first) = (0, Some(LAST_HORIZON).filter(|&last| holds(last))?);
+    let mut before = 0;
+    let mut first = Some(LAST_HORIZON).filter(|&last| holds(last))?;
     while first - before > 1 + (first >> bits) {
         // A double no longer tells neighbours apart.
         let near = first - before < first >> 24;

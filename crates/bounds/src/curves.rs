@@ -46,8 +46,9 @@ impl Grid<'_> {
             .horizons
             .iter()
             .map(|&t| deltas.iter().map(|&delta| tail(t, delta).into()).collect());
-        let (tails, horizons, terms) =
-            (tails.collect::<Vec<Vec<Real>>>(), Vec::new(), Default::default());
+        let tails = tails.collect::<Vec<Vec<Real>>>();
+        let horizons = Vec::new();
+        let terms = Default::default();
         let mut curves = Curves { level, horizons, terms, deltas, tails };
 
         let [first, last] =
@@ -78,14 +79,15 @@ impl Grid<'_> {
 /// Gives the bounds of a stored case their curves at a δ, from the constants that it holds. Its η is
 /// thinned, so on a slow chain they may lie a little high.
 pub fn trace(case: &mut report::Case, delta: f64, rarest: f64) {
-    let (problem, report::StepSize { scale, power, offset, tuned }) = (&case.problem, case.step);
+    let problem = &case.problem;
+    let report::StepSize { scale, power, offset, tuned } = case.step;
     let stepping = Stepping::new(Schedule { scale, power, offset }, tuned);
     let horizons = Vec::from_iter(case.horizons.iter().map(|horizon| horizon.t));
     let grid = Grid { horizons: &horizons, deltas: &[], rarest };
     // Constants that change with the horizon are not all in a report.
     for (name, reach) in case.bounds.iter_mut().filter(|_| case.steps.is_empty()) {
-        let (theorem, diameter) =
-            (Theorem1::described(name, problem, stepping), problem.diameter.0);
+        let theorem = Theorem1::described(name, problem, stepping);
+        let diameter = problem.diameter.0;
         let poisson = problem.poisson.map(|constants| Poisson { stepping, diameter, constants });
         let bound: Box<dyn Bound> = match (theorem, poisson.filter(|_| name == "poisson")) {
             _ if reach.curves.as_ref().is_some_and(|at| at.level.delta == Some(delta)) => continue,

@@ -59,7 +59,8 @@ impl Game {
     ) -> Self {
         let extremes =
             objective.mdp().map(|mdp| Extremes::new(mdp, &sampling.support(&mdp.process)));
-        let (norms, errors) = (facts.norms(&objective, sampling), facts.errors(&objective));
+        let norms = facts.norms(&objective, sampling);
+        let errors = facts.errors(&objective);
         Self { norms, mdp: errors.zip(extremes), objective, domain }
     }
 }

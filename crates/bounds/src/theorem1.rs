@@ -47,13 +47,15 @@ pub(crate) fn lemma9(setup: &Setup) -> OrWhyNot<Box<dyn Bound>> {
 impl Theorem1 {
     /// The theorem with some constants, or why it does not apply.
     pub fn new(setup: &Setup, constants: Result<Lipschitz, &str>) -> OrWhyNot<Self> {
-        let (dependence, constants) = (setup.as_in_the_paper()?, constants?);
+        let dependence = setup.as_in_the_paper()?;
+        let constants = constants?;
         if let Some(period) = setup.period() {
             return Err(format!("the chain has period {period}, so it never mixes"));
         } else if (constants.l1 + constants.l2).is_nan() {
             return Err("its constants could not be computed".into());
         }
-        let (least, eta) = (setup.sample_constants(), setup.facts.eta(dependence));
+        let least = setup.sample_constants();
+        let eta = setup.facts.eta(dependence);
         let proven =
             constants.l1 >= least.l1 * (1.0 - 1e-12) && constants.l2 >= least.l2 * (1.0 - 1e-12);
         Ok(Self { stepping: setup.stepping, diameter: setup.diameter(), constants, eta, proven })
@@ -65,10 +67,10 @@ impl Theorem1 {
         problem: &report::Problem,
         stepping: Stepping,
     ) -> Option<Self> {
-        let (report::Constants { l1, l2 }, mixing) =
-            (problem.constants.get(name)?, problem.mixing.clone()?);
-        let (constants, eta) =
-            (Lipschitz { l1: l1.get()?, l2: l2.get()? }, Eta { decay: mixing.eta, exact: false });
+        let report::Constants { l1, l2 } = problem.constants.get(name)?;
+        let mixing = problem.mixing.clone()?;
+        let constants = Lipschitz { l1: l1.get()?, l2: l2.get()? };
+        let eta = Eta { decay: mixing.eta, exact: false };
         Some(Self {
             stepping,
             diameter: problem.diameter.get()?,
@@ -87,8 +89,9 @@ impl Theorem1 {
         eta: f64,
         delta: Option<f64>,
     ) -> [f64; 6] {
-        let (d, Lipschitz { l1, l2 }, Sums { steps, squares: s }) =
-            (self.diameter, self.constants, sums);
+        let d = self.diameter;
+        let Lipschitz { l1, l2 } = self.constants;
+        let Sums { steps, squares: s } = sums;
         let tau = tau as f64;
         let deviation = |delta: f64| {
             let spread = s + tau * alpha.max(alpha * alpha);
@@ -109,19 +112,22 @@ impl Bound for Theorem1 {
     /// At its best τ. There is none at T = 1.
     fn at(&self, horizon: u64, delta: Option<f64>) -> Option<report::Bound> {
         let schedule = self.stepping.to(horizon);
-        let (alpha, sums) = (schedule.alpha(1), schedule.sums(horizon));
+        let alpha = schedule.alpha(1);
+        let sums = schedule.sums(horizon);
         let terms = |tau, eta| self.terms(alpha, sums, tau, eta, delta);
         // η falls with τ and all else rises, so this is at most the bound anywhere in a range.
         let least = |low, high| terms(low, self.eta.at(high)).iter().sum::<f64>();
 
-        let (mut tau, mut best) = (1, least(1, 1));
+        let mut tau = 1;
+        let mut best = least(1, 1);
         let mut ranges = vec![(1, Some(horizon / 2).filter(|&last| last >= 1)?)];
         while let Some((low, high)) = ranges.pop() {
             if least(low, high) < best * (1.0 - TOLERANCE) {
                 let middle = ((low as f64 * high as f64).sqrt() as u64).clamp(low, high);
                 let value = least(middle, middle);
                 if value < best {
-                    (tau, best) = (middle, value);
+                    tau = middle;
+                    best = value;
                 }
                 let halves = [(middle + 1, high), (low, middle - 1)];
                 ranges.extend(halves.into_iter().filter(|(low, high)| low <= high));

@@ -31,14 +31,16 @@ impl ValueBound {
         let x_star = &objective.solution[..objective.primal()];
         let rmsve = |x: &[f64]| errors.rmsve(x).ok_or("the target policy has no value function");
         let floor = rmsve(x_star)?;
-        let (live, c) = (&errors.live, &errors.c_roots);
+        let live = &errors.live;
+        let c = &errors.c_roots;
         if objective.a_rank.min(c.rank) < live.len() {
             return Err("A or M is singular");
         }
         if norm(x_star) > domain.x {
             return Err("x* is outside its ball");
         }
-        let (all, units) = (Vec::from_iter(0..x_star.len()), errors.c.pick(live, live).units());
+        let all = Vec::from_iter(0..x_star.len());
+        let units = errors.c.pick(live, live).units();
         let (m_root, m_min) = match objective.metric {
             Metric::Identity => (&objective.mean.m, 1.0),
             Metric::Covariance => (&c.root, c.min),
@@ -111,7 +113,10 @@ impl Conditioning {
     ) -> [(&'static str, f64); 2] {
         let Self { extremes: Extremes { feature: l, d, .. }, pi_max, lambda_m, lambda_c, nu_c, nu } =
             *self;
-        let (tau, o1, o2, l4) = (tau as f64, s / steps, s.sqrt() / steps, l.powi(4));
+        let tau = tau as f64;
+        let o1 = s / steps;
+        let o2 = s.sqrt() / steps;
+        let l4 = l.powi(4);
         let (on, off) = match delta.map(|delta| tau.ln() - delta.ln()) {
             None => (
                 l * (l4 * d.powi(3) * lambda_m * pi_max * (1.0 + tau) * pi_max * o1).sqrt() / nu_c,

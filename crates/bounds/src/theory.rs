@@ -42,7 +42,8 @@ pub struct Theory {
 impl Theory {
     /// With the built-in bounds of these names, as far as what they bound `is_measured`.
     pub fn new(setup: &Setup, wanted: &[String], is_measured: impl Fn(&Series) -> bool) -> Self {
-        let (mut bounds, mut left_out) = (IndexMap::new(), IndexMap::new());
+        let mut bounds = IndexMap::new();
+        let mut left_out = IndexMap::new();
         let measured = |series: Series| {
             is_measured(&series)
                 .then_some(())
@@ -63,7 +64,8 @@ impl Theory {
             Ok((bound, Conditioning::new(&game.objective, errors, *extremes, &bound)))
         });
         left_out.extend(theorem2.clone().err().map(|why| ("theorem2".into(), why)));
-        let (stepping, trivial) = (setup.stepping, setup.trivial_bound().ok());
+        let stepping = setup.stepping;
+        let trivial = setup.trivial_bound().ok();
         Self { bounds, left_out, theorem2: theorem2.ok(), stepping, trivial }
     }
 
@@ -85,7 +87,8 @@ impl Theory {
         deltas: &[f64],
         described: &Self,
     ) -> Result<Vec<Check>, String> {
-        let (mut checks, is_own) = (Vec::new(), self.trivial != described.trivial);
+        let mut checks = Vec::new();
+        let is_own = self.trivial != described.trivial;
         for delta in deltas.iter().copied().map(Some).chain([None]) {
             let mut add = |name: &str, role, series, bound| {
                 let floor = self.bounds.get(name).and_then(|bound| bound.floor()).unwrap_or(0.0);
@@ -103,10 +106,8 @@ impl Theory {
                     let carried =
                         number(in_value.at(at.value.0), is_own.then_some(in_value.trivial));
                     add(name, Role::Bound, Series::value_error(), carried);
-                    let (sums, tau) = (
-                        self.stepping.to(horizon).sums(horizon),
-                        at.tau.filter(|_| name == "sample"),
-                    );
+                    let sums = self.stepping.to(horizon).sums(horizon);
+                    let tau = at.tau.filter(|_| name == "sample");
                     for (name, rate) in
                         tau.into_iter().flat_map(|tau| sizes.rates(sums, tau, delta))
                     {
@@ -124,7 +125,8 @@ impl Theory {
     /// Adds to a case's description the constants, the curves, and where each bound begins to say
     /// something. There is one theory for all horizons, or else one for each, which tells of no other T.
     pub fn describe(all: &[&Self], case: &mut report::Case, grid: Grid) {
-        let (last, is_one) = (all[all.len() - 1], case.steps.is_empty());
+        let last = all[all.len() - 1];
+        let is_one = case.steps.is_empty();
         case.problem.theorem2 = last.theorem2.map(|(bound, _)| {
             let [floor, kappa, c, trivial_bound] =
                 [bound.floor, bound.kappa, bound.c, bound.trivial].map(Real);

@@ -39,7 +39,8 @@ pub struct AuditOptions {
 impl Experiment {
     /// Audits each case that Theorem 1 covers.
     pub fn audit(&self, options: &Options, audit: AuditOptions) -> Result<Audit> {
-        let (mut experiment, machine) = (self.clone(), options.machine()?);
+        let mut experiment = self.clone();
+        let machine = options.machine()?;
         experiment.set("run.bounds", r#"["sample"]"#)?;
         experiment.base["run"]
             .as_object_mut()
@@ -47,7 +48,8 @@ impl Experiment {
             .for_each(|run| run.retain(|key, _| !["measures", "splitting"].contains(&&**key)));
         options.pool()?.install(|| {
             let study = Study::new(&experiment, machine)?;
-            let (run, mut warnings) = (&study.run, study.warnings(&[]));
+            let run = &study.run;
+            let mut warnings = study.warnings(&[]);
             let horizon =
                 audit.horizon.unwrap_or(run.horizons[run.horizons.len() - 1].min(USUAL_HORIZON));
             let trajectories =
@@ -99,7 +101,8 @@ fn audit_case(
     tau: Option<u64>,
     (level, isa): (f64, Isa),
 ) -> Result<AuditCase> {
-    let (setup, horizon) = (&case.last().setup, run.horizons[0]);
+    let setup = &case.last().setup;
+    let horizon = run.horizons[0];
     let (Some(Game { objective, domain, norms, mdp }), Ok(theorem)) =
         (setup.game(), &Theorem1::new(setup, Ok(setup.sample_constants())))
     else {
@@ -125,7 +128,8 @@ fn audit_case(
     if value_lemmas.is_ok() && !objective.mdp().is_some_and(mdp::Mdp::is_on_policy) {
         leave_out("Lemma 11", "it is for the on-policy case");
     }
-    let (schedule, value_lemmas) = (setup.stepping.to(horizon), value_lemmas.ok());
+    let schedule = setup.stepping.to(horizon);
+    let value_lemmas = value_lemmas.ok();
     let proof = Proof {
         isa,
         objective,
@@ -209,7 +213,8 @@ fn counted(check: Check, above: impl Iterator<Item = bool>) -> Check {
 }
 
 fn on_every_path(paths: &[Path], claim: usize) -> Check {
-    let (claims, mut worst) = (paths.iter().map(|path| path.claims[claim]), paths[0].claims[claim]);
+    let claims = paths.iter().map(|path| path.claims[claim]);
+    let mut worst = paths[0].claims[claim];
     claims.clone().for_each(|claim| worst.worsen(claim));
     let check = counted(check(worst), claims.map(|claim| claim.is_broken()));
     Check { broken: check.first_path_above.is_some(), ..check }
@@ -217,7 +222,8 @@ fn on_every_path(paths: &[Path], claim: usize) -> Check {
 
 /// Lemma 6 on each quantile of (b), and Lemma 8 on its mean.
 fn on_term_b(paths: &[Path], proof: &Proof, deltas: &[f64], level: f64) -> Vec<Check> {
-    let (values, n) = (paths.iter().map(|path| path.terms[1]), paths.len() as u64);
+    let values = paths.iter().map(|path| path.terms[1]);
+    let n = paths.len() as u64;
     let claim = |lemma, of, measured, delta| Inequality {
         lemma,
         of,

@@ -185,7 +185,8 @@ impl Experiment {
         }
         Ok(combinations.into_iter().map(|swept| {
             // A table goes in before any key within it, and then each must stand as it is labelled.
-            let (mut document, mut keys) = (self.base.clone(), Vec::from_iter(&swept));
+            let mut document = self.base.clone();
+            let mut keys = Vec::from_iter(&swept);
             keys.sort_by_key(|(key, _)| key.matches('.').count());
             keys.iter().try_for_each(|&(key, value)| set(&mut document, key, value.clone()))?;
             let document = document.into();
@@ -229,7 +230,8 @@ impl Experiment {
 fn set(document: &mut Object, key: &str, value: Value) -> Result<()> {
     let parts: Vec<&str> = key.split('.').collect();
     require!(parts.len() <= DEPTH && !parts.contains(&""), "`{key}` is not a key such as run.seed");
-    let (mut table, last) = (document, parts[parts.len() - 1]);
+    let mut table = document;
+    let last = parts[parts.len() - 1];
     for part in &parts[..parts.len() - 1] {
         let Value::Object(inner) = table.entry(*part).or_insert(json!({})) else {
             refuse!("`{key}` cannot be set, because `{part}` is not a table");

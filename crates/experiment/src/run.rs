@@ -32,10 +32,12 @@ const INSPECTED_PILOT: f64 = 1e9;
 impl Experiment {
     /// The report with nothing measured, and an estimate of what measuring would take.
     pub fn inspect(&self, options: &Options) -> Result<Report> {
-        let (pool, machine) = (options.pool()?, options.machine()?);
+        let pool = options.pool()?;
+        let machine = options.machine()?;
         pool.install(|| {
             let study = Study::new(self, machine)?;
-            let (outline, count) = (study.outline(true)?, study.run.trajectories);
+            let outline = study.outline(true)?;
+            let count = study.run.trajectories;
             let mut plan = study.plan(&outline, None, options)?;
             if plan.steps_each() * Plan::PILOT as f64 <= INSPECTED_PILOT {
                 study.prepare(&mut plan)?;
@@ -61,7 +63,9 @@ impl Experiment {
         options: &Options,
         mut watch: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Report> {
-        let (began, pool, mut inputs) = (Instant::now(), Arc::new(options.pool()?), self.inputs());
+        let began = Instant::now();
+        let pool = Arc::new(options.pool()?);
+        let mut inputs = self.inputs();
         // A report may be taken further in place, since the new one holds all of it.
         let own =
             inputs.len() - usize::from(self.is_report && self.file.is_some() && !options.force);
@@ -72,8 +76,9 @@ impl Experiment {
             |least| options.time_limit.is_some_and(|limit| began.elapsed() >= limit.max(least));
         let mut goes_on =
             |is_done| watch(Event::Preparing).is_continue() && (is_done || !is_over(SET_UP));
-        let (mut experiment, machine, stopped) =
-            (self.clone(), options.machine()?, Report::empty(self.base.clone().into()));
+        let mut experiment = self.clone();
+        let machine = options.machine()?;
+        let stopped = Report::empty(self.base.clone().into());
         if let Some(shard) = options.output.as_deref().filter(|_| options.shard.is_some()) {
             experiment.shelf = SetUp::beside(shard).if_there();
         }
@@ -95,7 +100,8 @@ impl Experiment {
             "the gaps and the iterates come from a whole run in one go: not from a shard, and not from saved progress, which --force discards"
         );
         saved.iter().try_for_each(|saved| outline.keep_to(&saved.state))?;
-        let (asked, Range { start, end }) = (options.clone(), part.trajectories);
+        let asked = options.clone();
+        let Range { start, end } = part.trajectories;
         let lay_out = move || {
             let state = saved.as_ref().map(|saved| &saved.state);
             let mut plan = study.plan(&outline, state, &asked)?;
@@ -147,7 +153,8 @@ fn prepare<T: Send + 'static>(
     mut goes_on: impl FnMut(bool) -> bool,
     work: impl FnOnce() -> mdp::Result<T> + Send + 'static,
 ) -> Result<Option<T>> {
-    let (pool, (working, finished)) = (pool.clone(), channel::<()>());
+    let pool = pool.clone();
+    let (working, finished) = channel::<()>();
     let worker = thread::spawn(move || {
         let _until_it_ends = working;
         pool.install(work)
@@ -179,8 +186,10 @@ impl Session<'_> {
         let sink =
             |tap: usize, case, t, first, values: &[f64]| arrays[tap].write(case, t, first, values);
         let round = ROUND.min(self.options.checkpoint_every).as_secs_f64();
-        let (mut engine, began) = (Engine::new(&self.plan, self.end), Instant::now());
-        let (mut last_saved, mut reporting) = (began, Duration::ZERO);
+        let mut engine = Engine::new(&self.plan, self.end);
+        let began = Instant::now();
+        let mut last_saved = began;
+        let mut reporting = Duration::ZERO;
         while goes_on(self.progress.state.steps(&self.plan))
             && !self.progress.state.is_finished(self.end)
         {
@@ -194,7 +203,8 @@ impl Session<'_> {
                 }
                 last_saved = Instant::now();
             }
-            let (clock, state) = (Instant::now(), &mut self.progress.state);
+            let clock = Instant::now();
+            let state = &mut self.progress.state;
             self.pool.install(|| engine.round(state, round, &sink)).map_err(Error::failure)?;
             self.progress.seconds += clock.elapsed().as_secs_f64();
         }
@@ -206,9 +216,10 @@ impl Session<'_> {
     }
 
     fn save_report(&self) -> Result<Report> {
-        let (Self { options, progress, pool, .. }, state) = (self, &self.progress.state);
-        let (complete, file) =
-            (state.is_finished(self.end), self.output.as_ref().map(Output::path));
+        let Self { options, progress, pool, .. } = self;
+        let state = &self.progress.state;
+        let complete = state.is_finished(self.end);
+        let file = self.output.as_ref().map(Output::path);
         let timing = Timing {
             experiment_folder: self.experiment.folder_from(file),
             ..options.timing(pool, progress.seconds, state.steps(&self.plan))

@@ -81,14 +81,17 @@ fn combine(
     experiment_of: impl Fn(&Report) -> mdp::Result<Experiment>,
 ) -> Result<(Report, Outline, Progress)> {
     require!(!names.is_empty(), "there are no shards to merge");
-    let (mut run, mut parts, mut first, mut timing) =
-        (None, BTreeMap::new(), None, Timing::default());
+    let mut run = None;
+    let mut parts = BTreeMap::new();
+    let mut first = None;
+    let mut timing = Timing::default();
     for (i, name) in names.iter().enumerate() {
         let mut report = read(i)?;
         let Some(Shard { index, count, state }) = report.shard.take() else {
             refuse!("{name}: it is the report of a whole run, not a shard");
         };
-        let (own, size) = (Origin::stored(&report), (report.trajectories(), count));
+        let own = Origin::stored(&report);
+        let size = (report.trajectories(), count);
         let (origin, wanted) = run.get_or_insert_with(|| (own.clone(), size));
         require!(
             origin.fingerprint == own.fingerprint && *wanted == size && index < count,
@@ -106,8 +109,8 @@ fn combine(
         if let Some((other, _)) = parts.insert(index, (name, state)) {
             refuse!("{name}: it repeats shard {index}/{count}, which is also in {other}");
         }
-        let (seconds, steps) =
-            (timing.seconds.0 + report.timing.seconds.0, timing.steps.0 + report.timing.steps.0);
+        let seconds = timing.seconds.0 + report.timing.seconds.0;
+        let steps = timing.steps.0 + report.timing.steps.0;
         timing = Timing { seconds: Real(seconds), steps: Real(steps), ..report.timing.clone() };
         first = first.or((index == 0).then_some(report));
     }
@@ -132,7 +135,8 @@ fn combine(
                 && progress.state.begun() == part(&outline, Some((index, count)))?.trajectories,
             "{name}: its saved state is not that of shard {index}/{count} of this run"
         );
-        let (cases, asked) = (progress.state.cases(), &outline.origin.experiment["run"]["horizons"]);
+        let cases = progress.state.cases();
+        let asked = &outline.origin.experiment["run"]["horizons"];
         require!(
             cases.len() == outline.cases.len() * with_trials
                 && outline.cases.iter().zip(&cases).all(|(case, tallies)| {
@@ -146,7 +150,8 @@ fn combine(
     let mut merged: Progress = states.next().expect("shard 0 is there")?;
     states
         .try_for_each(|next: Result<Progress>| next.map(|next| merged.state.merge(&next.state)))?;
-    (merged.seconds, outline.origin) = (timing.seconds.0, merged.origin.clone());
+    merged.seconds = timing.seconds.0;
+    outline.origin = merged.origin.clone();
     Ok((
         Report { complete: true, timing, ..judge(&outline, Some(&merged.state), None) },
         outline,
@@ -184,8 +189,9 @@ impl Experiment {
         let first = shards.first().filter(|_| prepares);
         let shelf = first.map(|shard| SetUp::beside(shard).shelf()).unwrap_or_default();
         let study = Study::new(&Self { shelf, ..self.clone() }, options.machine()?)?;
-        let (outline, total, inputs) =
-            (study.outline(false)?, study.run.trajectories, self.inputs());
+        let outline = study.outline(false)?;
+        let total = study.run.trajectories;
+        let inputs = self.inputs();
         let parts =
             (0..).zip(shards).map(|(index, path)| (Some((index, shards.len() as u64)), path));
         let mut unfinished = Vec::new();

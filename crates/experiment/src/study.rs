@@ -50,12 +50,13 @@ impl Study {
         let run = all[0].1.run.check()?;
         traps::check_deltas(experiment, &run)?;
         let first = &mut all[0].1;
-        let (claims, claimed) =
-            (Claims::new(&first.define, &mut first.claims)?, json!(first.claims));
+        let claims = Claims::new(&first.define, &mut first.claims)?;
+        let claimed = json!(first.claims);
         check_size(all.len(), &run, &claims)?;
 
         check_memory(experiment, all.iter().map(|case| &case.1))?;
-        let (mut models, mut cases) = (Vec::<(ModelSettings, Loaded)>::new(), Vec::new());
+        let mut models = Vec::<(ModelSettings, Loaded)>::new();
+        let mut cases = Vec::new();
         for (mut swept, settings) in all {
             swept.values_mut().for_each(|value| experiment.write_out_arrays(value));
             let known =
@@ -108,7 +109,8 @@ impl Study {
     /// A hash of what decides the trajectories and their scores, and of how some `experiment` judges
     /// them. It covers inputs only, so every CPU agrees on it.
     fn hash(&self, experiment: &Value, probe: &str) -> String {
-        let (Run { horizons, seed, .. }, judged) = (&self.run, &experiment["run"]);
+        let Run { horizons, seed, .. } = &self.run;
+        let judged = &experiment["run"];
         let case =
             |case: &Case| json!([case.sha256, case.settings.algorithm, case.settings.sampling]);
         let cases = Value::from_iter(self.cases.iter().map(case));

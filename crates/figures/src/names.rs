@@ -181,7 +181,8 @@ pub(crate) fn delta(delta: f64) -> String {
 
 /// What an axis calls the quantiles of a series for some δ, and with none its mean.
 pub(crate) fn axis(series: &Series, levels: &[Option<f64>]) -> String {
-    let (label, quantile) = (label(series), "(1\u{a0}−\u{a0}δ)-quantile");
+    let label = label(series);
+    let quantile = "(1\u{a0}−\u{a0}δ)-quantile";
     match *levels {
         [None] => format!("mean {label}"),
         [Some(only)] => format!("{quantile} of the {label}, {}", delta(only)),

@@ -40,7 +40,8 @@ pub(crate) fn trimmed(number: f64) -> String {
 
 /// A whole number, exactly: with commas, or like 3e8 if it is round and large.
 pub(crate) fn whole(number: u64) -> String {
-    let (digits, scientific) = (number.to_string(), format!("{number:e}"));
+    let digits = number.to_string();
+    let scientific = format!("{number:e}");
     if number >= 1_000_000 && scientific.len() <= 6 {
         return scientific;
     }

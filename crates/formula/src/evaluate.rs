@@ -77,10 +77,11 @@ impl<'a> Evaluator<'a> {
     /// The outermost summands of a number that must not be negative, each under its own text.
     pub fn terms(mut self, Formula { text, root }: &'a Formula) -> Found<IndexMap<String, f64>> {
         let total = self.typed(text, root, Value::number)?;
-        let (mut terms, mut lowest) = (IndexMap::new(), (0.0, &root.span));
+        let mut terms = IndexMap::new();
+        let mut lowest = (0.0, &root.span);
         for (sign, node) in root.summands() {
-            let (term, mut name) =
-                (sign * self.typed(text, node, Value::number)?, node.to_string());
+            let term = sign * self.typed(text, node, Value::number)?;
+            let mut name = node.to_string();
             if terms.contains_key(&name) {
                 name = format!("{name} (term {})", terms.len() + 1);
             }

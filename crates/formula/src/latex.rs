@@ -26,7 +26,8 @@ fn word(word: &str) -> String {
 /// A letter, with what follows it as a subscript. Any other name is a word.
 fn symbol(name: &str) -> String {
     let stem = name.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(name.len());
-    let (letter, rest) = (word(&name[..stem]), &name[stem..]);
+    let letter = word(&name[..stem]);
+    let rest = &name[stem..];
     match rest.strip_prefix('_').unwrap_or(rest) {
         _ if name == "inf" => r"\infty".into(),
         _ if letter.starts_with(r"\mathrm") => word(name),
@@ -80,7 +81,8 @@ fn latex(node: &Node) -> String {
         Operator::Not => format!("{sign}{}", operand(0)),
         Operator::Negative => format!("-{}", bracketed(&node.parts[0], Operator::Times.level())),
         _ => {
-            let (left, right) = (operand(0), operand(1));
+            let left = operand(0);
+            let right = operand(1);
             let right = match right.starts_with('-') && !operator.compares() {
                 true => format!(r"\left({right}\right)"),
                 false => right,

@@ -76,12 +76,15 @@ impl<'a> Parser<'a> {
         if depth > 2 * HEIGHT {
             return self.too_deep(&self.tokens[self.at].1);
         }
-        let (mut left, mut compared) = (self.operand(level, depth + 1)?, false);
+        let mut left = self.operand(level, depth + 1)?;
+        let mut compared = false;
         while let Token::Sign(operator) = self.peek()
             && operator != Operator::Not
             && operator.level() >= level
         {
-            let (place, start, mut parts) = (self.take(), left.span.start, vec![left]);
+            let place = self.take();
+            let start = left.span.start;
+            let mut parts = vec![left];
             if compared && operator.compares() {
                 return self.refuse(&place, "comparisons do not chain; write `a < b and b < c`");
             } else if operator != Operator::Transpose {
@@ -94,7 +97,8 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self, level: u8, depth: usize) -> Result<Node, Mistake> {
-        let (token, place) = (self.peek(), self.take());
+        let token = self.peek();
+        let place = self.take();
         let mut prefix = |operator: Operator| {
             let part = self.expression(operator.level(), depth)?;
             self.node(Kind::Operator(operator), vec![part], place.start)
@@ -118,7 +122,8 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, name: &str, place: Range<usize>, depth: usize) -> Result<Node, Mistake> {
-        let (open, mut parts) = (self.take(), vec![self.expression(0, depth)?]);
+        let open = self.take();
+        let mut parts = vec![self.expression(0, depth)?];
         while self.peek() == Token::Comma {
             self.take();
             parts.push(self.expression(0, depth)?);
@@ -134,7 +139,8 @@ impl<'a> Parser<'a> {
 
     /// Takes the token that ends what began at `open`, and says where it ends.
     fn close(&mut self, wanted: Token, open: &Range<usize>) -> Result<usize, Mistake> {
-        let (token, place) = (self.peek(), self.take());
+        let token = self.peek();
+        let place = self.take();
         match token {
             _ if token == wanted => Ok(place.end),
             Token::End => self.refuse(open, "this bracket is never closed"),

@@ -68,7 +68,9 @@ impl Scope {
     /// What `and` joins at the top of a formula of this scope, and of the definitions there. Each
     /// part is given once.
     pub fn conditions(&self, formula: &Formula) -> Vec<Formula> {
-        let (mut parts, mut seen, mut open) = (Vec::new(), IndexSet::new(), vec![&*formula.root]);
+        let mut parts = Vec::new();
+        let mut seen = IndexSet::new();
+        let mut open = vec![&*formula.root];
         while let Some(node) = open.pop() {
             match node.name().and_then(|name| self.definition(name)) {
                 _ if node.kind == Kind::Operator(Operator::And) => {

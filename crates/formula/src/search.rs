@@ -25,7 +25,8 @@ pub(crate) fn least<E>(
     dips.sort_by(|&i, &j| values[i].total_cmp(&values[j]));
     let mut least = f64::INFINITY;
     for i in dips.into_iter().take(DIPS) {
-        let ([low, high], mut best) = (around(i).map(|j| grid[j]), (grid[i], values[i]));
+        let [low, high] = around(i).map(|j| grid[j]);
+        let mut best = (grid[i], values[i]);
         // Each round tries points on both sides of the best, four times as close as the last.
         let mut stride = (high - low).div_ceil(2);
         while stride > 1 {

@@ -70,7 +70,8 @@ fn token<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
 
 /// Each token with its place. The end has the place of the token before it.
 pub(crate) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Mistake> {
-    let (mut input, mut tokens) = (Input::new(text), Vec::new());
+    let mut input = Input::new(text);
+    let mut tokens = Vec::new();
     let mut next = preceded(take_while(0.., char::is_whitespace), opt(token.with_span()));
     while let Ok(Some(token)) = next.parse_next(&mut input) {
         tokens.push(token);
@@ -108,7 +109,8 @@ fn refuse_thousands(text: &str, tokens: &[(Token, Range<usize>)]) -> Result<(), 
         };
         let is_head = head.len() <= 3 && leading_digits(head) == head.len();
         if is_head && leading_digits(tail) == 3 && tail.start == head.end + 1 {
-            let (head_text, tail_text) = (&text[head.clone()], &text[tail.clone()]);
+            let head_text = &text[head.clone()];
+            let tail_text = &text[tail.clone()];
             let message = format!(
                 "a comma parts arguments, and never digits; write {head_text}{tail_text} for one number, or put a space after the comma for two"
             );

@@ -118,7 +118,8 @@ fn power(base: &Value, exponent: f64) -> Result<Value, String> {
         return Err("a matrix has only whole powers, under 2^64".into());
     }
     let base = if exponent < 0.0 { base.pseudo_inverse().into() } else { base };
-    let (count, mut power) = (exponent.abs() as u64, Matrix::identity(base.width()));
+    let count = exponent.abs() as u64;
+    let mut power = Matrix::identity(base.width());
     for bit in (0..u64::BITS - count.leading_zeros()).rev() {
         power = power.times(&power);
         if count >> bit & 1 == 1 {

@@ -35,7 +35,8 @@ fn scope() -> Scope {
 }
 
 fn value(scope: &Scope, text: &str) -> Result<Value, String> {
-    let (formula, toy) = (scope.parse(text)?, Toy(100, Cell::new(0)));
+    let formula = scope.parse(text)?;
+    let toy = Toy(100, Cell::new(0));
     Ok(Evaluator::new(scope, &toy, &mut Cache::default()).value(&formula)?)
 }
 
@@ -128,7 +129,8 @@ fn length_depth_and_work_have_limits() {
 
 #[test]
 fn a_constant_part_is_worked_out_once() {
-    let (scope, mut cache) = (scope(), Cache::default());
+    let scope = scope();
+    let mut cache = Cache::default();
     let formula = scope.parse("min_over(k, 1, 50, trace(A) * k + T)").unwrap();
     for (t, asked) in [(1, 1), (2, 0), (1, 0)] {
         let toy = Toy(t, Cell::new(0));
@@ -185,7 +187,8 @@ fn printing_and_parsing_round_trip() {
 /// `FUZZ_ROUNDS` makes it longer.
 #[test]
 fn any_text_gives_a_value_or_a_mistake() {
-    let (rng, scope) = (&mut Rng::seed_from_u64(2), scope());
+    let rng = &mut Rng::seed_from_u64(2);
+    let scope = scope();
     let pieces =
         "( ) , ' ^ * - + = < . e _ 9 T  \n \r \t \0 − ≤ γ é 𝛼 \u{301} \u{a0} \\ not if min_over";
     for _ in 0..std::env::var("FUZZ_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap()) {
@@ -220,7 +223,8 @@ fn decompositions_meet_their_definitions() {
         let mut random = |h, w| Matrix::from_fn(h, w, |_, _| rng.random_range(-1.0..1.0));
         for a in [random(n, n), random(n, n / 2 + 1).times(&random(n / 2 + 1, n + 1))] {
             let inverse = a.pseudo_inverse();
-            let (left, right) = (inverse.times(&a), a.times(&inverse));
+            let left = inverse.times(&a);
+            let right = a.times(&inverse);
             close(right.times(&a), &a);
             close(left.times(&inverse), &inverse);
             [left, right].iter().for_each(|m| close(m.transposed(), m));

@@ -13,9 +13,10 @@ pub fn prepare_shards(
     count: u64,
     force: bool,
 ) -> Result<(Vec<PathBuf>, Vec<u64>)> {
-    let (mut options, (folder, shards)) =
-        (Options::default(), experiment::shard_paths(output, count));
-    (options.output, options.force) = (Some(output.into()), force);
+    let mut options = Options::default();
+    let (folder, shards) = experiment::shard_paths(output, count);
+    options.output = Some(output.into());
+    options.force = force;
     let unfinished = experiment.0.unfinished_shards(&options, &shards, true)?;
     std::fs::create_dir_all(&folder)
         .map_err(|error| Error::input(format!("cannot write {}: {error}", folder.display())))?;

@@ -61,7 +61,8 @@ impl Vector for Ymm2 {
 
     #[inline(always)]
     fn above(self, limit: Self) -> u8 {
-        let (avx, [low, high]) = (self.0.avx, self.mask(limit).1);
+        let avx = self.0.avx;
+        let [low, high] = self.mask(limit).1;
         (avx._mm256_movemask_pd(low) | avx._mm256_movemask_pd(high) << 4) as u8
     }
 
@@ -80,8 +81,8 @@ impl Vector for Ymm2 {
 #[inline(always)]
 fn four_pairs(simd: V3, [a, b, c, d]: [&[f64; 2]; 4]) -> [__m256d; 2] {
     let avx = simd.avx;
-    let (ac, bd) =
-        (avx._mm256_set_m128d(cast(*c), cast(*a)), avx._mm256_set_m128d(cast(*d), cast(*b)));
+    let ac = avx._mm256_set_m128d(cast(*c), cast(*a));
+    let bd = avx._mm256_set_m128d(cast(*d), cast(*b));
     [avx._mm256_unpacklo_pd(ac, bd), avx._mm256_unpackhi_pd(ac, bd)]
 }
 
@@ -148,7 +149,8 @@ impl Simd for V3 {
 
     #[inline(always)]
     fn pairs(self, [a, b, c, d, e, f, g, h]: [&[f64; 2]; LANES]) -> [Ymm2; 2] {
-        let (low, high) = (four_pairs(self, [a, b, c, d]), four_pairs(self, [e, f, g, h]));
+        let low = four_pairs(self, [a, b, c, d]);
+        let high = four_pairs(self, [e, f, g, h]);
         [Ymm2(self, [low[0], high[0]]), Ymm2(self, [low[1], high[1]])]
     }
 

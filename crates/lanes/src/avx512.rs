@@ -63,7 +63,9 @@ impl Zmm {
     /// The even quarters of one and then of the other, and the odd quarters.
     #[inline(always)]
     fn unzip_quarters(self, other: Self) -> [Self; 2] {
-        let (simd, a, b) = (self.0, self.1, other.1);
+        let simd = self.0;
+        let a = self.1;
+        let b = other.1;
         [
             Self(simd, simd.avx512f._mm512_shuffle_f64x2::<EVEN>(a, b)),
             Self(simd, simd.avx512f._mm512_shuffle_f64x2::<ODD>(a, b)),
@@ -128,19 +130,23 @@ impl Simd for V4 {
     #[inline(always)]
     fn pairs(self, [a, b, c, d, e, f, g, h]: [&[f64; 2]; LANES]) -> [Zmm; 2] {
         let avx = self.avx;
-        let (ac, eg) =
-            (avx._mm256_set_m128d(cast(*c), cast(*a)), avx._mm256_set_m128d(cast(*g), cast(*e)));
-        let (bd, fh) =
-            (avx._mm256_set_m128d(cast(*d), cast(*b)), avx._mm256_set_m128d(cast(*h), cast(*f)));
+        let ac = avx._mm256_set_m128d(cast(*c), cast(*a));
+        let eg = avx._mm256_set_m128d(cast(*g), cast(*e));
+        let bd = avx._mm256_set_m128d(cast(*d), cast(*b));
+        let fh = avx._mm256_set_m128d(cast(*h), cast(*f));
         Zmm::join(self, ac, eg).unzip_lanes(Zmm::join(self, bd, fh))
     }
 
     #[inline(always)]
     fn quads(self, [a, b, c, d, e, f, g, h]: [&[f64; 4]; LANES]) -> [Zmm; 4] {
-        let (ac, bd) = (Zmm::join(self, cast(*a), cast(*c)), Zmm::join(self, cast(*b), cast(*d)));
-        let (eg, fh) = (Zmm::join(self, cast(*e), cast(*g)), Zmm::join(self, cast(*f), cast(*h)));
-        let (low, high) = (ac.unzip_lanes(bd), eg.unzip_lanes(fh));
-        let (even, odd) = (low[0].unzip_quarters(high[0]), low[1].unzip_quarters(high[1]));
+        let ac = Zmm::join(self, cast(*a), cast(*c));
+        let bd = Zmm::join(self, cast(*b), cast(*d));
+        let eg = Zmm::join(self, cast(*e), cast(*g));
+        let fh = Zmm::join(self, cast(*f), cast(*h));
+        let low = ac.unzip_lanes(bd);
+        let high = eg.unzip_lanes(fh);
+        let even = low[0].unzip_quarters(high[0]);
+        let odd = low[1].unzip_quarters(high[1]);
         [even[0], odd[0], even[1], odd[1]]
     }
 

@@ -49,9 +49,11 @@ impl Matrix {
         if self.entries().iter().all(|entry| *entry == 0.0) {
             return vec![0.0; count];
         }
-        let ((unit, scale), mut values) = (self.scaled(), Diag::zeros(count));
+        let (unit, scale) = self.scaled();
+        let mut values = Diag::zeros(count);
         // Divide and conquer can give a singular matrix a spurious value, so QR iteration does it all.
-        let (mut how, no) = (Spec::<svd::SvdParams, f64>::default(), svd::ComputeSvdVectors::No);
+        let mut how = Spec::<svd::SvdParams, f64>::default();
+        let no = svd::ComputeSvdVectors::No;
         how.recursion_threshold = usize::MAX;
         let room = svd::svd_scratch(self.height(), self.width(), no, no, Par::Seq, how);
         let mut room = MemBuffer::new(room);
@@ -76,7 +78,8 @@ impl Matrix {
         axes.reverse();
         let (unit, scale) = self.pick(&axes, &axes).scaled();
         let attempt = |recursion_threshold| {
-            let (mut s, mut u) = (Diag::zeros(n), Mat::zeros(n, n));
+            let mut s = Diag::zeros(n);
+            let mut u = Mat::zeros(n, n);
             let mut how = Spec::<evd::SelfAdjointEvdParams, f64>::default();
             how.recursion_threshold = recursion_threshold;
             let room =
@@ -97,8 +100,10 @@ impl Matrix {
 
     /// Whether the vectors are orthonormal, and each is scaled by its value, to within rounding.
     fn has_spectrum(&self, Eigen { values, vectors }: &Eigen) -> bool {
-        let (n, size) = (values.len(), largest(values.iter().map(|value| value.abs())));
-        let (images, gram) = (vectors.times(self), vectors.times(&vectors.transposed()));
+        let n = values.len();
+        let size = largest(values.iter().map(|value| value.abs()));
+        let images = vectors.times(self);
+        let gram = vectors.times(&vectors.transposed());
         (0..n).all(|i| {
             let miss = |j| (images[(i, j)] - values[i] * vectors[(i, j)]) / size;
             let squares =
@@ -126,7 +131,8 @@ impl Matrix {
 
     /// X with U L X = `right`, where `self` holds U and, under the diagonal, L, whose own is 1.
     pub fn solve_factored(&self, mut right: Self) -> Self {
-        let (height, width) = (right.height(), right.width());
+        let height = right.height();
+        let width = right.width();
         let mut x = MatMut::from_row_major_slice_mut(right.entries_mut(), height, width);
         triangular_solve::solve_upper_triangular_in_place(self.view(), x.as_mut(), Par::Seq);
         triangular_solve::solve_unit_lower_triangular_in_place(self.view(), x, Par::Seq);

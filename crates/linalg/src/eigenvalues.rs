@@ -107,7 +107,8 @@ impl Matrix {
         let no = ComputeEigenvectors::No;
         let mut room = MemBuffer::new(evd_scratch::<f64>(n, no, no, Par::Seq, Spec::default()));
         let room = MemStack::new(&mut room);
-        let (re, im) = (real.as_mut(), imaginary.as_mut());
+        let re = real.as_mut();
+        let im = imaginary.as_mut();
         evd_real(unit.as_ref(), re, im, None, None, Par::Seq, room, Spec::default()).ok()?;
         Some((0..n).map(|k| [real[k] * scale, imaginary[k] * scale]).collect())
     }

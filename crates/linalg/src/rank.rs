@@ -49,7 +49,8 @@ impl Matrix {
 
     /// The square roots of a positive semidefinite matrix.
     pub fn roots(&self) -> Roots {
-        let (n, units) = (self.width(), self.units());
+        let n = self.width();
+        let units = self.units();
         let eigen = self.without(&units).eigen();
         let rank = eigen.rank();
         let [root, inverse] = [1, -1].map(|power| {
@@ -63,19 +64,22 @@ impl Matrix {
 
     /// The pseudo-inverse of a square matrix applied to `b`, given the units of its variables.
     pub fn least_squares(&self, b: &[f64], units: &[f64]) -> LeastSquares {
-        let (a, n) = (self.without(units), units.len());
+        let a = self.without(units);
+        let n = units.len();
         let values = a.singular_values();
         let rank = values.iter().filter(|value| **value > RANK_TOLERANCE * values[0]).count();
         if rank == 0 {
             // A is 0, or its singular values are NaN.
-            let (solution, null_space) = (vec![values[0]; n], Self::identity(n));
+            let solution = vec![values[0]; n];
+            let null_space = Self::identity(n);
             return LeastSquares { solution, rank, is_exact: norm(b) == 0.0, null_space };
         }
         // Elimination, unlike a rotation, leaves the weight of a rare state's feature its digits.
         let [rows, columns] = &a.pivots(rank);
         let solve = |b: &[f64]| {
             let b = Self::from_fn(rank, 1, |i, _| b[rows[i]] / units[rows[i]]);
-            let (basic, mut x) = (a.pick(&rows[..rank], &columns[..rank]).solve(&b), vec![0.0; n]);
+            let basic = a.pick(&rows[..rank], &columns[..rank]).solve(&b);
+            let mut x = vec![0.0; n];
             columns.iter().zip(basic.entries()).for_each(|(&j, entry)| x[j] = entry / units[j]);
             x
         };
@@ -96,7 +100,8 @@ impl Matrix {
     /// The projection on all that is orthogonal to the rows, which must be independent. It is
     /// sparse if they are.
     pub fn complement(&self) -> Self {
-        let (mut projection, mut basis) = (Self::identity(self.width()), Vec::<Vec<f64>>::new());
+        let mut projection = Self::identity(self.width());
+        let mut basis = Vec::<Vec<f64>>::new();
         for mut v in self.rows().map(Vec::from) {
             // Units can make the rows nearly parallel, so Gram–Schmidt goes on while it cancels.
             for _ in 0..8 {
@@ -148,7 +153,9 @@ impl Matrix {
 
     /// The pseudo-inverse of a matrix of any shape.
     pub fn pseudo_inverse(&self) -> Self {
-        let ((balanced, sizes, rank), m, n) = (self.balanced(), self.height(), self.width());
+        let (balanced, sizes, rank) = self.balanced();
+        let m = self.height();
+        let n = self.width();
         let level = |a: &Self| Self::from_fn(m, a.width(), |i, j| a[(i, j)] / sizes[i]);
         if rank == 0 {
             return Self::zeros(n, m);
@@ -159,9 +166,10 @@ impl Matrix {
         // The largest columns keep G small, unless their rounding is larger than the others.
         let values = self.singular_values();
         let is_plain = values[rank - 1] > RANK_TOLERANCE * values[0];
-        let ([rows, columns], level) =
-            (if is_plain { self } else { &balanced }.pivots(rank), level(self));
-        let (rows, columns) = (&rows[..rank], &columns[..rank]);
+        let [rows, columns] = if is_plain { self } else { &balanced }.pivots(rank);
+        let level = level(self);
+        let rows = &rows[..rank];
+        let columns = &columns[..rank];
         let g = level.pick(rows, columns).solve(&level.pick(rows, &Vec::from_iter(0..n)));
         let f = self.pick(&Vec::from_iter(0..m), columns);
         g.transposed().left_inverse().transposed().times(&f.left_inverse())
@@ -195,7 +203,8 @@ impl Matrix {
 
     /// The pseudo-inverse of a matrix with independent columns.
     fn left_inverse(&self) -> Self {
-        let (m, n) = (self.height(), self.width());
+        let m = self.height();
+        let n = self.width();
         let sizes = Vec::from_iter((0..n).map(|j| largest(self.rows().map(|row| row[j].abs()))));
         let qr = Mat::from_fn(m, n, |i, j| self[(i, j)] / sizes[j]).qr();
         let inverse = qr.solve_lstsq(Mat::<f64>::identity(m, m));
@@ -221,7 +230,9 @@ impl Matrix {
 
     /// `v`, less its projection on the span of the rows.
     fn remove_from(&self, v: &[f64]) -> Vec<f64> {
-        let (k, n, mut v) = (self.height(), self.width(), v.to_vec());
+        let k = self.height();
+        let n = self.width();
+        let mut v = v.to_vec();
         // Units can make the rows nearly parallel, which a ridge the size of rounding allows for.
         let ridged =
             |i: usize, j: usize| if i < n { self[(j, i)] } else { 1e-15 * f64::from(i - n == j) };
@@ -250,7 +261,8 @@ mod tests {
         ];
         let mut c = Matrix::zeros(4, 4);
         states.iter().for_each(|(pi, phi)| c.add_outer(*pi, phi, phi));
-        let (inverse, values) = (c.pseudo_inverse(), c.singular_values());
+        let inverse = c.pseudo_inverse();
+        let values = c.singular_values();
         for (_, phi) in states {
             let miss = norm(&difference(&inverse.apply(&c.apply(&phi)), &phi)) / norm(&phi);
             assert!(miss < 10.0 * f64::EPSILON * values[0] / values[2], "{miss}");

@@ -40,7 +40,8 @@ impl Schur {
                     return None;
                 }
                 // The corner's eigenvalue nearer its last entry, and now and then a kick out of a cycle.
-                let (corner, below) = (t[last][last], t[last][last - 1]);
+                let corner = t[last][last];
+                let below = t[last][last - 1];
                 let half = (t[last - 1][last - 1] - corner) / 2.0;
                 let root = (half * half + below * t[last - 1][last]).sqrt();
                 let near = if (half.conj() * root).re > 0.0 { half - root } else { half + root };
@@ -65,7 +66,8 @@ impl Schur {
             return;
         }
         let length = a.norm().hypot(b.norm());
-        let (c, s) = (a / length, b / length);
+        let c = a / length;
+        let s = b / length;
         for rows in [&mut self.t, &mut self.back] {
             let (upper, lower) = rows.split_at_mut(i + 1);
             for (x, y) in upper[i].iter_mut().zip(&mut lower[0]) {
@@ -73,8 +75,10 @@ impl Schur {
             }
         }
         for row in &mut self.t {
-            let (x, y) = (row[i], row[i + 1]);
-            (row[i], row[i + 1]) = (x * c + y * s, y * c.conj() - x * s.conj());
+            let x = row[i];
+            let y = row[i + 1];
+            row[i] = x * c + y * s;
+            row[i + 1] = y * c.conj() - x * s.conj();
         }
     }
 }

@@ -103,7 +103,8 @@ impl Chain {
     /// U is the sum of f until the likeliest state, less its mean. Each term may be off by some
     /// roundings for each state, and one more column counts the terms.
     pub fn poisson(&self, width: usize, f: impl Fn(usize, usize) -> f64) -> (Matrix, f64) {
-        let (n, pi) = (self.rows.len(), &self.stationary);
+        let n = self.rows.len();
+        let pi = &self.stationary;
         let likeliest = (0..n).max_by(|&s, &t| pi[s].total_cmp(&pi[t])).unwrap_or(0);
         let sums =
             sum_until(

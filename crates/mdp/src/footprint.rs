@@ -39,7 +39,8 @@ impl Footprint {
             _ => states,
         };
         // A count that is past its own limit gets its own refusal.
-        let (states, d) = (states.min(STATES as f64), d.min(FEATURES as f64));
+        let states = states.min(STATES as f64);
+        let d = d.min(FEATURES as f64);
         let orders = tables.get("A").map(|a| (length(a, 1), length(a, 2)));
         // The kernel's copy of a saddle problem is made once the set-up has given its memory back.
         let copy = orders.map_or(0.0, |(m, n)| 8.0 * states * (m + n + 1.0) * (m + n + 7.0));

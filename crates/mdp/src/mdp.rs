@@ -49,7 +49,8 @@ impl Mdp {
     pub(crate) fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
         tables.forbid(&["b", "M", "N"], "a model without `A` is an MDP, which")?;
         let mut transitions = Transitions::read(tables, warnings)?;
-        let (names, source) = (transitions.states.clone(), transitions.table.source.clone());
+        let names = transitions.states.clone();
+        let source = transitions.table.source.clone();
         let states = names.count;
         let gamma = tables.check("gamma", discount)?.ok_or_else(|| {
             Error("the model has no discount; give one, such as gamma = 0.9".into())
@@ -225,8 +226,8 @@ impl Row {
 
 /// For each state, the row that `add` builds from its steps, which are sorted by state.
 pub(crate) fn rows(steps: &[Step], states: usize, add: impl Fn(&Step, &mut Row)) -> Vec<Law> {
-    let (mut rows, mut row) =
-        (vec![Law::new(); states], Row { sums: vec![0.0; states], touched: Vec::new() });
+    let mut rows = vec![Law::new(); states];
+    let mut row = Row { sums: vec![0.0; states], touched: Vec::new() };
     for steps in steps.chunk_by(|a, b| a.state == b.state) {
         steps.iter().for_each(|step| add(step, &mut row));
         row.touched.sort_unstable();
@@ -242,7 +243,8 @@ pub(crate) fn always_ends(
     states: usize,
     weight: impl Fn(&Step) -> f64,
 ) -> Vec<bool> {
-    let (mut sources, mut exits) = (vec![Law::new(); states], Vec::new());
+    let mut sources = vec![Law::new(); states];
+    let mut exits = Vec::new();
     for step in steps.iter().filter(|step| weight(step) > 0.0) {
         match step.next {
             Some(next) => sources[next].push((step.state, 1.0)),

@@ -20,7 +20,8 @@ pub struct Means {
 impl Mdp {
     /// A, b and C.
     pub fn means(&self) -> Means {
-        let (chain, d) = (&self.process.chain, self.features.width());
+        let chain = &self.process.chain;
+        let d = self.features.width();
         let (psi, rewards) = self.mean_steps();
         let mut means = Means { a: Matrix::zeros(d, d), b: vec![0.0; d], c: Matrix::zeros(d, d) };
         for (&state, &pi) in chain.states.iter().zip(&chain.stationary) {
@@ -35,8 +36,10 @@ impl Mdp {
     /// For each of the model's states, the means of ρψ and of ρr over the samples drawn there.
     pub fn mean_steps(&self) -> (Matrix, Vec<f64>) {
         let (rows, rewards) = self.under_target(&self.steps);
-        let (states, d) = (self.features.height(), self.features.width());
-        let (mut psi, ended) = (Matrix::zeros(states, d), vec![0.0; d]);
+        let states = self.features.height();
+        let d = self.features.width();
+        let mut psi = Matrix::zeros(states, d);
+        let ended = vec![0.0; d];
         for (state, row) in rows[..states].iter().enumerate() {
             // Each outcome has its own difference: φ less a mean of φ' would cancel on a slow chain.
             for &(next, p) in row {
@@ -75,7 +78,8 @@ impl Mdp {
 
     /// For each state, the expected sum of its row of `f` until some moves lead to the one after the last.
     pub(crate) fn sum_to_end(&self, moves: &[Law], f: &Matrix) -> Matrix {
-        let (process, end) = (&self.process, f.height());
+        let process = &self.process;
+        let end = f.height();
         let what = || format!("sums of {}", process.sha256(f.entries().iter().copied()));
         let solve = || sum_until(moves, end, f.width(), |state, j| f[(state, j)]).entries().into();
         Matrix::new(f.width(), process.chain.shelf.get(moves, what, solve))

@@ -88,11 +88,15 @@ impl Chain {
         }
         let mut mixed = self.record(&mut table, head, &mut power);
 
-        let (known, products) = (table.len(), |budget: f64| budget / n.powi(3));
+        let known = table.len();
+        let products = |budget: f64| budget / n.powi(3);
         let after_head = (products(FILL_BUDGET) >= 2.0).then(|| power.clone());
-        let (mut k, mut octaves) = (head, 0.0);
+        let mut k = head;
+        let mut octaves = 0.0;
         while !mixed && k < LAST_STEP && octaves + 1.0 <= products(SQUARE_BUDGET) {
-            (power, k, octaves) = (power.times(&power), 2 * k, octaves + 1.0);
+            power = power.times(&power);
+            k = 2 * k;
+            octaves = octaves + 1.0;
             mixed = self.record(&mut table, k, &mut power);
         }
         let per_octave = power_of_two_below(products(FILL_BUDGET) / octaves).min(PER_OCTAVE);
@@ -112,13 +116,17 @@ impl Chain {
         steps: std::ops::Range<u64>,
         per_octave: u64,
     ) {
-        let (mut k, mut stride, mut leap) = (steps.start, 1, self.matrix());
+        let mut k = steps.start;
+        let mut stride = 1;
+        let mut leap = self.matrix();
         while k < steps.end {
             while 2 * stride * per_octave <= k {
-                (stride, leap) = (2 * stride, leap.times(&leap));
+                stride = 2 * stride;
+                leap = leap.times(&leap);
                 renormalise(&mut leap);
             }
-            (k, power) = (k + stride, leap.times(&power));
+            k = k + stride;
+            power = leap.times(&power);
             if self.record(table, k, &mut power) {
                 return;
             }
@@ -167,7 +175,8 @@ mod tests {
         };
         let rows = Vec::from_iter((0..512).map(row));
         let chain = Chain::new(&rows, None, &Default::default(), &Default::default()).unwrap();
-        let (spread, powers) = (chain.spread_out().unwrap().distances, chain.powers().distances);
+        let spread = chain.spread_out().unwrap().distances;
+        let powers = chain.powers().distances;
         assert_eq!(spread.len(), powers.len());
         for (spread, powers) in spread.into_iter().zip(powers) {
             assert!(spread.0 == powers.0 && (spread.1 - powers.1).abs() < 1e-13, "{spread:?}");

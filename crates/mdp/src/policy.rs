@@ -39,7 +39,8 @@ pub(crate) fn policies(
     let target = tables.check("target", |table| {
         let target = choices.policy(table, warnings)?;
         for (state, action) in choices.pairs() {
-            let (wanted, taken) = (target[(state, action)], behavior[(state, action)]);
+            let wanted = target[(state, action)];
+            let taken = behavior[(state, action)];
             require!(
                 wanted <= taken * limits::MAGNITUDE,
                 "in {} it takes {} with probability {}, but the behavior policy never takes that \
@@ -125,7 +126,8 @@ impl Choices<'_> {
         let epsilon = table.epsilon.unwrap_or(0.0);
         require!((0.0..=1.0).contains(&epsilon), "epsilon is {epsilon}; it must be from 0 to 1");
 
-        let (mut policy, mut rows) = (Matrix::zeros(shape[0], shape[1]), Rows::default());
+        let mut policy = Matrix::zeros(shape[0], shape[1]);
+        let mut rows = Rows::default();
         for state in (0..states.count).filter(|&state| !self.feasible[state].is_empty()) {
             let row = policy.row_mut(state);
             if is_table(&array) {

@@ -14,7 +14,8 @@ impl Transitions<'_> {
         terminal: &[bool],
         warnings: &mut Vec<String>,
     ) -> Result<()> {
-        let (states, actions) = (self.states.count, self.actions.count);
+        let states = self.states.count;
+        let actions = self.actions.count;
         let (wanted, across, shapes) = match self.layout {
             None => ("[s] or [s][s']", &self.states, vec![vec![states, states]]),
             Some(_) => (
@@ -31,7 +32,8 @@ impl Transitions<'_> {
         let fits = |array: &Array| array.is_list_of(states) || shapes.contains(&array.shape);
         let axes = Axes { across: Some(across), ..Axes::of(&self.states) };
         let array = table.joined(axes, &wanted, fits, warnings)?;
-        let (is_list, on_arrival) = (array.is_list_of(states), tables.pays_on_arrival);
+        let is_list = array.is_list_of(states);
+        let on_arrival = tables.pays_on_arrival;
         require!(
             is_list || !on_arrival,
             "its shape is {:?}, and `reward_on` is for one reward for each state; remove that key",
@@ -69,8 +71,9 @@ impl Transitions<'_> {
         let Self { states, actions, .. } = self;
         self.list.iter().try_for_each(|&Transition { state, action, next, reward, .. }| {
             let place = || {
-                let (state, action, next) =
-                    (states.one(state), actions.one(action), states.one(next));
+                let state = states.one(state);
+                let action = actions.one(action);
+                let next = states.one(next);
                 format!("the reward of {state}, {action}, next {next}")
             };
             finite(reward, place).map(drop)

@@ -39,8 +39,8 @@ impl Quadratic {
 
     /// Writes (∇ₓf, −∇ᵧf) = (Nx − Aᵀy, Ax + My − b) at z = (x, y).
     pub fn gradient(&self, z: &[f64], gradient: &mut [f64]) {
-        let ((x, y), (gx, gy)) =
-            (z.split_at(self.a.width()), gradient.split_at_mut(self.a.width()));
+        let (x, y) = z.split_at(self.a.width());
+        let (gx, gy) = gradient.split_at_mut(self.a.width());
         gx.iter_mut().zip(self.n.rows()).for_each(|(gx, n)| *gx = dot(n, x));
         for (i, gy) in gy.iter_mut().enumerate() {
             add_scaled(gx, -y[i], self.a.row(i));
@@ -50,7 +50,8 @@ impl Quadratic {
 
     /// The derivative of that gradient, [[N, −Aᵀ], [A, M]].
     pub fn jacobian(&self) -> Matrix {
-        let (n, size) = (self.a.width(), self.a.width() + self.a.height());
+        let n = self.a.width();
+        let size = self.a.width() + self.a.height();
         Matrix::from_fn(size, size, |i, j| match (i.checked_sub(n), j.checked_sub(n)) {
             (None, None) => self.n[(i, j)],
             (None, Some(j)) => -self.a[(j, i)],
@@ -87,7 +88,8 @@ impl SaddleModel {
         require!(tables.feature_kind.is_none(), "{kind} has no `features`; remove them");
         require!(!tables.pays_on_arrival, "{kind} has no `reward_on`; remove it");
         let process = Process::from_tables(tables, warnings)?;
-        let (states, names) = (process.model_states, &process.states);
+        let states = process.model_states;
+        let names = &process.states;
 
         let needed = |key: &str| Error(format!("a saddle problem needs `{key}`"));
         let a = tables.check("A", |table| {
@@ -99,7 +101,8 @@ impl SaddleModel {
             numbers(table, names, &array.shape, warnings)
         })?;
         let a = a.ok_or_else(|| needed("A"))?;
-        let (m, n) = (a.shape[1], a.shape[2]);
+        let m = a.shape[1];
+        let n = a.shape[2];
         let b = tables
             .check("b", |table| numbers(table, names, &[states, m], warnings))?
             .ok_or_else(|| needed("b"))?;
@@ -146,7 +149,8 @@ impl Process {
     /// The process whose sample is the state of the chain that `transitions` and `start` give.
     pub fn from_tables(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
         let mut transitions = Transitions::read(tables, warnings)?;
-        let (states, source) = (transitions.states.clone(), &transitions.table.source);
+        let states = transitions.states.clone();
+        let source = &transitions.table.source;
         require!(
             transitions.actions.count == 1
                 && !transitions.has_rewards

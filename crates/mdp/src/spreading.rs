@@ -20,10 +20,13 @@ pub(crate) fn distances(rows: &[Law], pi: &[f64], steps: usize, mixed: f64) -> O
         let start = |v: usize, lane: usize| (first + v * LANES + lane).min(pi.len() - 1);
         let at = |s| std::array::from_fn(|v| Wide(each(|lane| f64::from(start(v, lane) == s))));
         let mut laws = Vec::from_iter((0..pi.len()).map(at));
-        let (mut before, mut distances) = (laws.clone(), Vec::new());
+        let mut before = laws.clone();
+        let mut distances = Vec::new();
         while distances.len() < steps {
             std::mem::swap(&mut laws, &mut before);
-            let (columns, before, distance) = (&columns[..], &before[..], &mut 0.0);
+            let columns = &columns[..];
+            let before = &before[..];
+            let distance = &mut 0.0;
             Isa::best().run(Step { columns, pi, before, after: &mut laws, distance });
             distances.push(*distance);
             if *distance <= mixed {
@@ -53,7 +56,8 @@ struct Step<'a> {
 impl Task for Step<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let (zero, tiny) = (simd.splat(0.0), simd.splat(1e-150));
+        let zero = simd.splat(0.0);
+        let tiny = simd.splat(1e-150);
         let mut distances = [zero; VECTORS];
         for (state, (column, after)) in self.columns.iter().zip(self.after).enumerate() {
             let mut sums = [zero; VECTORS];

@@ -72,7 +72,8 @@ pub(crate) fn stationary(rows: &[Law]) -> Vec<f64> {
         return large::stationary(rows).unwrap_or_else(|| vec![f64::NAN; rows.len()]);
     }
     let mut p = dense(rows);
-    let (n, leave) = (p.width(), eliminate(&mut p));
+    let n = p.width();
+    let leave = eliminate(&mut p);
     // The weights sum to 1 at every stage: on a drifting chain their ratios overflow.
     let mut pi = vec![1.0];
     for k in 1..n {

@@ -42,7 +42,8 @@ impl Cut {
     /// ABTD's, for the steps that can occur.
     pub fn abtd(zeta: f64, steps: &[Step]) -> Self {
         let limits = || steps.iter().map(|step| step.target.max(step.behavior).recip());
-        let (p, q) = (limits().fold(f64::INFINITY, f64::min), largest(limits()));
+        let p = limits().fold(f64::INFINITY, f64::min);
+        let q = largest(limits());
         Self::Abtd { k: 2.0 * zeta * p + (2.0 * zeta - 1.0).max(0.0) * (q - 2.0 * p) }
     }
 }
@@ -68,7 +69,8 @@ impl Mdp {
     /// The means of eψᵀ and of re, as A and b, and C. With Q the moves weighted by c, and Ψ and r̄ each
     /// state's means of ρψ and ρr, (A, b) = Φᵀ diag(w) (I − γQ)⁻¹ (Ψ, r̄).
     pub fn traced_means(&self, trace: &Trace) -> Result<Means> {
-        let (states, d) = (self.features.height(), self.features.width());
+        let states = self.features.height();
+        let d = self.features.width();
         let (psi, rewards) = self.mean_steps();
         let moves = self.leaking(|step| self.gamma * trace.c(step));
         let own = |state: usize, j| psi.row(state).get(j).copied().unwrap_or(rewards[state]);
@@ -88,7 +90,8 @@ impl Mdp {
 
     /// w = λπ + (1 − λ)(I − decay Tᵀ)⁻¹π, with T the target policy's moves.
     fn emphases(&self, trace: &Trace) -> Result<Vec<f64>> {
-        let (chain, states) = (&self.process.chain, self.features.height());
+        let chain = &self.process.chain;
+        let states = self.features.height();
         let pi = chain.spread(&chain.stationary, states);
         if !trace.is_emphatic() {
             return Ok(pi);
@@ -126,13 +129,15 @@ impl Mdp {
     /// On a large chain only some powers of H are tried, so it may not be known.
     pub fn has_finite_variance(&self, factor: impl Fn(&Step) -> f64) -> Option<bool> {
         const POWERS: usize = 1000;
-        let (chain, samples) = (&self.process.chain, self.steps.iter().zip(&self.process.samples));
+        let chain = &self.process.chain;
+        let samples = self.steps.iter().zip(&self.process.samples);
         let kept = samples
             .filter(|(step, sample)| step.next.is_some() && chain.stationary[sample.state] > 0.0);
         let h = Vec::from_iter(kept.map(|(step, sample)| {
             (sample.state, sample.then, step.probability * factor(step).powi(2))
         }));
-        let (n, is_large) = (chain.states.len(), chain.too_large().is_some());
+        let n = chain.states.len();
+        let is_large = chain.too_large().is_some();
         let mut sums = vec![1.0; n];
         for _ in 0..if is_large { POWERS } else { 1 } {
             let before = std::mem::replace(&mut sums, vec![0.0; n]);
@@ -153,7 +158,8 @@ impl Mdp {
     pub fn on_policy(&self) -> Self {
         let mut mdp = self.clone();
         for step in mdp.steps.iter_mut().chain(&mut mdp.unreached) {
-            (step.target, step.rho) = (step.behavior, 1.0);
+            step.target = step.behavior;
+            step.rho = 1.0;
         }
         mdp
     }

@@ -86,7 +86,9 @@ impl<'a> Transitions<'a> {
         let mut list = Vec::with_capacity(count);
         for (state, action) in pairs() {
             for next in 0..states {
-                let (probability, reward, done) = (entry(state, action, next), 0.0, false);
+                let probability = entry(state, action, next);
+                let reward = 0.0;
+                let done = false;
                 if probability != 0.0 {
                     list.push(Transition { state, action, next, probability, reward, done });
                 }
@@ -140,7 +142,9 @@ impl<'a> Transitions<'a> {
     ) -> Result<()> {
         self.list.retain(|t| used(t.state, t.action) && t.probability != 0.0);
         let Self { table, states, actions, layout, transposed, normalize, .. } = self;
-        let (mut rows, mut rest, mut was_off) = (Rows::default(), &mut self.list[..], false);
+        let mut rows = Rows::default();
+        let mut rest = &mut self.list[..];
+        let mut was_off = false;
         let count = actions.count;
         let pairs = (0..states.count).flat_map(|s| (0..count).map(move |a| (s, a)));
         for (state, action) in pairs.filter(|&(s, a)| used(s, a)) {

@@ -35,7 +35,8 @@ fn model(folder: &Path, files: &[(&str, &str, &str)], normalize: bool) -> Result
 
 /// A table as some spreadsheet might save it.
 fn saved(rng: &mut Rng, mut rows: Vec<Vec<String>>) -> String {
-    let (delimiter, width) = (*[",", ";", "\t"].choose(rng).unwrap(), rows[0].len());
+    let delimiter = *[",", ";", "\t"].choose(rng).unwrap();
+    let width = rows[0].len();
     let has_commas = rng.random();
     for cell in
         rows[1..].iter_mut().flatten().filter(|cell| has_commas && cell.parse::<f64>().is_ok())
@@ -53,7 +54,8 @@ fn saved(rng: &mut Rng, mut rows: Vec<Vec<String>>) -> String {
     if rng.random() {
         rows.push(padded("Source: a guess", ""));
     }
-    let (margin, is_quoted) = (delimiter.repeat(rng.random_range(0..2)), rng.random());
+    let margin = delimiter.repeat(rng.random_range(0..2));
+    let is_quoted = rng.random();
     let line = |row: &Vec<String>| {
         let cell = |cell: &String| match is_quoted || cell.contains(delimiter) {
             true => format!("\"{cell}\""),
@@ -74,14 +76,18 @@ fn a_table_is_the_same_in_any_order_and_dress() {
         ["Current", "30 days", "60 days", "90+"],
         ["A+", "A", "A-", "a"],
     ];
-    let (folder, rng) = (TempDir::new().unwrap(), &mut Rng::seed_from_u64(1));
+    let folder = TempDir::new().unwrap();
+    let rng = &mut Rng::seed_from_u64(1);
     for _ in 0..rounds(1000) {
-        let (names, n) = (NAMES.choose(rng).unwrap(), rng.random_range(2..=4));
+        let names = NAMES.choose(rng).unwrap();
+        let n = rng.random_range(2..=4);
         let mut draw = |width: usize| -> Vec<Vec<f64>> {
             let mut entry = || f64::from(2 * rng.random_range(0..5000) + 1) / 4.0;
             (0..n).map(|_| (0..width).map(|_| entry()).collect()).collect()
         };
-        let (counts, rewards, features) = (draw(n), draw(1), draw(2));
+        let counts = draw(n);
+        let rewards = draw(1);
+        let features = draw(2);
         let plain = json!({ "transitions": counts, "rewards": rewards, "features": features });
         let wanted = model(folder.path(), &[("file", "json", &plain.to_string())], true).unwrap();
 
@@ -110,7 +116,8 @@ fn a_table_is_the_same_in_any_order_and_dress() {
                 order.iter().map(|&s| row(names[s], table[s].iter().map(f64::to_string).collect()));
             saved(rng, [header].into_iter().chain(rows).collect())
         };
-        let (rewards, features) = (by_state(&rewards), by_state(&features));
+        let rewards = by_state(&rewards);
+        let features = by_state(&features);
         let transitions = saved(rng, transitions);
         let files = [
             ("file", "csv", &*transitions),
@@ -147,8 +154,10 @@ fn a_damaged_file_is_read_or_refused_but_never_a_panic() {
         ",", ";", "\t", " ", "\n", "\n,\n", "\"", "#", "%", ".", "-", "0", "1", "2", "1e99", "NA",
         "é", "up", "go", "state", "total", "[", "]", "{", "}", ":", "null", "[]", "{}", "\"data\"",
     ];
-    let (folder, rng) = (TempDir::new().unwrap(), &mut Rng::seed_from_u64(2));
-    let (rounds, mut read) = (rounds(10_000), 0);
+    let folder = TempDir::new().unwrap();
+    let rng = &mut Rng::seed_from_u64(2);
+    let rounds = rounds(10_000);
+    let mut read = 0;
     for _ in 0..rounds {
         let &(key, extension, seed) = SEEDS.choose(rng).unwrap();
         let mut pieces = Vec::from_iter(seed.split_inclusive(|_| true));
@@ -157,7 +166,8 @@ fn a_damaged_file_is_read_or_refused_but_never_a_panic() {
             let end = pieces.len().min(at + [0, 1, 1, 4, 12].choose(rng).unwrap());
             pieces.splice(at..end, PIECES.choose(rng).copied().filter(|_| rng.random()));
         }
-        let (text, normalize) = (pieces.concat(), rng.random());
+        let text = pieces.concat();
+        let normalize = rng.random();
         let files = [("file", "csv", LIST), (key, extension, &text)];
         let outcome = std::panic::catch_unwind(|| model(folder.path(), &files, normalize).is_ok());
         read += usize::from(outcome.unwrap_or_else(|_| panic!("{key}: {text:?}")));

@@ -15,7 +15,8 @@ pub(crate) struct Binomial {
 impl Binomial {
     /// The successes in `n` trials that each fail with probability `failure`.
     pub(crate) fn new(n: u64, failure: f64) -> Self {
-        let (odds, trials) = ((1.0 - failure) / failure, n as f64);
+        let odds = (1.0 - failure) / failure;
+        let trials = n as f64;
         let mode = (((trials + 1.0) * (1.0 - failure)) as u64).min(n);
         let rise = |k: u64| odds * (trials - k as f64) / (k + 1) as f64;
         let slide = |weight: &mut f64, ratio: f64| {
@@ -29,7 +30,8 @@ impl Binomial {
         weights.push(1.0);
         weights.extend((mode..n).map(rise).scan(1.0, slide));
 
-        let (total, mut sum) = (weights.iter().sum::<f64>(), 0.0);
+        let total = weights.iter().sum::<f64>();
+        let mut sum = 0.0;
         let cumulative = weights.iter().map(|weight| {
             sum += weight;
             sum / total

@@ -84,7 +84,8 @@ impl<'a> Engine<'a> {
             let round = Round { group, steps, seed: self.seed, first, to, sink };
             group.jobs[0].procedure.advance(wave, &round, &mut progress.jobs)?;
             if to == group.last() {
-                (progress.done, progress.wave) = (end, None);
+                progress.done = end;
+                progress.wave = None;
             }
             Ok(made)
         });
@@ -101,9 +102,13 @@ impl<'a> Engine<'a> {
         let mut order: Vec<usize> =
             (0..progress.len()).filter(|&g| progress[g].done < self.end).collect();
         order.sort_by_key(|&g| (progress[g].wave.is_none(), progress[g].done));
-        let (mut ends, mut work, mut batches, mut bytes) = (vec![None; progress.len()], 0.0, 0, 0);
+        let mut ends = vec![None; progress.len()];
+        let mut work = 0.0;
+        let mut batches = 0;
+        let mut bytes = 0;
         for g in order {
-            let (group, GroupState { done, wave, .. }) = (&self.groups[g], &progress[g]);
+            let group = &self.groups[g];
+            let GroupState { done, wave, .. } = &progress[g];
             let is_full = work >= budget && batches >= FEWEST_BATCHES * threads
                 || batches >= MOST_BATCHES * threads
                 || bytes >= ROUND_BYTES / 2 && batches >= threads;
@@ -123,8 +128,9 @@ impl<'a> Engine<'a> {
             };
             let count = (end - done).div_ceil(LANES as u64) as usize;
             work += (count * LANES) as f64 * group.steps_after(t);
-            (ends[g], batches, bytes) =
-                (Some(end), batches + count, bytes + count * group.batch_bytes());
+            ends[g] = Some(end);
+            batches = batches + count;
+            bytes = bytes + count * group.batch_bytes();
         }
         (ends, work)
     }

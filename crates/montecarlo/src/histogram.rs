@@ -93,7 +93,8 @@ impl Histogram {
 
     /// The mean, its standard error and the extremes.
     pub fn moments(&self) -> Moments {
-        let ([min, max], diverged) = (self.range.unwrap_or([f64::NAN; 2]).map(Real), self.diverged);
+        let [min, max] = self.range.unwrap_or([f64::NAN; 2]).map(Real);
+        let diverged = self.diverged;
         if self.count == 0 || diverged > 0 {
             return Moments {
                 mean: Real::NULL,
@@ -103,9 +104,12 @@ impl Histogram {
                 diverged,
             };
         }
-        let (mut sum, mut squares, n) = (BigUint::ZERO, BigUint::ZERO, BigUint::from(self.count));
+        let mut sum = BigUint::ZERO;
+        let mut squares = BigUint::ZERO;
+        let n = BigUint::from(self.count);
         for (number, page) in &self.pages {
-            let ([low, high], shift) = (page.squares.map(BigUint::from), number * OCTAVES_IN_PAGE);
+            let [low, high] = page.squares.map(BigUint::from);
+            let shift = number * OCTAVES_IN_PAGE;
             sum += BigUint::from(page.sum) << shift;
             squares += (low + (high << 64)) << (2 * shift);
         }
@@ -123,7 +127,8 @@ impl Histogram {
     /// Points (value, how many are above it), ascending: about 20 through the bulk, and then 10 for
     /// each factor of ten in the count.
     pub fn tail(&self) -> Tail {
-        let (mut points, mut above) = (Vec::<(f64, u64)>::new(), self.count);
+        let mut points = Vec::<(f64, u64)>::new();
+        let mut above = self.count;
         for ([_, top], count) in self.bins().filter(|(bin, _)| bin[1].is_finite()) {
             above -= count;
             let is_due = |last: u64| last - above >= (self.count / 20).min(last / 5);
@@ -136,7 +141,8 @@ impl Histogram {
 
     /// The least and the greatest that the value of each rank can be. A rank outside 1..=n has NaN.
     pub(crate) fn bins_at<const N: usize>(&self, ranks: [u64; N]) -> [[f64; 2]; N] {
-        let (mut found, mut below) = ([[f64::NAN; 2]; N], 0);
+        let mut found = [[f64::NAN; 2]; N];
+        let mut below = 0;
         for (bin, count) in self.bins() {
             for (found, &rank) in found.iter_mut().zip(&ranks) {
                 match self.range {
@@ -183,7 +189,8 @@ impl Page {
     }
 
     fn add_to_sums(&mut self, value: f64) {
-        let (exponent, mantissa) = (value.to_bits() >> 52, value.to_bits() % (1 << 52));
+        let exponent = value.to_bits() >> 52;
+        let mantissa = value.to_bits() % (1 << 52);
         let significand = mantissa | u64::from(exponent > 0) << 52;
         let whole = u128::from(significand << (exponent.max(1) % OCTAVES_IN_PAGE));
         self.sum += whole;
@@ -224,7 +231,8 @@ mod tests {
 
     #[test]
     fn every_rank_is_bracketed_to_two_parts_in_a_thousand() {
-        let (histogram, mut sorted) = (of(&scattered()), scattered());
+        let histogram = of(&scattered());
+        let mut sorted = scattered();
         sorted.sort_by(f64::total_cmp);
         for (rank, &value) in (1..).zip(&sorted).step_by(77) {
             let [[low, high]] = histogram.bins_at([rank]);

@@ -25,7 +25,8 @@ fn ends(bin: u32) -> [f64; 2] {
 impl Island {
     /// From each trajectory's score and mass.
     pub(crate) fn new(members: impl Iterator<Item = (f64, f64)>) -> Self {
-        let (mut bins, mut size) = (BTreeMap::new(), 0);
+        let mut bins = BTreeMap::new();
+        let mut size = 0;
         for (value, mass) in members {
             let value = if value.is_finite() { value } else { f64::INFINITY };
             *bins.entry((value.to_bits() >> BIN_SHIFT) as u32).or_insert(0.0) += mass;
@@ -70,7 +71,8 @@ impl<'a> Pooled<'a> {
     pub(crate) fn new(islands: &'a [Island]) -> Self {
         let bins =
             BTreeSet::from_iter(islands.iter().flat_map(|island| &island.masses).map(|bin| bin.0));
-        let (k, t) = (islands.len() as f64, student(islands.len().saturating_sub(1)));
+        let k = islands.len() as f64;
+        let t = student(islands.len().saturating_sub(1));
         let mut rests =
             Vec::from_iter(islands.iter().map(|island| (island.masses.iter().peekable(), 0.0)));
         let point = |bin: u32| {

@@ -72,13 +72,14 @@ fn leap(
     mut generators: Generators,
     mut visit: impl FnMut(&Snapshot),
 ) {
-    let (centre, n) = (leaps.dynamics.centre(), leaps.dynamics.centre().len());
+    let centre = leaps.dynamics.centre();
+    let n = leaps.dynamics.centre().len();
     let plus = |v: &[Wide], share: f64| {
         Vec::from_iter(v.iter().zip(centre).map(|(&v, centre)| v + Wide::splat(share * centre)))
     };
     let centred = |(sum, weight): (_, &f64)| plus(sum, -weight);
-    let (mut u, mut sums) =
-        (plus(z, -1.0), Vec::from_iter(sum.chunks(n).zip(&leaps.weights).map(centred)));
+    let mut u = plus(z, -1.0);
+    let mut sums = Vec::from_iter(sum.chunks(n).zip(&leaps.weights).map(centred));
     for leg in &leaps.legs {
         let normals =
             std::iter::repeat_with(|| normals(&mut generators)).flatten().take(leg.normals);

@@ -52,7 +52,8 @@ impl Leaps {
         horizons: &[u64],
         mut q: Matrix,
     ) -> Result<(), String> {
-        let (mean, n) = (self.dynamics.mean_step(), self.dynamics.centre().len());
+        let mean = self.dynamics.mean_step();
+        let n = self.dynamics.centre().len();
         let fluctuations = self.dynamics.fluctuations().ok_or(
             "the chain is so slow that rounding has taken the digits of its long-run noise",
         )?;
@@ -65,7 +66,9 @@ impl Leaps {
         let ends = &horizons[horizons.len() - stepping.average.windows(horizons.len())..];
         self.weights = ends.iter().map(|&end| stepping.weight_until(self.from, end)).collect();
 
-        let (mut t, mut legs, mut travelled) = (self.from, Vec::new(), 0.0);
+        let mut t = self.from;
+        let mut legs = Vec::new();
+        let mut travelled = 0.0;
         let conditioning = conditioning(&mean.of(sizes(t)));
         self.check(t, &q)?;
         for to in stops {
@@ -76,7 +79,9 @@ impl Leaps {
                 let first_half = mean.noisy(sizes, &fluctuations, &q).repeated(length / 2);
                 let step = mean.noisy(sizes, &fluctuations, &first_half.moments(&q));
                 let steps = step.repeated(length);
-                (t, q, leg) = (t + length, steps.moments(&q), leg.then(&steps));
+                t = t + length;
+                q = steps.moments(&q);
+                leg = leg.then(&steps);
                 travelled += length as f64 * on_z(&step).frobenius();
                 if f64::EPSILON * conditioning.min(travelled) > ROUNDING {
                     return Err(format!(
@@ -97,7 +102,9 @@ impl Leaps {
     /// Refuses second moments at which the iteration is not linear, or not finite.
     fn check(&self, t: u64, q: &Matrix) -> Result<(), String> {
         let Dynamics { objective, domain, .. } = &self.dynamics;
-        let (centre, primal, t) = (self.dynamics.centre(), objective.primal(), t as f64);
+        let centre = self.dynamics.centre();
+        let primal = objective.primal();
+        let t = t as f64;
         let n = centre.len();
         if self.is_trial {
             return Ok(());
@@ -150,9 +157,10 @@ fn conditioning(step: &Stretch) -> f64 {
 
 impl Leg {
     fn new(stretch: &Stretch, windows: Range<usize>, weight: Option<f64>) -> Self {
-        let (change, root) =
-            (&stretch.change, root(stretch.noise.as_ref().expect("a leg has steps")));
-        let (n, normals) = (change.width() - 1, root.width());
+        let change = &stretch.change;
+        let root = root(stretch.noise.as_ref().expect("a leg has steps"));
+        let n = change.width() - 1;
+        let normals = root.width();
         let entry = |i, j| if j < n { change[(i, j)] } else { root[(i, j - n)] };
         let target = Vec::from_iter(change.rows().map(|row| -row[n]));
         Self {
@@ -174,7 +182,8 @@ fn root(noise: &Matrix) -> Matrix {
     }
     let varying =
         Vec::from_iter((0..noise.height()).filter(|&i| noise[(i, i)] >= f64::MIN_POSITIVE));
-    let (count, mut root) = (varying.len(), Matrix::zeros(noise.height(), varying.len().max(1)));
+    let count = varying.len();
+    let mut root = Matrix::zeros(noise.height(), varying.len().max(1));
     if count > 0 {
         let unit = |i: usize, j: usize| {
             noise[(varying[i], varying[j])] / size(varying[i]) / size(varying[j])

@@ -46,7 +46,8 @@ impl<F: Fn(&Job, usize, &Snapshot, &mut [Wide], &mut Vec<Wide>) + Sync> Scorer f
 impl Population {
     /// The trajectories with these indices, before their first step.
     pub fn new(group: &Group, seed: u64, trajectories: Range<u64>) -> Self {
-        let (mut streams, end) = (Streams::new(seed, trajectories.start), trajectories.end);
+        let mut streams = Streams::new(seed, trajectories.start);
+        let end = trajectories.end;
         let carried = |job: &Job| Carried {
             iterates: job.learner.first_iterates(job.horizons.len()),
             notes: vec![Wide::ZERO; job.series.len()],
@@ -169,7 +170,8 @@ impl Pass<'_> {
         for stop in job.passed(done)..job.passed(done + samples.len() as u64) {
             let (before, after) = samples.split_at((job.horizons[stop] - done) as usize);
             self.track.advance(before);
-            (done, samples) = (job.horizons[stop], after);
+            done = job.horizons[stop];
+            samples = after;
             scorer(job, stop, &self.track.look(stop), self.notes, self.scored);
         }
         if done < job.last() && !samples.is_empty() {

@@ -18,7 +18,8 @@ pub struct PowerMean {
 impl Histogram {
     /// The mean of the values to a positive power. It is NaN if any of them is not finite.
     pub fn power_mean(&self, power: f64) -> PowerMean {
-        let (Moments { mean, std_error, max, .. }, n) = (self.moments(), self.count as f64);
+        let Moments { mean, std_error, max, .. } = self.moments();
+        let n = self.count as f64;
         // In units of the largest value, so that the squares neither overflow nor vanish.
         let unit = if max.0 == 0.0 { 1.0 } else { max.0 };
         let bins = Vec::from_iter(
@@ -45,7 +46,8 @@ impl Histogram {
 impl PowerMean {
     /// With its normal 95% interval, whose ends round outward.
     pub fn estimate(&self) -> Estimate {
-        let ([low, high], half) = (self.between, Estimate::Z * self.std_error);
+        let [low, high] = self.between;
+        let half = Estimate::Z * self.std_error;
         Estimate {
             value: Real(low.midpoint(high)),
             lower: Real(low - half),

@@ -94,7 +94,8 @@ pub fn fitted_slope(xs: &[f64], ys: impl IntoIterator<Item = f64>) -> f64 {
 /// The slope through estimates. An error whose correlations are unknown is taken at its worst.
 pub fn slope(xs: &[f64], ys: &[Noisy]) -> Estimate {
     let mut influence = vec![0.0; ys.iter().map(|y| y.influence.len()).max().unwrap_or(0).max(1)];
-    let (mut unknown, mut blur) = (0.0, 0.0);
+    let mut unknown = 0.0;
+    let mut blur = 0.0;
     for (weight, y) in weights(xs).zip(ys) {
         if y.influence.len() == influence.len() && y.trajectories == ys[0].trajectories {
             let scale = weight * y.std_error;
@@ -105,8 +106,8 @@ pub fn slope(xs: &[f64], ys: &[Noisy]) -> Estimate {
         blur += (weight * y.blur).powi(2);
     }
     let variance = influence.iter().map(|one| one * one).sum::<f64>() / influence.len() as f64;
-    let (value, half) =
-        (fitted_slope(xs, ys.iter().map(|y| y.value)), Z * ((variance + blur).sqrt() + unknown));
+    let value = fitted_slope(xs, ys.iter().map(|y| y.value));
+    let half = Z * ((variance + blur).sqrt() + unknown);
     Estimate { value: Real(value), lower: Real(value - half), upper: Real(value + half) }
 }
 
@@ -122,13 +123,16 @@ mod tests {
     /// The share of intervals that cover −½, on paths whose every quantile falls as T^−½: the size
     /// of a mean of T normals. `shuffled` hides from the slope that the horizons share their paths.
     fn coverage(delta: Option<f64>, keep: usize, shuffled: bool) -> f64 {
-        let (mut rng, horizons) = (Xoshiro256PlusPlus::seed_from_u64(3), [8.0f64, 9.0, 11.0, 14.0]);
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
+        let horizons = [8.0f64, 9.0, 11.0, 14.0];
         let mut normal = move || {
-            let (u, v) = (rng.random::<f64>(), rng.random::<f64>());
+            let u = rng.random::<f64>();
+            let v = rng.random::<f64>();
             (-2.0 * (1.0 - u).ln()).sqrt() * (std::f64::consts::TAU * v).cos()
         };
         let covers = |_: &u32| {
-            let (mut sums, mut before) = (vec![0.0; 1500], 0.0);
+            let mut sums = vec![0.0; 1500];
+            let mut before = 0.0;
             let ys = horizons.map(|t| {
                 sums.iter_mut().for_each(|sum| *sum += (t - before).sqrt() * normal());
                 before = t;

@@ -88,7 +88,8 @@ fn run(
     settings: Settings,
     progress: Py<PyAny>,
 ) -> PyResult<(String, Vec<String>)> {
-    let (mut options, mut raised) = (Options::default(), Ok(()));
+    let mut options = Options::default();
+    let mut raised = Ok(());
     Settings {
         threads: options.threads,
         output: options.output,
@@ -96,7 +97,8 @@ fn run(
         time_limit: options.time_limit,
         shard: options.shard,
     } = settings;
-    let (mut pass_on, mut warnings) = (watcher(&progress, &mut raised), Vec::new());
+    let mut pass_on = watcher(&progress, &mut raised);
+    let mut warnings = Vec::new();
     let watch = |event: Event| {
         if let Event::Warning(warning) = event {
             warnings.push(warning.into());
@@ -140,14 +142,18 @@ type Found = (bool, f64, String, String, String);
 /// Searches until the end, or until Ctrl-C or `progress` raises. The output is written either way.
 #[pyfunction]
 fn refute(py: Python, source: Source, search: Search, progress: Py<PyAny>) -> PyResult<Found> {
-    let (mut options, mut raised) = (RefuteOptions::default(), Ok(()));
+    let mut options = RefuteOptions::default();
+    let mut raised = Ok(());
     options.candidates = search.candidates.unwrap_or(options.candidates);
-    (options.claim, options.threads) = (search.claim, search.threads);
-    (options.output, options.force) = (search.output, search.force);
+    options.claim = search.claim;
+    options.threads = search.threads;
+    options.output = search.output;
+    options.force = search.force;
     let watch = watcher(&progress, &mut raised);
     let found = detached(py, || source.read()?.refute_with(&options, watch));
     let found = raised.and(found)?;
-    let (toml, report) = (found.to_toml(), found.report().to_json());
+    let toml = found.to_toml();
+    let report = found.report().to_json();
     Ok((found.is_refuted(), found.quotient(), toml, report, found.to_string()))
 }
 

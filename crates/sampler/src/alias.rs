@@ -48,8 +48,10 @@ impl Columns {
     /// is in no column, so no rounding can draw it.
     pub(crate) fn add(&mut self, outcomes: impl Iterator<Item = (usize, f64)>) -> Link {
         let (outcomes, weights): (Vec<usize>, Vec<f64>) = outcomes.filter(|o| o.1 > 0.0).unzip();
-        let (first, count) = (self.0.len(), outcomes.len().next_power_of_two().max(2));
-        let (shift, scale) = (64 - count.ilog2(), count as f64 / weights.iter().sum::<f64>());
+        let first = self.0.len();
+        let count = outcomes.len().next_power_of_two().max(2);
+        let shift = 64 - count.ilog2();
+        let scale = count as f64 / weights.iter().sum::<f64>();
         let outcome = |column: usize| outcomes[column % outcomes.len()];
         self.0.extend((0..count).map(|column| (0, outcome(column), outcome(column))));
 
@@ -89,7 +91,8 @@ impl AliasTable {
     pub(crate) fn follow(&self, rows: &mut [[u64; LANES]]) {
         // Lengths that are known to match leave one bounds check.
         let cuts = &self.cuts[..];
-        let (owns, differences) = (&self.owns[..cuts.len()], &self.differences[..cuts.len()]);
+        let owns = &self.owns[..cuts.len()];
+        let differences = &self.differences[..cuts.len()];
         let Some((mut before, rows)) = rows.split_first_mut() else { return };
         for words in rows {
             for (word, &mut link) in words.iter_mut().zip(before) {
@@ -109,7 +112,8 @@ mod tests {
     #[test]
     fn the_columns_add_up_to_each_probability() {
         let weights = [0.5, 1e-9, 0.0, 0.25, 0.125, 0.125 - 1e-9];
-        let (mut columns, mut met) = (Columns::default(), [0.0; 6]);
+        let mut columns = Columns::default();
+        let mut met = [0.0; 6];
         columns.add(weights.into_iter().enumerate());
         for (column, (cut, own, alias)) in (0..8).zip(columns.0) {
             let below = cut.saturating_sub(column << 61) as f64 / 2f64.powi(64);

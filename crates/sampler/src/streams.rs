@@ -74,7 +74,8 @@ impl<W: Words> Generators<W> {
     #[inline(always)]
     pub fn draw(&mut self) -> [u64; LANES] {
         let [a, b, c, d] = self.0;
-        let (ac, bd) = (a.xor(c), b.xor(d));
+        let ac = a.xor(c);
+        let bd = b.xor(d);
         self.0 = [a.xor(bd), b.xor(ac), ac.xor(b.shift_left(17)), bd.rotate_left(45)];
         a.add(d).rotate_left(23).add(a).store()
     }

@@ -93,7 +93,8 @@ pub struct Sampler {
 impl Sampler {
     /// Builds the tables.
     pub fn new(process: &Process, sampling: Sampling, isa: Isa) -> Self {
-        let (mut columns, count) = (Columns::default(), process.samples.len());
+        let mut columns = Columns::default();
+        let count = process.samples.len();
         let follows: Vec<Link> = match sampling {
             Sampling::Iid => vec![columns.add(process.weights().enumerate()); count + 1],
             // One more outcome, which stands for the last sample again, saves a second draw.
@@ -158,10 +159,10 @@ impl Task for Draw<'_> {
 impl Sampler {
     #[inline(always)]
     fn fill<S: Simd>(&self, simd: S, walk: &mut Walk, samples: &mut [Samples]) {
-        let (Rows(rows), Rows(picks)) =
-            (&mut Rows([[0; LANES]; 1 + RUN]), &mut Rows([[0; LANES]; 1 + RUN]));
-        let (mut generators, is_replay) =
-            (walk.generators.load(simd), matches!(self.sampling, Sampling::Replay { .. }));
+        let Rows(rows) = &mut Rows([[0; LANES]; 1 + RUN]);
+        let Rows(picks) = &mut Rows([[0; LANES]; 1 + RUN]);
+        let mut generators = walk.generators.load(simd);
+        let is_replay = matches!(self.sampling, Sampling::Replay { .. });
         for run in samples.chunks_mut(RUN) {
             let steps = walk.drawn..;
             rows[0] = each(|lane| self.links[walk.last[lane] as usize].0);
@@ -177,13 +178,15 @@ impl Sampler {
             }
 
             if let Sampling::Sticky { .. } = self.sampling {
-                let (again, mut last) = (self.links.len() as u32 - 2, walk.last);
+                let again = self.links.len() as u32 - 2;
+                let mut last = walk.last;
                 for samples in &mut *run {
                     last = each(|i| select_unpredictable(samples[i] == again, last[i], samples[i]));
                     *samples = last;
                 }
             }
-            (walk.last, walk.drawn) = (run[run.len() - 1], walk.drawn + run.len() as u64);
+            walk.last = run[run.len() - 1];
+            walk.drawn = walk.drawn + run.len() as u64;
             if let Sampling::Replay { buffer } = self.sampling {
                 for ((samples, pick), t) in run.iter_mut().zip(&*picks).zip(steps) {
                     match walk.memory.get_mut((t % buffer as u64) as usize) {

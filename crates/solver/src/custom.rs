@@ -57,8 +57,10 @@ impl Constants {
 /// What a problem answers at some fixed points, near its start and far from it. Code cannot be
 /// hashed, but an edit to it shows here. Single precision hides one CPU's rounding from another's.
 pub fn probe(problem: &dyn SaddleProblem, states: &[usize], mut answer: impl FnMut(f32)) {
-    let (start, diameter) = (problem.start(), problem.constants().diameter.min(1e6));
-    let (mut gradient, mut phase) = (vec![0.0; start.len()], 0.0);
+    let start = problem.start();
+    let diameter = problem.constants().diameter.min(1e6);
+    let mut gradient = vec![0.0; start.len()];
+    let mut phase = 0.0;
     for halvings in 0..16 {
         let mut z = start.clone();
         for z in &mut z {

@@ -112,9 +112,10 @@ impl Dynamics {
         of: impl Fn(usize) -> Vec<f64>,
         mut visit: impl FnMut(f64, &[f64], &[f64]),
     ) -> f64 {
-        let (process, width) = (self.objective.model.process(), of(0).len());
-        let (mut by_state, mut mean) =
-            (Matrix::zeros(process.chain.states.len(), width), vec![0.0; width]);
+        let process = self.objective.model.process();
+        let width = of(0).len();
+        let mut by_state = Matrix::zeros(process.chain.states.len(), width);
+        let mut mean = vec![0.0; width];
         for (i, sample) in process.samples.iter().enumerate() {
             add_scaled(by_state.row_mut(sample.state), sample.probability, &of(i));
         }
@@ -125,7 +126,8 @@ impl Dynamics {
         let solve = || process.chain.poisson(width, |state, j| by_state[(state, j)] - mean[j]);
         let solution = (self.dependence == Dependence::Chain).then(solve);
         for (sample, weight) in self.weights() {
-            let (delta, mut later) = (difference(&of(sample), &mean), vec![0.0; width]);
+            let delta = difference(&of(sample), &mean);
+            let mut later = vec![0.0; width];
             if let Dependence::Repeats(stay) = self.dependence {
                 add_scaled(&mut later, stay / (1.0 - stay), &delta);
             } else if let Some((u, _)) = &solution {
@@ -159,7 +161,8 @@ impl Dynamics {
     /// The largest norm of a sample's B̂ and that of its V, added, as maps of z. A step must be small
     /// against the inverse of this for the iteration to be nearly Gaussian.
     pub fn roughness(&self) -> f64 {
-        let (all, mut most) = (Vec::from_iter(0..self.centre().len()), [0.0f64; 2]);
+        let all = Vec::from_iter(0..self.centre().len());
+        let mut most = [0.0f64; 2];
         let mean = self.mean_step().b.pick(&all, &all);
         self.visit_noise(
             |sample| self.slopes(sample).pick(&all, &all).entries().into(),
@@ -179,10 +182,12 @@ impl Dynamics {
 
     /// The noise's second moments, unless the chain is so slow that rounding has taken their digits.
     pub fn fluctuations(&self) -> Option<Fluctuations> {
-        let (n, primal) = (self.centre().len(), self.objective.primal());
-        let (width, mut chunk) = (n * (n + 1), [Vec::new(), Vec::new()]);
-        let (mut products, mut biases) =
-            (Matrix::zeros(width, width), [0, 1].map(|_| Matrix::zeros(n, n + 1)));
+        let n = self.centre().len();
+        let primal = self.objective.primal();
+        let width = n * (n + 1);
+        let mut chunk = [Vec::new(), Vec::new()];
+        let mut products = Matrix::zeros(width, width);
+        let mut biases = [0, 1].map(|_| Matrix::zeros(n, n + 1));
         let mut multiply = |chunk: &mut [Vec<f64>; 2]| {
             let [left, right] = std::mem::take(chunk).map(|entries| Matrix::new(width, entries));
             products.add_scaled(1.0, &left.transposed().times(&right));
@@ -198,8 +203,8 @@ impl Dynamics {
                     delta.iter().zip(later).map(|(delta, later)| weight * (delta + 2.0 * later)),
                 );
                 for (i, k) in (0..n).flat_map(|i| (0..n).map(move |k| (i, k))) {
-                    let (bias, through) =
-                        (biases[usize::from(k >= primal)].row_mut(i), later[i * (n + 1) + k]);
+                    let bias = biases[usize::from(k >= primal)].row_mut(i);
+                    let through = later[i * (n + 1) + k];
                     add_scaled(bias, weight * through, &delta[k * (n + 1)..]);
                 }
             },
@@ -212,7 +217,8 @@ impl Dynamics {
 /// B, if there is a trace. With v = b − Ax, x and y each move along a matrix times y, and perhaps v.
 fn traced_slopes(rule: Rule, objective: &Objective) -> Option<Matrix> {
     let (mdp, trace) = objective.mdp().zip(objective.trace)?;
-    let (mdp::Quadratic { a, b, m, .. }, d) = (&objective.mean, objective.primal());
+    let mdp::Quadratic { a, b, m, .. } = &objective.mean;
+    let d = objective.primal();
     let v = difference(b, &a.apply(&objective.solution[..d]));
     // The behavior policy ends its episodes where γ is 1, so its trace has a mean.
     let on_policy = (rule == Rule::Htd).then(|| mdp.on_policy().traced_means(&trace).ok());
@@ -226,7 +232,8 @@ fn traced_slopes(rule: Rule, objective: &Objective) -> Option<Matrix> {
         _ => (1.0, -m[(i, j)]),
     };
     Some(Matrix::from_fn(2 * d, 2 * d + 1, |row, column| {
-        let (i, j) = (row % d, column % d);
+        let i = row % d;
+        let j = column % d;
         let (of_v, of_y) = along(row / d, i, j);
         [-of_v * a[(i, j)], of_y, of_v * v[i]][column / d]
     }))
@@ -235,7 +242,8 @@ fn traced_slopes(rule: Rule, objective: &Objective) -> Option<Matrix> {
 impl MeanStep<'_> {
     /// One step of these sizes: E = ΛB + weight·K.
     pub fn of(&self, sizes: Sizes) -> Stretch {
-        let (steps, n) = (self.dynamics.steps(sizes), self.b.height());
+        let steps = self.dynamics.steps(sizes);
+        let n = self.b.height();
         let entry = |i: usize, j| {
             if i < n { steps[i] * self.b[(i, j)] } else { sizes.weight * f64::from(i - n == j) }
         };
@@ -249,8 +257,9 @@ impl MeanStep<'_> {
         Fluctuations { products, biases }: &Fluctuations,
         q: &Matrix,
     ) -> Stretch {
-        let (steps, n, mut change) =
-            (self.dynamics.steps(sizes), self.b.height(), self.of(sizes).change);
+        let steps = self.dynamics.steps(sizes);
+        let n = self.b.height();
+        let mut change = self.of(sizes).change;
         let mut noise = Matrix::zeros(2 * n, 2 * n);
         for i in 0..n {
             for (bias, through) in biases.iter().zip([steps[0], steps[n - 1]]) {

@@ -28,7 +28,8 @@ impl<'a> LaneGradients<'a> {
     /// g(z) = Jz − (0, b).
     #[inline(always)]
     pub fn mean<S: Simd>(&self, simd: S, z: &[Wide], g: &mut [Wide]) {
-        let (b, primal) = (&self.objective.mean.b, self.objective.primal());
+        let b = &self.objective.mean.b;
+        let primal = self.objective.primal();
         for (i, g) in g.iter_mut().enumerate() {
             let mut sum = simd.splat(if i < primal { 0.0 } else { -b[i - primal] });
             for (&entry, z) in self.jacobian.row(i).iter().zip(z) {
@@ -42,17 +43,20 @@ impl<'a> LaneGradients<'a> {
     #[inline(always)]
     pub fn of_samples<S: Simd>(&mut self, simd: S, z: &[Wide], samples: &Samples, g: &mut [Wide]) {
         let Some(mdp) = self.objective.mdp() else { return self.lane_by_lane(z, samples, g) };
-        let ([phi, psi], steps) = (&mut self.rows, each(|lane| &mdp.steps[samples[lane] as usize]));
+        let [phi, psi] = &mut self.rows;
+        let steps = each(|lane| &mdp.steps[samples[lane] as usize]);
         for (lane, step) in steps.into_iter().enumerate() {
             let rows = mdp.phi(step).iter().zip(mdp.psi(step));
             for ((phi, psi), own) in phi.iter_mut().zip(psi.iter_mut()).zip(rows) {
-                (phi.0[lane], psi.0[lane]) = (*own.0, own.1);
+                phi.0[lane] = *own.0;
+                psi.0[lane] = own.1;
             }
         }
         let minus_rho = simd.load(&Wide(each(|lane| -steps[lane].rho)));
         let reward = simd.load(&Wide(each(|lane| steps[lane].reward)));
         let (x, y) = z.split_at(phi.len());
-        let (h, delta) = (dot(simd, phi, y), reward - dot(simd, psi, x));
+        let h = dot(simd, phi, y);
+        let delta = reward - dot(simd, psi, x);
         for (g, psi) in g.iter_mut().zip(&*psi) {
             *g = (minus_rho * h * simd.load(psi)).store();
         }

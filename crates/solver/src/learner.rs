@@ -81,7 +81,8 @@ pub struct Track<'a> {
 impl Track<'_> {
     /// Takes a step for each of `samples`. They must lie within one stride.
     pub fn advance(&mut self, mut samples: &[Samples]) {
-        let (windows, end) = (&self.steps.windows, self.done + samples.len() as u64);
+        let windows = &self.steps.windows;
+        let end = self.done + samples.len() as u64;
         for &[skipped, _] in &windows[self.begun(self.done.max(1))..self.begun(end.max(1))] {
             let before;
             (before, samples) = samples.split_at((skipped - self.done) as usize);
@@ -94,7 +95,8 @@ impl Track<'_> {
 
     /// The iterates at the horizon with this position. Looking changes nothing that follows.
     pub fn look(&self, horizon: usize) -> Snapshot {
-        let ([mut last, subtotal], weight) = (self.kernel.read(), self.steps.weights[horizon]);
+        let [mut last, subtotal] = self.kernel.read();
+        let weight = self.steps.weights[horizon];
         let window = horizon.min(self.steps.windows.len() - 1);
         let earlier = &self.iterates.sum[window * subtotal.len()..];
         last.truncate(subtotal.len());
@@ -120,7 +122,8 @@ impl Track<'_> {
 
     /// Adds the kernel's subtotal to each open window, and gives the last iterate.
     fn add_subtotal(&mut self) -> Vec<Wide> {
-        let ([last, subtotal], begun) = (self.kernel.read(), self.begun(self.done));
+        let [last, subtotal] = self.kernel.read();
+        let begun = self.begun(self.done);
         let ended = self.steps.windows.partition_point(|&[_, end]| end < self.done);
         for sum in self.iterates.sum.chunks_mut(subtotal.len()).take(begun).skip(ended) {
             sum.iter_mut().zip(&subtotal).for_each(|(sum, &more)| *sum = *sum + more);

@@ -27,7 +27,8 @@ pub struct Columns {
 impl Columns {
     /// Lays it out.
     pub fn new(model: &SaddleModel) -> Self {
-        let (dual, primal) = (model.samples[0].b.len(), model.samples[0].a.width());
+        let dual = model.samples[0].b.len();
+        let primal = model.samples[0].a.width();
         let order = if model.has_y { primal + dual } else { primal };
         let width = order.div_ceil(LANES);
         let mut vectors = Vec::with_capacity(model.samples.len() * (order + 1) * width);
@@ -57,7 +58,8 @@ impl Columns {
         z: &[Wide],
         gradient: &mut [[Wide; LANES]],
     ) {
-        let (columns, width) = (self.order + 1, gradient.len());
+        let columns = self.order + 1;
+        let width = gradient.len();
         for (top, band) in (0..).step_by(BAND).zip(gradient.chunks_mut(BAND)) {
             let own = each(
                 #[inline(always)]

@@ -70,13 +70,15 @@ pub struct ValueErrors {
 impl ValueErrors {
     /// Finds V, and factors both errors, given the MDP's A and b.
     pub fn new(mdp: &Mdp, mean: &Quadratic) -> Self {
-        let (c, value) = (mdp.means().c, mdp.value());
+        let c = mdp.means().c;
+        let value = mdp.value();
         let c_roots = c.roots();
         let whiten = &c_roots.inverse;
         let projected = Affine::residual(&whiten.times(&mean.a), &whiten.apply(&mean.b)).into();
 
         // ‖Φx − V‖π = ‖R (x, −1)‖, where QR = Π^½ [Φ V]. R has d + 1 rows at most.
-        let (chain, d) = (&mdp.process.chain, mdp.features.width());
+        let chain = &mdp.process.chain;
+        let d = mdp.features.width();
         let weighted = chain.states.iter().zip(&chain.stationary).filter(|(_, pi)| **pi > 0.0);
         let rows = weighted.flat_map(|(&state, pi)| {
             mdp.features.row(state).iter().chain([&value[state]]).map(|entry| pi.sqrt() * entry)

@@ -202,8 +202,10 @@ impl Objective {
             Model::Saddle(saddle) => return saddle.samples[sample].gradient(z, gradient),
             Model::Mdp(mdp) => mdp,
         };
-        let (step, d) = (&mdp.steps[sample], self.primal());
-        let ((x, y), (gx, gy)) = (z.split_at(d), gradient.split_at_mut(d));
+        let step = &mdp.steps[sample];
+        let d = self.primal();
+        let (x, y) = z.split_at(d);
+        let (gx, gy) = gradient.split_at_mut(d);
         let h = dot(mdp.phi(step), y);
         let delta = step.reward - mdp.psi(step).zip(x).map(|(psi, x)| psi * x).sum::<f64>();
         gx.iter_mut().zip(mdp.psi(step)).for_each(|(gx, psi)| *gx = -step.rho * h * psi);
@@ -265,10 +267,8 @@ impl Objective {
             Model::Mdp(mdp) => {
                 let lengths: Vec<f64> = mdp.features.rows().map(norm).collect();
                 let norms = |step: &mdp::Step| {
-                    let (phi, psi) = (
-                        lengths[step.state],
-                        mdp.psi(step).map(|psi| psi * psi).sum::<f64>().sqrt(),
-                    );
+                    let phi = lengths[step.state];
+                    let psi = mdp.psi(step).map(|psi| psi * psi).sum::<f64>().sqrt();
                     let m = if self.metric == Metric::Identity { 1.0 } else { phi * phi };
                     Norms {
                         a: step.rho * phi * psi,
@@ -320,7 +320,8 @@ impl Objective {
 
 /// An MDP's saddle problem, and its solution.
 fn fitted(Means { a, b, c }: Means, metric: Metric) -> (Quadratic, LeastSquares) {
-    let (mut fit, d) = (a.least_squares(&b, &c.units()), b.len());
+    let mut fit = a.least_squares(&b, &c.units());
+    let d = b.len();
     fit.solution.resize(2 * d, 0.0);
     let m = if metric == Metric::Identity { Matrix::identity(d) } else { c };
     (Quadratic { a, b, m, n: Matrix::zeros(d, d) }, fit)

@@ -26,9 +26,12 @@ pub struct Reference {
 impl Rule {
     /// Writes the directions of x and of y that a sample gives at z.
     pub(crate) fn direction(self, mdp: &Mdp, z: &[f64], sample: usize, direction: &mut [f64]) {
-        let (step, d) = (&mdp.steps[sample], z.len() / 2);
-        let ((x, y), (dx, dy)) = (z.split_at(d), direction.split_at_mut(d));
-        let (phi, rho) = (mdp.phi(step), step.rho);
+        let step = &mdp.steps[sample];
+        let d = z.len() / 2;
+        let (x, y) = z.split_at(d);
+        let (dx, dy) = direction.split_at_mut(d);
+        let phi = mdp.phi(step);
+        let rho = step.rho;
         let delta = step.reward - mdp.psi(step).zip(x).map(|(psi, x)| psi * x).sum::<f64>();
         let h = dot(phi, y);
         for (j, (&phi, psi)) in phi.iter().zip(mdp.psi(step)).enumerate() {
@@ -50,8 +53,8 @@ impl Rule {
 impl ScalarRule for Reference {
     fn step(&self, z: &mut [f64], sample: usize, sizes: Sizes, direction: &mut [f64]) {
         self.update.rule.direction(&self.mdp, z, sample, direction);
-        let ((x, y), (dx, dy)) =
-            (z.split_at_mut(z.len() / 2), direction.split_at(direction.len() / 2));
+        let (x, y) = z.split_at_mut(z.len() / 2);
+        let (dx, dy) = direction.split_at(direction.len() / 2);
         add_scaled(x, sizes.alpha, dx);
         add_scaled(y, sizes.dual * self.update.dual_ratio, dy);
         self.update.domain.project(x, y);

@@ -42,7 +42,8 @@ impl Schedule {
         if horizon <= HEAD {
             return head;
         }
-        let (p, a) = (self.power, HEAD as f64 + self.offset);
+        let p = self.power;
+        let a = HEAD as f64 + self.offset;
         let log_ratio = libm::log1p((horizon - HEAD) as f64 / a);
         let growth =
             if p == 1.0 { log_ratio } else { libm::expm1((1.0 - p) * log_ratio) / (1.0 - p) };

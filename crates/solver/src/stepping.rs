@@ -135,8 +135,10 @@ pub struct StepTable {
 impl StepTable {
     /// For a pass through some ascending horizons. Tuned steps are tuned to the last.
     pub fn new(stepping: Stepping, horizons: &[u64]) -> Self {
-        let (average, last) = (stepping.average, horizons[horizons.len() - 1]);
-        let (schedule, is_weighted) = (stepping.to(last), average == Average::Weighted);
+        let average = stepping.average;
+        let last = horizons[horizons.len() - 1];
+        let schedule = stepping.to(last);
+        let is_weighted = average == Average::Weighted;
         let ends = &horizons[horizons.len() - average.windows(horizons.len())..];
         let weight = |&t: &u64| stepping.weight_until(t, if is_weighted { last } else { t });
         Self {

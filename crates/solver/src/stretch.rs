@@ -48,7 +48,8 @@ impl Stretch {
 
     /// The mean of uuᵀ after these steps, from that before them.
     pub fn moments(&self, q: &Matrix) -> Matrix {
-        let (map, n) = (self.map(), q.width() - 1);
+        let map = self.map();
+        let n = q.width() - 1;
         let f = Matrix::from_fn(
             n + 1,
             n + 1,

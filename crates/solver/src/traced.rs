@@ -67,7 +67,8 @@ impl Traced {
         [x, y]: [&mut [S::V]; 2],
     ) {
         let eta = sizes.dual * self.update.dual_ratio;
-        let (alpha, alpha_y) = (simd.splat(sizes.alpha), simd.splat(eta));
+        let alpha = simd.splat(sizes.alpha);
+        let alpha_y = simd.splat(eta);
         let correction = next * (simd.splat(self.trace.lambda - 1.0) * e_y);
         match rule {
             Rule::Td => add(x, alpha, [e * delta]),
@@ -109,25 +110,40 @@ impl Traced {
         samples: &[Samples],
         sizes: Sizes<&[f64]>,
     ) {
-        let (d, gamma, Trace { lambda, decay, .. }) = (self.rows.d, self.rows.gamma, self.trace);
+        let d = self.rows.d;
+        let gamma = self.rows.gamma;
+        let Trace { lambda, decay, .. } = self.trace;
         let (z, memory) = z.split_at_mut(2 * d);
         let (carried, traces) = memory.split_first_chunk_mut::<CARRIED>().expect("it has memory");
-        let (z, sum, traces) = (z.split_at_mut(d), sum.split_at_mut(d), traces.split_at_mut(d));
-        let (mut x, mut y) = (load::<S, R>(simd, d, z.0), load::<S, R>(simd, d, z.1));
-        let (mut sum_x, mut sum_y) = (load::<S, R>(simd, d, sum.0), load::<S, R>(simd, d, sum.1));
-        let (mut g, mut u) = (load::<S, R>(simd, d, traces.0), load::<S, R>(simd, d, traces.1));
+        let z = z.split_at_mut(d);
+        let sum = sum.split_at_mut(d);
+        let traces = traces.split_at_mut(d);
+        let mut x = load::<S, R>(simd, d, z.0);
+        let mut y = load::<S, R>(simd, d, z.1);
+        let mut sum_x = load::<S, R>(simd, d, sum.0);
+        let mut sum_y = load::<S, R>(simd, d, sum.1);
+        let mut g = load::<S, R>(simd, d, traces.0);
+        let mut u = load::<S, R>(simd, d, traces.1);
         let zero = simd.splat(0.0);
-        let (mut phi, mut next) = (R::filled(d, zero), R::filled(d, zero));
-        let (mut trial_x, mut trial_y) = (R::filled(d, zero), R::filled(d, zero));
-        let (mut g_kept, mut u_kept, mut f_kept) =
-            (simd.load(&carried[0]), simd.load(&carried[1]), simd.load(&carried[2]));
-        let (one, has_y) = (simd.splat(1.0), rule != Rule::Td);
+        let mut phi = R::filled(d, zero);
+        let mut next = R::filled(d, zero);
+        let mut trial_x = R::filled(d, zero);
+        let mut trial_y = R::filled(d, zero);
+        let mut g_kept = simd.load(&carried[0]);
+        let mut u_kept = simd.load(&carried[1]);
+        let mut f_kept = simd.load(&carried[2]);
+        let one = simd.splat(1.0);
+        let has_y = rule != Rule::Td;
 
         for (samples, sizes) in samples.iter().zip(sizes.iter()) {
             let Seen { rho, reward, c, goes_on } =
                 Outcome::look_up(simd, table, samples, [phi.as_mut(), next.as_mut()]);
-            let (x, y, g, u) = (x.as_mut(), y.as_mut(), g.as_mut(), u.as_mut());
-            let (phi, next) = (Term::new(simd, phi.as_ref()), Term::new(simd, next.as_ref()));
+            let x = x.as_mut();
+            let y = y.as_mut();
+            let g = g.as_mut();
+            let u = u.as_mut();
+            let phi = Term::new(simd, phi.as_ref());
+            let next = Term::new(simd, next.as_ref());
             add(sum_x.as_mut(), simd.splat(sizes.weight), [Term::new(simd, x)]);
             if has_y {
                 add(sum_y.as_mut(), simd.splat(sizes.weight), [Term::new(simd, y)]);
@@ -146,11 +162,13 @@ impl Traced {
                 u_kept = goes_on * simd.splat(gamma * lambda);
             }
 
-            let (e, u) = (Term::new(simd, g) * rho, Term::new(simd, u));
+            let e = Term::new(simd, g) * rho;
+            let u = Term::new(simd, u);
             let sample = Sample { reward, phi, next: next * simd.splat(gamma), e, u, rho };
             let mut products = sample.products(x, y);
             if has_y && self.is_mirror_prox {
-                let (trial_x, trial_y) = (trial_x.as_mut(), trial_y.as_mut());
+                let trial_x = trial_x.as_mut();
+                let trial_y = trial_y.as_mut();
                 trial_x.copy_from_slice(x);
                 trial_y.copy_from_slice(y);
                 self.step(simd, (Rule::Gtd2, sizes), sample, products, [trial_x, trial_y]);

@@ -16,11 +16,15 @@ pub(crate) fn trust_region(v: &[f64], q: &[f64], radius: f64) -> f64 {
     let mut lambda = one_coordinate.max(length - largest(q.iter().copied()) * radius) / radius;
     let mut dual = f64::NAN;
     for _ in 0..200 {
-        let (mut v_w, mut w_w, mut slope) = (0.0, 0.0, 0.0);
+        let mut v_w = 0.0;
+        let mut w_w = 0.0;
+        let mut slope = 0.0;
         for (v, q) in v.iter().zip(q).filter(|(v, _)| **v != 0.0) {
             let inverse = 1.0 / (q + lambda);
             let w = v * inverse;
-            (v_w, w_w, slope) = (v_w + v * w, w_w + w * w, slope + w * w * inverse);
+            v_w = v_w + v * w;
+            w_w = w_w + w * w;
+            slope = slope + w * w * inverse;
         }
         dual = 0.5 * (v_w + lambda * radius * radius);
         let excess = w_w.sqrt() / radius - 1.0;

@@ -60,8 +60,8 @@ pub(super) struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub fn new(proof: &'a Proof<'a>) -> Self {
-        let (z, tau) =
-            (Vec::from_iter(proof.start.iter().copied().map(Wide::splat)), proof.tau as usize);
+        let z = Vec::from_iter(proof.start.iter().copied().map(Wide::splat));
+        let tau = proof.tau as usize;
         let zero = vec![Wide::ZERO; z.len()];
         Self {
             proof,
@@ -90,10 +90,12 @@ impl<'a> Ledger<'a> {
     /// Lemma 3, over one step and over the τ steps that the proof uses it for, given α[t+1].
     #[inline(always)]
     fn check_drift<S: Simd>(&mut self, simd: S, alpha: f64) {
-        let (&Proof { tau, theorem, .. }, n) = (self.proof, self.z.len());
+        let &Proof { tau, theorem, .. } = self.proof;
+        let n = self.z.len();
         for lag in [0, self.t.min(tau) - 1] {
             let place = ((self.t - lag) % tau) as usize;
-            let (then, mut squares) = (self.recent.0[place], simd.splat(0.0));
+            let then = self.recent.0[place];
+            let mut squares = simd.splat(0.0);
             for (old, z) in self.recent.1[place * n..].iter().zip(&self.z) {
                 let change = simd.splat(then) * simd.load(old) - simd.splat(alpha) * simd.load(z);
                 squares = squares + change * change;
@@ -102,8 +104,8 @@ impl<'a> Ledger<'a> {
             for (worst, steps) in self.drift.iter_mut().zip([lag, lag + 1]) {
                 let bound = theorem.diameter * (then - alpha)
                     + theorem.constants.l1 * steps as f64 * then * then;
-                let (strain, most) =
-                    (measured * simd.splat(bound.max(LEAST_BOUND).recip()), simd.load(&worst[2]));
+                let strain = measured * simd.splat(bound.max(LEAST_BOUND).recip());
+                let most = simd.load(&worst[2]);
                 for (worst, new) in worst.iter_mut().zip([measured, simd.splat(bound), strain]) {
                     // A path that has become NaN stays so, and this keeps that.
                     *worst = most.if_above(strain, simd.load(worst), new).store();
@@ -124,11 +126,12 @@ impl Task for Steps<'_, '_> {
     fn run<S: Simd>(self, simd: S) {
         let ledger = self.ledger;
         let Proof { objective, domain, schedule, horizon, tau, .. } = *ledger.proof;
-        let (n, primal) = (ledger.z.len(), objective.primal());
+        let n = ledger.z.len();
+        let primal = objective.primal();
         let [mut g, mut g_now, mut g_later, mut w, mut delta] =
             std::array::from_fn(|_| vec![Wide::ZERO; n]);
-        let (mut gradients, mut alpha) =
-            (LaneGradients::new(objective), schedule.alpha(ledger.t + 1));
+        let mut gradients = LaneGradients::new(objective);
+        let mut alpha = schedule.alpha(ledger.t + 1);
         for (now, later) in self.now.iter().zip(self.later) {
             ledger.t += 1;
             let Ledger { t, z, v, regrets: [a, d, e, whole], b, c, .. } = ledger;
@@ -139,8 +142,9 @@ impl Task for Steps<'_, '_> {
                 gradients.of_samples(simd, z, later, &mut g_later);
                 difference(simd, &mut w, z, v);
                 difference(simd, &mut delta, &g, &g_now);
-                let (mean, sooner, later) =
-                    (dot(simd, &w, &g), dot(simd, &w, &g_now), dot(simd, &w, &g_later));
+                let mean = dot(simd, &w, &g);
+                let sooner = dot(simd, &w, &g_now);
+                let later = dot(simd, &w, &g_later);
                 a.add(simd, alpha, z, &g_now);
                 *b = (simd.load(b) + simd.splat(alpha) * (mean - later)).store();
                 *c = (simd.load(c) + simd.splat(alpha) * (later - sooner)).store();

@@ -19,7 +19,9 @@ pub fn constant_lemmas(
     domain: Domain,
 ) -> Vec<Inequality> {
     let most = |of: fn(&Norms) -> f64| largest(norms.iter().map(of));
-    let (a, b, m) = (most(|norms| norms.a), most(|norms| norms.b), most(|norms| norms.m));
+    let a = most(|norms| norms.a);
+    let b = most(|norms| norms.b);
+    let m = most(|norms| norms.m);
     let truth = Lipschitz::sample(norms, domain);
     let printed = Lipschitz::lemma9(objective, domain);
     let corrected = Lipschitz::from_norms(a, b, m, domain);
@@ -60,7 +62,8 @@ impl<'a> ValueLemmas<'a> {
     ) -> Result<Self, &'static str> {
         let bound = ValueBound::new(objective, errors, domain)?;
         let mdp = objective.mdp().filter(|mdp| mdp.gamma < 1.0).ok_or("gamma is 1")?;
-        let (chain, mut phi_v) = (&mdp.process.chain, vec![0.0; objective.primal()]);
+        let chain = &mdp.process.chain;
+        let mut phi_v = vec![0.0; objective.primal()];
         for (&state, &pi) in chain.states.iter().zip(&chain.stationary) {
             add_scaled(&mut phi_v, pi * errors.value[state], mdp.features.row(state));
         }
@@ -74,7 +77,8 @@ impl<'a> ValueLemmas<'a> {
     pub(super) fn at(&self, x: &[f64], gap: f64) -> Vec<Inequality> {
         let Conditioning { extremes, pi_max, lambda_m, lambda_c, nu_c, nu } = self.conditioning;
         let Extremes { feature: l, rho, gamma, d, .. } = extremes;
-        let (rmsve, h) = (self.errors.rmsve(x).unwrap_or(f64::NAN), self.bound.h(gap));
+        let rmsve = self.errors.rmsve(x).unwrap_or(f64::NAN);
+        let h = self.bound.h(gap);
         let claim = |lemma, form, bound| Inequality::new(lemma, "RMSVE", form, rmsve, bound);
 
         let lemma11 = |residual: f64| {

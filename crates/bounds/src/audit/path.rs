@@ -46,10 +46,12 @@ pub struct Path {
 impl Proof<'_> {
     /// Follows the eight trajectories of a walk.
     pub fn follow(&self, sampler: &Sampler, mut walk: Walk) -> [Path; LANES] {
-        let (mut ahead, mut now, mut later) =
-            (walk.clone(), [[0; LANES]; STRIDE], [[0; LANES]; STRIDE]);
+        let mut ahead = walk.clone();
+        let mut now = [[0; LANES]; STRIDE];
+        let mut later = [[0; LANES]; STRIDE];
         (0..self.tau).for_each(|_| sampler.draw(&mut ahead, &mut later[..1]));
-        let (mut ledger, mut values) = (Ledger::new(self), each(|_| Vec::new()));
+        let mut ledger = Ledger::new(self);
+        let mut values = each(|_| Vec::new());
         while ledger.t < self.horizon {
             // Lemmas 11 and 12 are checked at each power of two.
             let due = (ledger.t + 1).next_power_of_two().min(self.horizon);
@@ -69,7 +71,8 @@ impl Proof<'_> {
     /// The bound on (b): Lemma 6's on a quantile, or with no δ Lemma 8's on the mean.
     pub fn bound_on_b(&self, delta: Option<f64>) -> f64 {
         let steps = if delta.is_some() { self.horizon } else { self.horizon - self.tau };
-        let (alpha, eta) = (self.schedule.alpha(1), self.theorem.eta.at(self.tau));
+        let alpha = self.schedule.alpha(1);
+        let eta = self.theorem.eta.at(self.tau);
         let [.., bias, _, deviation] =
             self.theorem.terms(alpha, self.schedule.sums(steps), self.tau, eta, delta);
         bias + deviation
@@ -91,7 +94,8 @@ impl Proof<'_> {
     /// What one lane's sums show.
     fn close(&self, ledger: &Ledger, lane: usize, weighted_gap: f64, value: &[Inequality]) -> Path {
         let [a, d, e, whole] = &ledger.regrets;
-        let (primal, [b, c]) = (self.objective.primal(), [ledger.b.0[lane], ledger.c.0[lane]]);
+        let primal = self.objective.primal();
+        let [b, c] = [ledger.b.0[lane], ledger.c.0[lane]];
         let drift = [Printed, Corrected].into_iter().zip(&ledger.drift).map(
             |(form, [measured, bound, _])| {
                 Inequality::new("3", "drift of the iterate", form, measured.0[lane], bound.0[lane])
@@ -99,7 +103,8 @@ impl Proof<'_> {
         );
         let Theorem1 { diameter, constants: Lipschitz { l1, l2 }, .. } = *self.theorem;
         let s = |lags: u64| self.schedule.sums(self.horizon - lags * self.tau).squares;
-        let (tau, z) = (self.tau as f64, whole.maximiser(lane, primal, self.domain));
+        let tau = self.tau as f64;
+        let z = whole.maximiser(lane, primal, self.domain);
         let edge = tau * diameter * l1 * self.schedule.alpha(1);
         let most = |term: &Regret| term.at(lane, &term.maximiser(lane, primal, self.domain));
         let terms = [

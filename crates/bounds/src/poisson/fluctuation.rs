@@ -26,7 +26,8 @@ impl Fluctuation {
     ) -> Self {
         let support = sampling.support(objective.model.process());
         let noise = Noise { objective, support, size: Size::Sup(domain), sample };
-        let (a, b) = (objective.a_norm, norm(&objective.mean.b));
+        let a = objective.a_norm;
+        let b = norm(&objective.mean.b);
         let mean = sup(&Norms { a, b, m: objective.m.max(), n: objective.n.max() }, domain);
         let sigma = noise.largest_delta(noise.size, sample.l1 + mean);
         let [u, lambda, mu] = match dependence {
@@ -70,10 +71,11 @@ impl Noise<'_> {
 
     /// u, λ and μ, where U(ξ⁻) = stay/(1 − stay) · Δ(ξ⁻).
     fn sticky(&self, stay: f64, sigma: Maximum) -> [Maximum; 3] {
-        let (odds, count) = (stay / (1.0 - stay), self.support.len());
+        let odds = stay / (1.0 - stay);
+        let count = self.support.len();
         let difference = |pair: usize| {
-            let (mut difference, before) =
-                (self.delta_of(pair / count), self.delta_of(pair % count));
+            let mut difference = self.delta_of(pair / count);
+            let before = self.delta_of(pair % count);
             difference.add_scaled(-stay, &before);
             difference
         };
@@ -86,8 +88,9 @@ impl Noise<'_> {
     /// u, λ and μ, where U solves the chain's Poisson equation.
     fn markov(&self, sigma: Maximum) -> [Maximum; 3] {
         let process = self.objective.model.process();
-        let (pi, order, Lipschitz { l1, l2 }) =
-            (&process.chain.stationary, self.order(), self.sample);
+        let pi = &process.chain.stationary;
+        let order = self.order();
+        let Lipschitz { l1, l2 } = self.sample;
         let states = pi.len();
         if states * order * order > SOLUTION_ENTRIES {
             // U is a combination of samples, with the weights Σ (Pᵏ − 1πᵀ).

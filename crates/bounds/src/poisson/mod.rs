@@ -19,10 +19,12 @@ pub(crate) struct Poisson {
 }
 
 pub(crate) fn new(setup: &Setup) -> OrWhyNot<Box<dyn Bound>> {
-    let (sampling, dependence) = (setup.sampling, setup.as_in_the_paper()?);
+    let sampling = setup.sampling;
+    let dependence = setup.as_in_the_paper()?;
     let Game { objective, domain, .. } =
         setup.game().ok_or("the gradient is not known to be affine")?;
-    let (chain, key) = (&setup.facts.process().chain, (objective.metric, sampling, *domain));
+    let chain = &setup.facts.process().chain;
+    let key = (objective.metric, sampling, *domain);
     let solve = || {
         let what = || format!("poisson {key:?} {}", objective.model.sha256());
         let kept = chain.shelf.get(&chain.rows, what, || {
@@ -52,8 +54,11 @@ pub(crate) fn new(setup: &Setup) -> OrWhyNot<Box<dyn Bound>> {
 
 impl Bound for Poisson {
     fn at(&self, horizon: u64, delta: Option<f64>) -> Option<report::Bound> {
-        let (schedule, d, c) = (self.stepping.to(horizon), self.diameter, self.constants);
-        let (alpha, Sums { steps, squares: s }) = (schedule.alpha(1), schedule.sums(horizon));
+        let schedule = self.stepping.to(horizon);
+        let d = self.diameter;
+        let c = self.constants;
+        let alpha = schedule.alpha(1);
+        let Sums { steps, squares: s } = schedule.sums(horizon);
         let [d1, k, sigma, u, lambda, mu] = [c.d1, c.k, c.sigma, c.u, c.lambda, c.mu].map(|c| c.0);
         let mean = [
             ("diameter", d1 * d1),

@@ -64,8 +64,10 @@ impl<'a> Noise<'a> {
         if let Dependence::Repeats(stay) = dependence {
             return Ok(self.second_moment((1.0 + stay) / (1.0 - stay)));
         }
-        let (process, d) = (self.process, self.rows.width());
-        let (mut means, mut mean) = (Matrix::zeros(process.chain.states.len(), d), vec![0.0; d]);
+        let process = self.process;
+        let d = self.rows.width();
+        let mut means = Matrix::zeros(process.chain.states.len(), d);
+        let mut mean = vec![0.0; d];
         for (i, (sample, weight)) in process.samples.iter().zip(process.weights()).enumerate() {
             add_scaled(
                 means.row_mut(sample.state),
@@ -84,8 +86,8 @@ impl<'a> Noise<'a> {
             );
         }
         // W = ε + U(s⁺) − U(s) is its mean given the sample, plus the scatter of U(s⁺) about that.
-        let (mut ahead, mut used) =
-            (Matrix::zeros(process.laws.len(), d), vec![0.0; process.laws.len()]);
+        let mut ahead = Matrix::zeros(process.laws.len(), d);
+        let mut used = vec![0.0; process.laws.len()];
         for (k, law) in process.laws.iter().enumerate() {
             law.iter().for_each(|&(next, p)| add_scaled(ahead.row_mut(k), p, u.row(next)));
         }

@@ -76,7 +76,8 @@ impl World for At<'_> {
     }
 
     fn word(&self, name: &str, argument: Option<f64>) -> OrWhyNot<(Value, [bool; 2])> {
-        let (shared, sampling) = (self.given.facts.quantities(), self.given.sampling);
+        let shared = self.given.facts.quantities();
+        let sampling = self.given.sampling;
         let value = match (WORDS.iter().find(|row| row.0.name == name), argument) {
             (Some((_, Case(find))), None) => find(self),
             (Some((word, Model(find))), None) => self
@@ -116,7 +117,8 @@ fn extremes(at: &At) -> OrWhyNot<Extremes> {
 }
 
 fn over_features(at: &At, size: impl Fn(&[f64]) -> f64) -> OrWhyNot<Value> {
-    let (mdp, mut samples) = (at.mdp()?, support(at));
+    let mdp = at.mdp()?;
+    let mut samples = support(at);
     samples.dedup_by_key(|sample| mdp.steps[*sample].state);
     is(largest(samples.iter().map(|&sample| size(mdp.phi(&mdp.steps[sample])))))
 }
@@ -136,7 +138,8 @@ fn noise<'a>(at: &'a At) -> OrWhyNot<Noise<'a>> {
 }
 
 fn sigma_long(at: &At) -> OrWhyNot<Value> {
-    let (noise, dependence) = (noise(at)?, at.dependence()?);
+    let noise = noise(at)?;
+    let dependence = at.dependence()?;
     if !at.objective()?.is_solvable {
         return Err("Ax = b has no solution, so the noise has a mean and the sum diverges".into());
     }

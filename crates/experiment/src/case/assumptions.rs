@@ -12,7 +12,8 @@ fn short(number: f64) -> String {
 
 /// Given the rest of the case's description.
 pub(super) fn assumptions(setup: &Setup, case: &report::Case) -> Vec<Assumption> {
-    let (sample, stepping) = (setup.sample_constants(), setup.stepping);
+    let sample = setup.sample_constants();
+    let stepping = setup.stepping;
     let yes = |detail: String| Ok((true, detail));
     let if_bounded = |detail: String| match setup.diameter().is_finite() {
         true => yes(detail),
@@ -32,7 +33,9 @@ pub(super) fn assumptions(setup: &Setup, case: &report::Case) -> Vec<Assumption>
         false => format!("the first step is {}", short(stepping.schedule.alpha(1))),
     };
     let ranks = setup.mdp().map(|(game, errors, _)| {
-        let (a, c, d) = (game.objective.a_rank, errors.c_roots.rank, errors.live.len());
+        let a = game.objective.a_rank;
+        let c = errors.c_roots.rank;
+        let d = errors.live.len();
         let mut detail = format!("A has rank {a} of {d}, and C has rank {c}");
         if let idle @ 1.. = game.objective.primal() - d {
             detail += &format!(", without {idle} feature(s) that π gives no weight");
@@ -77,7 +80,8 @@ pub(super) fn warnings(setup: &Setup) -> Vec<String> {
         return warnings;
     };
     let (x, y) = objective.solution.split_at(objective.primal());
-    let (a, d) = (objective.a_rank, objective.mean.b.len());
+    let a = objective.a_rank;
+    let d = objective.mean.b.len();
     let d = mdp.as_ref().map_or(d, |(errors, _)| errors.live.len());
     if (mdp.is_some() || !objective.has_y()) && a < d {
         warnings.push(format!("A is singular, with rank {a} of {d}; x* is the shortest best fit"));

@@ -127,8 +127,8 @@ fn problem(setup: &Setup, with_matrices: bool) -> report::Problem {
         ..report::Problem::default()
     };
     let Some(Game { objective, domain, mdp, .. }) = setup.game() else { return problem };
-    let (errors, (x, y)) =
-        (mdp.as_ref().map(|mdp| &mdp.0), objective.solution.split_at(objective.primal()));
+    let errors = mdp.as_ref().map(|mdp| &mdp.0);
+    let (x, y) = objective.solution.split_at(objective.primal());
     let shown = |matrix: &Matrix| with_matrices.then(|| matrix.rows().map(reals).collect());
     report::Problem {
         gamma: objective.mdp().map(|mdp| mdp.gamma),

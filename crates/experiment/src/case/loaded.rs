@@ -36,11 +36,12 @@ pub(crate) struct Layouts {
 
 impl Loaded {
     pub fn new(mut settings: ModelSettings, experiment: &Experiment) -> Result<Self> {
-        let ((mut tables, builtin), mut warnings) = (settings.tables(experiment)?, Vec::new());
+        let (mut tables, builtin) = settings.tables(experiment)?;
+        let mut warnings = Vec::new();
         tables.shelf = experiment.shelf.clone();
         let (sha256, source) = if let Some(problem) = &experiment.problem {
-            let (process, constants) =
-                (Process::from_tables(&tables, &mut warnings)?, problem.constants());
+            let process = Process::from_tables(&tables, &mut warnings)?;
+            let constants = problem.constants();
             let known = [constants.diameter, constants.l1, constants.l2, constants.trivial_bound];
             (
                 process.sha256(known.into_iter().chain(problem.start())),

@@ -22,7 +22,8 @@ pub(super) fn method(
     Machine { isa, scalar }: Machine,
 ) -> Result<Arc<dyn Method>> {
     let name = algorithm.name.expect("the case has filled it in");
-    let (dual_ratio, is_mirror_prox) = (algorithm.dual_ratio()?, name == AlgorithmName::Gtd2Mp);
+    let dual_ratio = algorithm.dual_ratio()?;
+    let is_mirror_prox = name == AlgorithmName::Gtd2Mp;
     let update = algorithm.rule(name)?.map(|rule| Update { rule, dual_ratio, domain });
     Ok(match (&objective.model, update) {
         (Model::Mdp(mdp), Some(update)) if objective.trace.is_some() || is_mirror_prox => {

@@ -49,7 +49,8 @@ impl Case {
         mut settings: Settings,
         context: Context,
     ) -> Result<Self> {
-        let (Context { loaded, run, machine, .. }, known) = (context, &context.claims.definitions);
+        let Context { loaded, run, machine, .. } = context;
+        let known = &context.claims.definitions;
         settings.model = loaded.settings.clone();
         let sampling = settings.sampling.check(swept.contains_key("sampling.kind"))?;
         let name = settings.algorithm.name(loaded.facts.model())?;
@@ -97,7 +98,8 @@ impl Case {
         let policies = traced.and_then(|(mdp, trace)| traces::policies(mdp, trace));
 
         let build = || Sampler::new(loaded.facts.process(), sampling, machine.isa).into();
-        let (sampler, sha256) = (loaded.samplers.get(sampling, build), loaded.sha256.clone());
+        let sampler = loaded.samplers.get(sampling, build);
+        let sha256 = loaded.sha256.clone();
         Ok(Self {
             swept,
             settings,

@@ -16,11 +16,13 @@ pub(super) fn work_out(
     (definitions, builtin): (&Arc<Definitions>, Option<&Builtin>),
     horizon: u64,
 ) -> Result<Stepping> {
-    let (mut stepping, dual_ratio) = (None, algorithm.dual_ratio()?);
+    let mut stepping = None;
+    let dual_ratio = algorithm.dual_ratio()?;
     loop {
         let known =
             |given: &Given| (given.radii.map(|r| r.is_some()), given.steps.map(|s| s.is_some()));
-        let (before, so_far) = (known(given), given.clone());
+        let before = known(given);
+        let so_far = given.clone();
         let value = &|key: &str, number: &Number| match number {
             Number::Plain(number) => Ok(*number),
             Number::Formula(text) => (definitions.parse(text))

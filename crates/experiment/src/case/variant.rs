@@ -60,7 +60,8 @@ impl Variant {
         horizon: u64,
         context: Context,
     ) -> Result<Self> {
-        let (Context { loaded, run, claims, .. }, facts) = (context, context.loaded.facts.clone());
+        let Context { loaded, run, claims, .. } = context;
+        let facts = context.loaded.facts.clone();
         let name = algorithm.name.expect("the case has filled it in");
         let metric = if name == AlgorithmName::Gtd { Metric::Identity } else { Metric::Covariance };
         let (objective, start) = match (&facts.source, context.problem) {
@@ -86,7 +87,8 @@ impl Variant {
         let stepping =
             work_out(algorithm, &mut given, (&claims.definitions, loaded.builtin), horizon)?;
         let (known, method, gap) = parts(algorithm, &given, context)?;
-        let (solves_saddle, dual_ratio) = (name.solves_saddle(), algorithm.dual_ratio()?);
+        let solves_saddle = name.solves_saddle();
+        let dual_ratio = algorithm.dual_ratio()?;
         let is_mirror_prox = name == AlgorithmName::Gtd2Mp;
         let setup = Setup {
             facts,
@@ -99,13 +101,15 @@ impl Variant {
             start,
         };
 
-        let (scores, mut taken, mut lacking) =
-            (Scores::new(&setup, gap), Vec::new(), IndexMap::new());
+        let scores = Scores::new(&setup, gap);
+        let mut taken = Vec::new();
+        let mut lacking = IndexMap::new();
         let claimed = Vec::from_iter(
             claims.statements.iter().map(|statement| statement.description.series()),
         );
         for series in scores.series() {
-            let (name, is_apart) = (&series.measure, series.is_gap() && series != Series::gap());
+            let name = &series.measure;
+            let is_apart = series.is_gap() && series != Series::gap();
             let is_usual = MEASURES.iter().all(|measure| measure.name != name || measure.is_usual);
             let is_asked = run.measures.as_ref().map_or(is_usual, |asked| asked.contains(name));
             // A measure is taken of both iterates, but the gap of the last only for a claim.
@@ -145,8 +149,9 @@ impl Variant {
         let mut theory = Theory::new(&setup, &run.bounds, |series| taken.contains(series));
         let quantities = Arc::new(Quantities::new(claims.definitions.clone(), given));
         for (statement, series) in claims.statements.iter().zip(claimed) {
-            let (name, statement, quantities) =
-                (statement.name.clone(), statement.clone(), quantities.clone());
+            let name = statement.name.clone();
+            let statement = statement.clone();
+            let quantities = quantities.clone();
             let scale = scores.scale(&series.measure, &setup);
             let scale = scale.map_err(|why| format!("there is no {}, since {why}", series.measure));
             match (
@@ -254,7 +259,8 @@ fn users_start(algorithm: &mut AlgorithmSettings, problem: &dyn SaddleProblem) -
             && algorithm.dual_ratio()? == 1.0,
         "algorithm: a problem of your own has its own domain and start, and one step for x and y; remove the radii, x0, y0, dual_step and dual_ratio"
     );
-    let (constants, start) = (problem.constants(), problem.start());
+    let constants = problem.constants();
+    let start = problem.start();
     let all = [constants.diameter, constants.l1, constants.l2, constants.trivial_bound];
     require!(
         all.iter().all(|constant| *constant >= 0.0),

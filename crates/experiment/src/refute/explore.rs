@@ -61,7 +61,8 @@ impl<'a> Archive<'a> {
 
     /// Tries one more generation, of at most `left` candidates.
     pub fn breed(&mut self, left: u64, watcher: &Watcher) {
-        let (subject, parents) = (self.subject, self.ranked());
+        let subject = self.subject;
+        let parents = self.ranked();
         let parents = if self.tried() < self.founders { &[] } else { &parents[..] };
         let candidates = Vec::from_iter((0..left.min(GENERATION)).map(|_| self.candidate(parents)));
         let trials = candidates.par_iter().with_max_len(1).map(|one| trial(subject, one, watcher));
@@ -105,7 +106,8 @@ impl<'a> Archive<'a> {
 
     /// Each of the best candidates once, by falling quotient.
     pub fn ranked(&self) -> Vec<Problem> {
-        let (mut elites, mut ranked) = (Vec::from_iter(self.elites.values()), Vec::new());
+        let mut elites = Vec::from_iter(self.elites.values());
+        let mut ranked = Vec::new();
         elites.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, problem) in elites {
             if !ranked.contains(problem) {
@@ -139,7 +141,8 @@ impl<'a> Archive<'a> {
 
     /// Why no candidate was tested.
     pub fn why_none(&self) -> Error {
-        let (Self { subject, unmet, .. }, refused) = (self, self.refused());
+        let Self { subject, unmet, .. } = self;
+        let refused = self.refused();
         let refusal = self.refusal().unwrap_or_default();
         if *unmet == 0 {
             return Error(format!("all {refused} candidates were refused, as in this: {refusal}"));

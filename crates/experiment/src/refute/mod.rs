@@ -60,7 +60,9 @@ impl Experiment {
         asked: &RefuteOptions,
         watch: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Finding> {
-        let (threads, kernel, candidates) = (asked.threads, asked.kernel.clone(), asked.candidates);
+        let threads = asked.threads;
+        let kernel = asked.kernel.clone();
+        let candidates = asked.candidates;
         require!(
             (1..=CANDIDATES).contains(&candidates),
             "candidates is {candidates}; it must be from 1 to {CANDIDATES}"
@@ -82,7 +84,9 @@ fn search(subject: &Subject, candidates: u64, watcher: &Watcher) -> Result<Findi
     let mut archive = Archive::new(subject, subject.space, Vec::new());
     while archive.tried() < candidates && !archive.is_hopeless() && !watcher.has_stopped() {
         archive.breed(candidates - archive.tried(), watcher);
-        let (done, total, worst) = (archive.tried(), candidates, archive.worst());
+        let done = archive.tried();
+        let total = candidates;
+        let worst = archive.worst();
         watcher.tell(Event::Searching { done, total, worst });
     }
     if archive.tested == 0 {

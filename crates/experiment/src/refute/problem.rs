@@ -108,7 +108,8 @@ impl Problem {
             |number: f64, range: f64| if number.abs() < NEGLIGIBLE * range { 0.0 } else { number };
         let reach = space.rewards[0].abs().max(space.rewards[1].abs());
         for law in self.laws() {
-            let (total, even) = (law.iter().sum::<f64>(), 1.0 / law.len() as f64);
+            let total = law.iter().sum::<f64>();
+            let even = 1.0 / law.len() as f64;
             law.iter_mut()
                 .for_each(|p| *p = if total > 0.0 { kept(*p / total, 1.0) } else { even });
         }

@@ -47,11 +47,12 @@ pub(super) struct Stage {
 
 impl Subject {
     pub fn new(whole: &Experiment, name: Option<&str>, options: Options) -> Result<Self> {
-        let (pool, machine) = (options.pool()?, options.machine()?);
+        let pool = options.pool()?;
+        let machine = options.machine()?;
         let check = || -> mdp::Result<Self> {
             let (mut experiment, mut settings) = without_model(whole)?;
-            let (run, claims) =
-                (settings.run.check()?, Claims::new(&settings.define, &mut settings.claims)?);
+            let run = settings.run.check()?;
+            let claims = Claims::new(&settings.define, &mut settings.claims)?;
             require!(
                 run.splitting.is_none(),
                 "run.splitting: a search needs thousands of short, plain runs; remove this key, and add it to the experiment that is written"
@@ -90,7 +91,8 @@ impl Subject {
         let mut experiment = self.experiment.clone();
         experiment.base.shift_insert(0, "model".into(), problem.model());
         let run = &mut experiment.base["run"];
-        (run["trajectories"], run["seed"]) = (trajectories.into(), seed.into());
+        run["trajectories"] = trajectories.into();
+        run["seed"] = seed.into();
         experiment
     }
 

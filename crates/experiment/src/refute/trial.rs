@@ -50,7 +50,8 @@ pub(super) fn trial(subject: &Subject, problem: &Problem, watcher: &Watcher) -> 
     }
 
     let plan = study.plan(&Outline::default(), None, &Options::default())?;
-    let (end, mut state) = (study.run.trajectories, State::new(&plan, 0));
+    let end = study.run.trajectories;
+    let mut state = State::new(&plan, 0);
     let mut engine = Engine::new(&plan, end);
     while !state.is_finished(end) {
         if watcher.has_stopped() {
@@ -109,7 +110,8 @@ fn mark(variant: &Variant, check: &Check, tally: &Tally, steps: u64) -> Option<M
 /// A search finds the problems that suit its few trajectories. So the largest value is left out, and
 /// two standard errors are taken off the logarithm of the rest.
 fn cautious_mean(tally: &Tally, power: f64) -> f64 {
-    let (found, n) = (tally.histogram.power_mean(power), tally.count() as f64);
+    let found = tally.histogram.power_mean(power);
+    let n = tally.count() as f64;
     let mean = found.between[0];
     match mean {
         0.0 => 0.0,

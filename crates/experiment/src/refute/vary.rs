@@ -38,7 +38,8 @@ impl Variation {
     pub fn problem(&mut self) -> Problem {
         let Space { states, features, actions, .. } = self.space;
         let [states, features, actions] = [states, features, actions].map(|n| 1 + self.below(n));
-        let (is_on_policy, gamma) = (self.chance(0.3), self.gamma());
+        let is_on_policy = self.chance(0.3);
+        let gamma = self.gamma();
         let state = |own| {
             let behavior = self.weights(actions, None);
             State {
@@ -65,8 +66,10 @@ impl Variation {
     fn change(&mut self, problem: &mut Problem) {
         let [states, features, actions] = Axis::ALL.map(|axis| problem.size(axis));
         let [s, other, k, a] = [states, states, features, actions].map(|count| self.below(count));
-        let (factor, copied) = (self.factor(), problem.states[other].features.clone());
-        let (state, scale) = (&mut problem.states[s], |number: &mut f64| *number *= factor);
+        let factor = self.factor();
+        let copied = problem.states[other].features.clone();
+        let state = &mut problem.states[s];
+        let scale = |number: &mut f64| *number *= factor;
         match self.below(if actions > 1 { 17 } else { 13 }) {
             0 => problem.gamma = self.gamma(),
             1 => problem.gamma = 1.0 - factor * (1.0 - problem.gamma),
@@ -97,8 +100,8 @@ impl Variation {
     /// With a state, a feature or an action copied or taken away, if the space allows that.
     fn resized(&mut self, problem: &Problem) -> Problem {
         let axis = Axis::ALL[self.below(Axis::ALL.len())];
-        let (mut kept, one) =
-            (Vec::from_iter(0..problem.size(axis)), self.below(problem.size(axis)));
+        let mut kept = Vec::from_iter(0..problem.size(axis));
+        let one = self.below(problem.size(axis));
         if kept.len() < *axis.limit(&mut self.space) && self.chance(0.5) {
             kept.push(one);
         } else if kept.len() > 1 {

@@ -32,7 +32,8 @@ pub(super) fn watched<T: Send>(
     mut watch: impl FnMut(Event) -> ControlFlow<()>,
     work: impl FnOnce(&Watcher) -> T + Send,
 ) -> T {
-    let (stopped, (events, heard)) = (&AtomicBool::new(false), channel());
+    let stopped = &AtomicBool::new(false);
+    let (events, heard) = channel();
     thread::scope(|scope| {
         let worker = scope.spawn(move || work(&Watcher { events, stopped }));
         let mut latest = Event::Preparing;

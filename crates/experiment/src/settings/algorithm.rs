@@ -239,8 +239,8 @@ impl AlgorithmSettings {
     /// The keys that only some rules read.
     pub fn optional_keys(&self) -> [OptionalKey; 6] {
         let is_changed = |value: Option<f64>| value.is_some_and(|value| value != 1.0);
-        let (is, moves_y) =
-            (|name| self.name == Some(name), self.name.is_some_and(AlgorithmName::moves_y));
+        let is = |name| self.name == Some(name);
+        let moves_y = self.name.is_some_and(AlgorithmName::moves_y);
         let reads_lambda = self.name.is_some_and(AlgorithmName::is_for_mdps)
             && !(is(AlgorithmName::Abtd) && self.zeta.is_some());
         [

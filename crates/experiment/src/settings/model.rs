@@ -248,8 +248,8 @@ impl JsonSchema for ModelSettings {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let (source, features) =
-            (generator.subschema_for::<TableSource>(), generator.subschema_for::<FeatureSource>());
+        let source = generator.subschema_for::<TableSource>();
+        let features = generator.subschema_for::<FeatureSource>();
         let inline = json!({ "type": ["number", "array", "string"], "description": "The table itself, or its path." });
         let list = json!({ "type": "array" });
         let labelled = json!({

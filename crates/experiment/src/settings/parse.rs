@@ -12,7 +12,8 @@ use serde_json::Value;
 /// Reads typed settings. A refusal names the key, and suggests the nearest to an unknown name.
 pub(crate) fn parse<T: DeserializeOwned>(value: &Value) -> mdp::Result<T> {
     serde_path_to_error::deserialize(Json(value)).map_err(|error| {
-        let (path, Refusal { error, is_of_key }) = (error.path().to_string(), error.into_inner());
+        let path = error.path().to_string();
+        let Refusal { error, is_of_key } = error.into_inner();
         let path = if is_of_key { path.rsplit_once('.').map_or(".", |path| path.0) } else { &path };
         if path == "." { error } else { error.within(path) }
     })

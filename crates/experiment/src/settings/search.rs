@@ -47,7 +47,8 @@ impl Default for SearchSettings {
 impl SearchSettings {
     pub fn space(&self) -> Result<Space> {
         let size = |key, given: Whole, most| given.within(key, 1, most).map(|size| size as usize);
-        let (gamma, rewards) = (range("gamma", &self.gamma)?, range("rewards", &self.rewards)?);
+        let gamma = range("gamma", &self.gamma)?;
+        let rewards = range("rewards", &self.rewards)?;
         require!(
             gamma[0] >= 0.0 && gamma[1] < 1.0,
             "search.gamma: it is {gamma:?}; it must be from 0 to under 1, since no episode ends"

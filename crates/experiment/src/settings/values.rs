@@ -40,7 +40,8 @@ impl Whole {
 
 /// Refuses a number that is not positive, or is so extreme that its square is not safe.
 pub(crate) fn positive(key: &str, value: f64) -> Result<f64> {
-    let (least, most) = (1e-30, limits::MAGNITUDE);
+    let least = 1e-30;
+    let most = limits::MAGNITUDE;
     require!(
         (least..=most).contains(&value),
         "{key}: it is {value:?}; it must be positive, from {least:e} to {most:e}"

@@ -82,7 +82,8 @@ impl Output {
         Part { shard, trajectories }: &Part,
         agrees: impl Fn(&Origin) -> bool,
     ) -> Result<Option<Progress>> {
-        let ([report, saved], wanted) = (&self.paths(), &outline.origin);
+        let [report, saved] = &self.paths();
+        let wanted = &outline.origin;
         let occupied = |why: String| {
             Error::new(
                 ErrorKind::OutputOccupied,

@@ -15,7 +15,8 @@ impl Chart {
     /// The figure as PNG.
     pub fn to_png(&self) -> Result<Vec<u8>> {
         let tree = self.tree()?;
-        let (size, zoom) = (tree.size().to_int_size(), PNG_ZOOM as f32);
+        let size = tree.size().to_int_size();
+        let zoom = PNG_ZOOM as f32;
         let mut pixels = Pixmap::new(size.width() * PNG_ZOOM, size.height() * PNG_ZOOM)
             .ok_or("the figure is too large for a PNG")?;
         resvg::render(&tree, Transform::from_scale(zoom, zoom), &mut pixels.as_mut());

@@ -25,7 +25,8 @@ pub(super) fn width(text: &str, size: u32) -> f64 {
 
 /// Lines no wider than `room`. A word is split only if it is wider than a line.
 pub(super) fn wrap(text: &str, size: u32, room: f64) -> Vec<String> {
-    let (mut lines, mut line) = (Vec::new(), String::new());
+    let mut lines = Vec::new();
+    let mut line = String::new();
     for letter in text.chars() {
         line.push(letter);
         while width(line.trim_end(), size) > room && line.chars().count() > 1 {

@@ -89,7 +89,8 @@ impl Chart {
 
     /// The figure, and its height.
     fn draw(&self, plan: &Plan) -> (Canvas, f64) {
-        let (&Plan { columns, width, left, .. }, Plan { x, y, y_label, .. }) = (plan, plan);
+        let &Plan { columns, width, left, .. } = plan;
+        let Plan { x, y, y_label, .. } = plan;
         let mut canvas = Canvas::default();
         let words = |text: &str, size| match self.is_bare {
             true => Vec::new(),
@@ -117,7 +118,8 @@ impl Chart {
         (left, top): (f64, f64),
         [x, y]: [&Scale; 2],
     ) -> [f64; 2] {
-        let (has_names, mut ends) = (matches!(self.x.spacing, Spacing::Names(_)), [top; 2]);
+        let has_names = matches!(self.x.spacing, Spacing::Names(_));
+        let mut ends = [top; 2];
         let pitch = x.length + BETWEEN_PANELS;
         for (row, panels) in self.panels.chunks(columns).enumerate() {
             let titles = Vec::from_iter(

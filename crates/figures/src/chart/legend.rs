@@ -17,11 +17,14 @@ struct Entry<'a> {
 
 /// Draws it from `top` down, centred between `sides`, and gives the y at which it ends.
 pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, sides: [f64; 2], mut top: f64) -> f64 {
-    let (entries, room) = (entries(chart), sides[1] - sides[0]);
+    let entries = entries(chart);
+    let room = sides[1] - sides[0];
     let (rows, widths) = columns(&entries, room);
     let left = sides[0] + (room + BETWEEN - widths.iter().sum::<f64>()).max(0.0) / 2.0;
     for row in 0..rows {
-        let (mut x, y, mut bottom) = (left, top + LABEL.line_height() / 2.0, top);
+        let mut x = left;
+        let y = top + LABEL.line_height() / 2.0;
+        let mut bottom = top;
         for (entry, width) in entries.iter().skip(row).step_by(rows).zip(&widths) {
             match entry.style {
                 Some(style) => {

@@ -34,8 +34,8 @@ impl Chart {
             );
         }
         self.cut_off_blow_ups();
-        (self.is_bare, self.size) =
-            (look.bare, look.size.map(|size| size.map(|side| (side * DPI).round())));
+        self.is_bare = look.bare;
+        self.size = look.size.map(|size| size.map(|side| (side * DPI).round()));
         if self.is_cramped() {
             return Err(
                 "--size leaves the panels no room; give a larger one, fewer cases, or --bare"
@@ -86,13 +86,16 @@ impl Chart {
     /// Takes what is past an axis' ceiling to ∞, so that it stretches no axis.
     fn cut_off_blow_ups(&mut self) {
         let ceiling = |axis: &Axis| axis.limits.map_or(axis.ceiling, |_| f64::INFINITY);
-        let (right, top, mut passed) = (ceiling(&self.x), ceiling(&self.y), None);
+        let right = ceiling(&self.x);
+        let top = ceiling(&self.y);
+        let mut passed = None;
         let all = self.panels.iter_mut().flat_map(|panel| &mut panel.series);
         let measured = all.filter(|series| series.role == Role::Subject);
         for Point { x, y, range, .. } in measured.flat_map(|series| &mut series.points) {
             for (value, ceiling) in [(x, right), (&mut *y, top)] {
                 if *value > ceiling && value.is_finite() {
-                    (*value, passed) = (f64::INFINITY, Some(ceiling));
+                    *value = f64::INFINITY;
+                    passed = Some(ceiling);
                 }
             }
             let open = |end: f64| if end > top { f64::NAN } else { end };
@@ -108,7 +111,8 @@ impl Chart {
 fn replaced(text: &str, old: &str, new: &str) -> Option<String> {
     let text = text.replace('\u{a0}', " ");
     let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '-';
-    let (mut result, mut done) = (String::new(), 0);
+    let mut result = String::new();
+    let mut done = 0;
     for (start, found) in
         text.to_ascii_lowercase().match_indices(&old.replace('\u{a0}', " ").to_ascii_lowercase())
     {

@@ -45,7 +45,8 @@ impl Frame<'_> {
     }
 
     pub fn draw(&self, canvas: &mut Canvas, panel: &Panel) {
-        let (width, height) = (self.x.length, self.y.length);
+        let width = self.x.length;
+        let height = self.y.length;
         let lines = Vec::from_iter((0..panel.series.len()).map(|n| self.pixels(panel, n)));
         if self.x.is_limited || self.y.is_limited {
             let mut inner = Canvas::default();
@@ -67,7 +68,8 @@ impl Frame<'_> {
 
     /// The vacuous region, the grid, the intervals and the lines.
     fn draw_inside(&self, canvas: &mut Canvas, panel: &Panel, lines: &[Vec<Pixel>]) {
-        let (width, height) = (self.x.length, self.y.length);
+        let width = self.x.length;
+        let height = self.y.length;
         let upright = |at: f64| [self.pixel(at, 0.0), self.pixel(at, height)];
         let level = |at: f64| [self.pixel(0.0, at), self.pixel(width, at)];
         let trivial = panel.vacuous.map(|vacuous| match vacuous {
@@ -121,7 +123,8 @@ impl Frame<'_> {
     /// A band along a line, and a bar through a point that stands alone.
     fn draw_ranges(&self, canvas: &mut Canvas, series: &Series) {
         let column = |point: &Point| {
-            let (range, is_open) = (point.range?, point.open_ends());
+            let range = point.range?;
+            let is_open = point.open_ends();
             let ends = [0, 1].map(|side| if is_open[side] { point.y } else { range[side] });
             Some((self.point(point.x, point.y).0, ends.map(|end| self.point(point.x, end).1)))
         };
@@ -161,7 +164,8 @@ impl Frame<'_> {
     fn spaced(&self, mut pixels: Vec<Pixel>, n: usize) -> Vec<Pixel> {
         pixels.retain(|&pixel| self.holds(pixel));
         if pixels.len() > CROWD && !self.has_names {
-            let (mut last, mut due) = (pixels[0], MARKER_SPACING * (n as f64 * 0.37).fract());
+            let mut last = pixels[0];
+            let mut due = MARKER_SPACING * (n as f64 * 0.37).fract();
             pixels.retain(|&(x, y)| {
                 due -= (x - last.0).hypot(y - last.1);
                 last = (x, y);
@@ -182,12 +186,14 @@ impl Frame<'_> {
 
     /// Names are wrapped, or turned if they stand too close. Gives the y at which they end.
     pub fn label_x(&self, canvas: &mut Canvas) -> f64 {
-        let (level, top) = (Lettering { anchor: "middle", ..TICK_LABEL }, self.bottom + 4.0);
+        let level = Lettering { anchor: "middle", ..TICK_LABEL };
+        let top = self.bottom + 4.0;
         let pitch = 0.9 * self.x.length / self.x.ticks.len() as f64;
         let room = |tick: &Tick| Direction::Across.room(&tick.label);
         let widest = labelled(self.x).map(room).fold(0.0, f64::max);
         let label = |tick: &Tick| {
-            let (x, to_side) = (self.left + tick.at, tick.at.min(self.x.length - tick.at));
+            let x = self.left + tick.at;
+            let to_side = tick.at.min(self.x.length - tick.at);
             match self.has_names {
                 true if pitch < widest.min(LEAST_WRAP) => {
                     canvas.text((x, top + 1.0), &tick.label, TURNED_LABEL);

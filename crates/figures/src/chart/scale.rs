@@ -47,7 +47,8 @@ pub(super) struct Values {
 impl Scale {
     pub fn new(axis: &Axis, values: &Values, length: f64, direction: Direction) -> Self {
         let limits = axis.limits.map(|ends| Values { subject: ends.into(), context: Vec::new() });
-        let (is_limited, values) = (limits.is_some(), limits.as_ref().unwrap_or(values));
+        let is_limited = limits.is_some();
+        let values = limits.as_ref().unwrap_or(values);
         let all = || values.subject.iter().chain(&values.context).copied();
         let span = extent(all()).filter(|_| all().all(f64::is_finite));
         // Powers of ten would show nothing of values that differ by a few percent.

@@ -29,7 +29,8 @@ impl Direction {
 
 /// Ticks at exponents from `low` to `high`, each decade being `unit` long.
 pub(super) fn logarithmic([low, high]: [f64; 2], unit: f64, direction: Direction) -> Vec<Tick> {
-    let (first, last) = (low.ceil() as i32, high.floor() as i32);
+    let first = low.ceil() as i32;
+    let last = high.floor() as i32;
     let [a, b] = [first, last].map(|end| direction.room(&power_of_ten(end)));
     let mut strides = [1, 2, 3, 4, 5, 10, 20, 50, 100, 200].into_iter();
     let stride = strides.find(|&n| f64::from(n) * unit >= a.max(b) + 4.0).unwrap_or(300);

@@ -51,10 +51,8 @@ pub(super) fn all(selection: &Selection) -> Markup {
         drawn.extend(draw(figure, Vec::new(), gap).map(|chart| (chart, options, caption.into())));
     }
     for measure in selection.errors() {
-        let (options, caption) = (
-            format!("curves --measure {measure}"),
-            format!("Learning curves of the {}.", names::measure(measure)),
-        );
+        let options = format!("curves --measure {measure}");
+        let caption = format!("Learning curves of the {}.", names::measure(measure));
         drawn.extend(
             draw(Figure::Curves, Vec::new(), Some(measure)).map(|chart| (chart, options, caption)),
         );

@@ -15,7 +15,8 @@ const HORIZONS: usize = 25;
 const CASES: usize = 48;
 
 pub(super) fn results(whole: &Selection) -> Markup {
-    let (horizons, mut shown) = (whole.horizons(), whole.clone());
+    let horizons = whole.horizons();
+    let mut shown = whole.clone();
     shown.filter.horizons = thinned(&horizons, HORIZONS).copied().collect();
     let mut overview = whole.clone();
     overview.filter.horizons.extend(horizons.last());

@@ -63,8 +63,8 @@ impl<'a> Lines<'a> {
             let point = |at: &Station| {
                 Some(Point::at(at.x, at.distribution.reading(level)?.bound(name)?.number()))
             };
-            let (label, style) =
-                (names::bound(&self.selection.cases, name), style_of(self.selection, name));
+            let label = names::bound(&self.selection.cases, name);
+            let style = style_of(self.selection, name);
             Series::new(label, style, Role::Context, stations.iter().filter_map(point))
         });
         let mut panel =

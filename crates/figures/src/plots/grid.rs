@@ -98,7 +98,8 @@ impl<'a> Grid<'a> {
         mut notes: Vec<String>,
         panel: impl Fn(&[&'a Case]) -> Panel,
     ) -> Chart {
-        let (selection, cases) = (self.selection, self.cases());
+        let selection = self.selection;
+        let cases = self.cases();
         if cases.len() < self.asked {
             let is_cut = cases.len() < selection.cases.len();
             let rest = if is_cut { "" } else { "; the others lack what is drawn" };
@@ -110,8 +111,8 @@ impl<'a> Grid<'a> {
             title: selection.settings(cases[0], &self.keys),
             ..panel(cases)
         };
-        let (panels, remarks) =
-            (self.groups.iter().map(titled).collect(), selection.remarks.clone());
+        let panels = self.groups.iter().map(titled).collect();
+        let remarks = selection.remarks.clone();
         Chart { title, x, y, panels, notes, remarks, is_bare: false, size: None }
     }
 }

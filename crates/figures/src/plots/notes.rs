@@ -22,9 +22,11 @@ pub(super) fn on_data<'a>(
     drawn: impl IntoIterator<Item = &'a Distribution>,
     bounds: &[&str],
 ) -> Vec<String> {
-    let (report, drawn) = (selection.report, Vec::from_iter(drawn));
+    let report = selection.report;
+    let drawn = Vec::from_iter(drawn);
     let counts = || drawn.iter().map(|distribution| distribution.trajectories);
-    let (fewest, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
+    let fewest = counts().min().unwrap_or(0);
+    let most = counts().max().unwrap_or(0);
     let count = match (whole(fewest), whole(most)) {
         (fewest, most) if fewest == most => most,
         (fewest, most) => format!("{fewest} to {most}"),

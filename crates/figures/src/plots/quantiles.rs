@@ -12,7 +12,8 @@ use crate::{Result, Selection, names};
 
 pub(super) fn chart(asked: &Selection, shown: &report::Series) -> Result<Chart> {
     let selection = asked.with(&shown.measure)?;
-    let (grid, lines) = (Grid::of_cases(&selection, asked), Lines::new(&selection, shown));
+    let grid = Grid::of_cases(&selection, asked);
+    let lines = Lines::new(&selection, shown);
     let stations = |case| along_t(&selection, case, shown);
 
     let notes = lines.notes(&Vec::from_iter(grid.cases().into_iter().flat_map(stations)));

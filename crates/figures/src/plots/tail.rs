@@ -92,7 +92,8 @@ fn panel(
     bound: Option<&str>,
 ) -> Panel {
     let tails = shown.iter().map(|&at| &case.horizons[at]).enumerate().map(|(n, horizon)| {
-        let (label, style) = (format!("T = {}", typeset(&whole(horizon.t))), Style::nth(n));
+        let label = format!("T = {}", typeset(&whole(horizon.t)));
+        let style = Style::nth(n);
         let style = if horizon.method == Method::Leapt { style.leapt() } else { style };
         Series::new(label, style, Role::Subject, measured(horizon, of))
     });
@@ -134,8 +135,8 @@ fn measured(horizon: &Horizon, of: &report::Series) -> Vec<Point> {
         return split.tail.iter().map(|row| point(row.map(|number| number.0))).collect();
     }
     let least = all.moments.and_then(|moments| moments.min.get()).filter(|least| *least > 0.0);
-    let (mut points, mut share) =
-        (Vec::from_iter(least.map(|least| Point::at(least.powf(of.power), 1.0))), 1.0);
+    let mut points = Vec::from_iter(least.map(|least| Point::at(least.powf(of.power), 1.0)));
+    let mut share = 1.0;
     for (value, above) in horizon.tail(of).unwrap_or_default() {
         // At the greatest value the tail drops to 0, so it ends at its height just before the drop.
         if above > 0 || value == 0.0 {

@@ -23,7 +23,8 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
     at_most_one("--delta", &asked.filter.deltas)?;
     let names = having.bounds_on(of);
     let name = names.iter().find(|name| having.claim(name).is_some()).or(names.first());
-    let (name, mut selection) = (*name.ok_or_else(|| why_no_bound(&having))?, having.clone());
+    let name = *name.ok_or_else(|| why_no_bound(&having))?;
+    let mut selection = having.clone();
     let delta = match having.claim(name).map(|claim| claim.statistic) {
         Some(Statistic::Mean) if !asked.filter.deltas.is_empty() => {
             return Err(format!("claim {name} is on the mean, so it takes no --delta"));
@@ -55,13 +56,11 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
         notes.extend(notes::on_data(asked, all.iter().map(|at| &*at.distribution), &[name]));
     }
     let label = names::axis(of, &[delta]);
-    let (axes, from) = (
-        [T_LABEL, &label].map(|label| Axis::new(label, Spacing::Log)),
-        selection.horizons().first().copied(),
-    );
+    let axes = [T_LABEL, &label].map(|label| Axis::new(label, Spacing::Log));
+    let from = selection.horizons().first().copied();
     Ok(grid.chart(axes, notes, |cases| {
-        let (mut series, measured) =
-            (lines(cases[0], name, delta, from), estimates(&stations(cases[0]), delta));
+        let mut series = lines(cases[0], name, delta, from);
+        let measured = estimates(&stations(cases[0]), delta);
         let label = if delta.is_some() { "measured" } else { "measured mean" };
         series.push(Series::new(label, Style::MEASURED, Role::Subject, measured));
         Panel {

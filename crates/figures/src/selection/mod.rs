@@ -66,7 +66,8 @@ impl<'a> Selection<'a> {
 
     /// The swept key of this name, or the only one that ends in it.
     fn swept_key(&self, name: &str) -> Result<String> {
-        let (keys, end) = (self.keys(), format!(".{name}"));
+        let keys = self.keys();
+        let end = format!(".{name}");
         match Vec::from_iter(keys.iter().filter(|key| key.ends_with(&end)))[..] {
             [key] => Ok(key.to_string()),
             _ => require("--best: the swept key", &[name], &keys).map(|()| name.into()),
@@ -177,7 +178,8 @@ impl<'a> Selection<'a> {
 
     /// What some of the cases are, with the swept settings that all share.
     pub(crate) fn subject(&self, cases: &[&'a Case]) -> String {
-        let (mut fixed, varied) = (self.keys(), self.varied_keys());
+        let mut fixed = self.keys();
+        let varied = self.varied_keys();
         fixed.retain(|key| !varied.contains(key) && *key != "algorithm.name");
         let settings = cases.first().map(|case| names::settings(case, &fixed));
         let parts = [names::subject(self.report, cases)].into_iter().chain(settings);
@@ -217,11 +219,14 @@ impl<'a> Selection<'a> {
 
 /// A case must be among the positions, and for each key among its values.
 fn chosen_cases<'a>(report: &'a Report, wishes: &[String]) -> Result<Vec<&'a Case>> {
-    let (whole, mut positions, mut settings) = (Selection::whole(report), Vec::new(), Vec::new());
+    let whole = Selection::whole(report);
+    let mut positions = Vec::new();
+    let mut settings = Vec::new();
     let last = report.cases.len().checked_sub(1).ok_or("the report has no cases")?;
     for wish in wishes {
         if let Some((key, value)) = wish.split_once('=') {
-            let (key, value) = (key.trim(), value.trim());
+            let key = key.trim();
+            let value = value.trim();
             require("--case: the swept key", &[key], &whole.keys())?;
             let is_meant = |known: &&Value| {
                 names::plain(known) == value

@@ -48,7 +48,8 @@ impl Table {
 
     /// An error at the chosen iterates: its quantiles if some δ were asked for, and else its mean.
     fn of_errors(selection: &Selection, measure: &str) -> Option<Self> {
-        let (name, deltas) = (names::measure(measure), &selection.filter.deltas);
+        let name = names::measure(measure);
+        let deltas = &selection.filter.deltas;
         let all = Iterate::ALL.map(|at| Series::new(measure, at));
         let all = Vec::from_iter(all.into_iter().filter(|series| selection.fits(series)));
         let mut caption = match deltas.is_empty() {

@@ -102,7 +102,8 @@ impl Table {
 }
 
 fn caption(selection: &Selection, about: &str) -> String {
-    let (report, subject) = (selection.report, selection.subject(&selection.cases));
+    let report = selection.report;
+    let subject = selection.subject(&selection.cases);
     let size = match (&report.shard, whole(report.trajectories())) {
         (Some(shard), _) => format!("shard {}/{} alone", shard.index, shard.count),
         (None, _) if !report.was_run() => "nothing simulated".into(),

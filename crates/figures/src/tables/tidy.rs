@@ -36,7 +36,8 @@ pub(super) fn by_case<'a>(
     rows: impl Fn(&'a Case) -> Vec<Vec<String>>,
 ) -> String {
     const IN_MEMORY: &str = "rows of one length can be written to memory";
-    let (mut keys, mut writer) = (selection.keys(), csv::Writer::from_writer(Vec::new()));
+    let mut keys = selection.keys();
+    let mut writer = csv::Writer::from_writer(Vec::new());
     keys.retain(|key| *key != ALGORITHM);
     let header = ["case", ALGORITHM].into_iter().chain(keys.clone()).chain(columns);
     writer.write_record(header.map(inert)).expect(IN_MEMORY);

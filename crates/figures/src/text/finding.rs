@@ -72,7 +72,8 @@ fn states(model: &Value, case: &Case) -> String {
 
 /// Those that a claim names, or those of a built-in bound.
 fn quantities(case: &Case, name: &str) -> String {
-    let (problem, number) = (&case.problem, |number| figures(Real(number), 4));
+    let problem = &case.problem;
+    let number = |number| figures(Real(number), 4);
     let reals = |reals: &[Real]| Value::from_iter(reals.iter().map(|real| real.0));
     let mut all: Vec<(&str, Value)> = match case.claims.get(name) {
         Some(claim) => {
@@ -122,7 +123,8 @@ fn comparisons(finding: &Finding, worst: &Comparison) -> String {
 
 fn conclusion(finding: &Finding, worst: &Comparison) -> Vec<String> {
     let Finding { name, report, search, .. } = finding;
-    let (claim, quotient) = (worst.case.claims.get(name), size(worst.quotient()));
+    let claim = worst.case.claims.get(name);
+    let quotient = size(worst.quotient());
     let delta = worst.reading.delta.map(|delta| format!(" and δ = {delta:?}")).unwrap_or_default();
     let statistic = if worst.reading.delta.is_some() { "quantile" } else { "mean" };
     let there = format!(

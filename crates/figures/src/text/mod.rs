@@ -68,7 +68,9 @@ fn banded(
         let part = |row: &Vec<String>| [&row[..lead], &row[from..to]].concat();
         grid(left, part(&header), rows.iter().map(part))
     };
-    let (mut bands, mut from, mut to) = (Vec::new(), lead, lead);
+    let mut bands = Vec::new();
+    let mut from = lead;
+    let mut to = lead;
     for size in groups {
         if to > from && band(from, to + size).lines().any(|line| line.chars().count() > WIDTH) {
             bands.push(band(from, to));

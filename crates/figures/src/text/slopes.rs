@@ -43,7 +43,8 @@ fn fits(case: &Case) -> String {
     let fits =
         case.claims.iter().flat_map(|(name, claim)| claim.fits.iter().map(move |fit| (name, fit)));
     let rows = fits.filter(|(_, fit)| fit.horizons[0] < fit.horizons[1]).map(|(name, fit)| {
-        let ([from, to], slope) = (fit.horizons.map(whole), fit.measured_slope);
+        let [from, to] = fit.horizons.map(whole);
+        let slope = fit.measured_slope;
         vec![
             format!("{name}, {from} to {to}"),
             level(fit.delta),

@@ -67,7 +67,8 @@ fn one_case(report: &Report, case: &Case) -> String {
 /// The last horizon of each case, at the smallest δ.
 fn many_cases(report: &Report) -> String {
     let selection = Selection::whole(report);
-    let (mut errors, keys) = (selection.errors(), selection.keys());
+    let mut errors = selection.errors();
+    let keys = selection.keys();
     errors.truncate(ERRORS);
     let rows = |cells: &dyn Fn(&Case, &Horizon) -> Option<Vec<String>>| {
         let row = |case: &Case| {
@@ -79,9 +80,10 @@ fn many_cases(report: &Report) -> String {
     let smallest = level(selection.deltas().last().copied());
     // A claim on the mean has a table of its own, since a row is of one level.
     let groups = selection.judged().into_iter().flat_map(|series| {
-        let (names, is_on_mean) = (selection.bounds_on(&series), |name: &&str| {
+        let names = selection.bounds_on(&series);
+        let is_on_mean = |name: &&str| {
             selection.claim(name).is_some_and(|claim| claim.statistic == Statistic::Mean)
-        });
+        };
         let (on_mean, others): (Vec<_>, Vec<_>) = names.into_iter().partition(is_on_mean);
         let has_quantiles = on_mean.is_empty() || !others.is_empty() || series.is_gap();
         let mean = (!on_mean.is_empty()).then(|| (series.clone(), on_mean, level(None)));
@@ -127,7 +129,8 @@ fn bound_table(
     let bounds = names.iter().flat_map(|name| [name, "ratio", "verdict"]);
     let header =
         keys.iter().copied().map(names::key).chain(own.into_iter().chain(bounds).map(String::from));
-    let (lead, has_ratios) = (keys.len() + own.len(), names.len() <= RATIOS);
+    let lead = keys.len() + own.len();
+    let has_ratios = names.len() <= RATIOS;
     let narrowed = |row: Vec<String>| {
         let is_kept = |column: usize| has_ratios || column < lead || (column - lead) % 3 != 1;
         Vec::from_iter(
@@ -182,7 +185,8 @@ fn means<'a>(
     errors: &[&str],
     of: impl Fn(&Series) -> Option<&'a Distribution>,
 ) -> Option<Vec<String>> {
-    let (mut cells, mut diverged) = (Vec::new(), None);
+    let mut cells = Vec::new();
+    let mut diverged = None;
     for &name in errors {
         let both = Iterate::ALL.map(|iterate| of(&Series::new(name, iterate)));
         let with_means = both.iter().flatten().filter(|at| at.method != Method::Split);

@@ -32,7 +32,8 @@ pub(crate) fn answer(report: &Report) -> Vec<String> {
         incomplete(report).or_else(|| measured(&selection)),
         selection.leap_failure().map(String::from),
     ];
-    let (standing, unbroken) = (standing(&selection), none_violated(report));
+    let standing = standing(&selection);
+    let unbroken = none_violated(report);
     let all = match report.is_violated() {
         true => [&[standing][..], &found].concat(),
         false => [found, [unbroken, standing]].concat(),

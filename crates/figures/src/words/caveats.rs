@@ -61,8 +61,8 @@ pub(super) fn divergence(report: &Report) -> Vec<String> {
     const SHOWN: usize = 4;
     let sentence = |case: &Case| {
         let last = case.horizons.iter().rfind(|horizon| horizon.trajectories() > 0)?;
-        let (place, start) =
-            (format!("By T = {}{}", whole(last.t), with(case)), case.problem.initial_rmspbe);
+        let place = format!("By T = {}{}", whole(last.t), with(case));
+        let start = case.problem.initial_rmspbe;
         let error = last.distribution(&Series::new("rmspbe", Iterate::Last));
         let is_rmspbe = error.is_some();
         let moments = error.or(last.distributions.first())?.moments?;

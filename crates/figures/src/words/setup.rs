@@ -43,7 +43,8 @@ fn schedule(all: &[StepSize]) -> Option<[String; 2]> {
     let part = |of: fn(&StepSize) -> f64, letter: &str| {
         shared(all.iter().map(of)).map_or(letter.into(), trimmed)
     };
-    let (scale, power) = (part(|step| step.scale, "c"), part(|step| step.power, "p"));
+    let scale = part(|step| step.scale, "c");
+    let power = part(|step| step.power, "p");
     let [t, grouped] = match &*part(|step| step.offset, "k") {
         "0" => ["t".into(), "t".into()],
         offset => [format!("t + {offset}"), format!("(t + {offset})")],

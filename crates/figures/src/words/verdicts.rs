@@ -135,7 +135,8 @@ fn headline<'a>(family: &[Comparison<'a>]) -> Vec<Comparison<'a>> {
 
 fn looseness(family: &[Comparison]) -> Option<String> {
     let headline = headline(family);
-    let (t, delta) = (names::horizon(headline.first()?.horizon), headline[0].reading.delta?);
+    let t = names::horizon(headline.first()?.horizon);
+    let delta = headline[0].reading.delta?;
     let terms: Vec<(&str, f64)> =
         headline.iter().filter_map(|comparison| comparison.bound.dominant_term()).collect();
     let names: BTreeSet<&str> = terms.iter().map(|term| term.0).collect();

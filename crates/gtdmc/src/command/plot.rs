@@ -91,7 +91,8 @@ pub(super) fn plot(Plot { report, output, drawing }: Plot) -> Result<u8> {
         let (report, inputs) = read(&report)?;
         return write(&output, figures::page(&report).as_bytes(), &inputs);
     }
-    let (encode, is_bare) = (encoder(&output, ".svg, .png, .pdf or .html")?, drawing.bare);
+    let encode = encoder(&output, ".svg, .png, .pdf or .html")?;
+    let is_bare = drawing.bare;
     let (report, inputs) = read(&report)?;
     let chart = drawing.chart(report)?;
     write(&output, &encode(&chart).map_err(Error::failure)?, &inputs)?;

@@ -54,12 +54,18 @@ pub(super) struct Refute {
 pub(super) fn refute(arguments: &Refute) -> Result<u8> {
     let listener = signals::listen().map_err(Error::failure)?;
     let signal = || Some(listener.load(Ordering::Relaxed) as u8).filter(|&number| number > 0);
-    let (mut options, machine) = (RefuteOptions::default(), arguments.machine.options());
-    (options.threads, options.kernel) = (machine.threads, machine.kernel);
-    (options.claim, options.candidates) = (arguments.claim.clone(), arguments.candidates);
-    (options.output, options.force) = (file(&arguments.output).map(Into::into), arguments.force);
+    let mut options = RefuteOptions::default();
+    let machine = arguments.machine.options();
+    options.threads = machine.threads;
+    options.kernel = machine.kernel;
+    options.claim = arguments.claim.clone();
+    options.candidates = arguments.candidates;
+    options.output = file(&arguments.output).map(Into::into);
+    options.force = arguments.force;
 
-    let (mut meter, mut shrinking, mut confirming) = (None, false, false);
+    let mut meter = None;
+    let mut shrinking = false;
+    let mut confirming = false;
     let found = arguments.experiment.read()?.refute(&options, |event| {
         match event {
             _ if arguments.quiet => {}

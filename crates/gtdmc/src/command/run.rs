@@ -13,8 +13,10 @@ pub(super) fn run(arguments: &Run) -> Result<u8> {
     let signal = signals::listen().map_err(Error::failure)?;
     let mut options = arguments.machine.options();
     options.output = file(&arguments.output).map(Into::into);
-    (options.force, options.gaps) = (arguments.force, arguments.gaps.clone());
-    (options.shard, options.time_limit) = (arguments.shard, arguments.time_limit);
+    options.force = arguments.force;
+    options.gaps = arguments.gaps.clone();
+    options.shard = arguments.shard;
+    options.time_limit = arguments.time_limit;
     options.iterates.clone_from(&arguments.iterates);
     options.checkpoint_every = arguments.checkpoint_every;
 

@@ -8,7 +8,8 @@ use signal_hook::{consts, flag};
 
 /// Holds the number of a signal to stop, once one has come. A second Ctrl-C ends the process at once.
 pub(super) fn listen() -> io::Result<Arc<AtomicUsize>> {
-    let (signal, interrupted) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
+    let signal = Arc::new(AtomicUsize::new(0));
+    let interrupted = Arc::new(AtomicBool::new(false));
     flag::register_conditional_shutdown(consts::SIGINT, 128 + consts::SIGINT, interrupted.clone())?;
     flag::register(consts::SIGINT, interrupted)?;
     let numbers = [consts::SIGINT, consts::SIGTERM].into_iter();

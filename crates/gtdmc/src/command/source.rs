@@ -41,7 +41,8 @@ impl Source {
 impl Machine {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
-        (options.threads, options.kernel) = (self.threads, self.kernel.clone());
+        options.threads = self.threads;
+        options.kernel = self.kernel.clone();
         options
     }
 }

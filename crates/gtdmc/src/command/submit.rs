@@ -24,11 +24,13 @@ pub(super) fn submit(program: &Path, arguments: &Submit) -> Result<u8> {
     if arguments.output == Path::new("-") {
         return Err(Error::input("the merge runs later, on the cluster, so -o must name a file"));
     }
-    let (count, output) = (arguments.shards, absolute(&arguments.output)?);
+    let count = arguments.shards;
+    let output = absolute(&arguments.output)?;
     let (folder, shards) = experiment::shard_paths(&output, count);
     let (user, throttle) = user_options(&arguments.sbatch)?;
     let mut options = Options::default();
-    (options.output, options.force) = (Some(output.clone()), arguments.force);
+    options.output = Some(output.clone());
+    options.force = arguments.force;
     let unfinished =
         arguments.experiment.read()?.unfinished_shards(&options, &shards, !arguments.dry_run)?;
 
@@ -39,7 +41,8 @@ pub(super) fn submit(program: &Path, arguments: &Submit) -> Result<u8> {
     }
 
     let program = quoted(absolute(program)?)?;
-    let (place, logs) = (format!("--chdir={}", text(&folder)?), log_pattern(&folder)?);
+    let place = format!("--chdir={}", text(&folder)?);
+    let logs = log_pattern(&folder)?;
     let job = |defaults: &[&str], fixed: Vec<String>, command: String| Job {
         options: defaults
             .iter()
@@ -133,8 +136,9 @@ impl Job {
 
 /// The user's options for sbatch, less any `--array`, of which only the throttle `%N` is kept.
 fn user_options(given: &[OsString]) -> Result<(Vec<String>, String)> {
-    let (mut words, mut options, mut throttle) =
-        (given.iter().map(text), Vec::new(), String::new());
+    let mut words = given.iter().map(text);
+    let mut options = Vec::new();
+    let mut throttle = String::new();
     while let Some(word) = words.next().transpose()? {
         let array = match word.strip_prefix("--array").or(word.strip_prefix("-a")) {
             Some("") => words.next().transpose()?.unwrap_or_default(),

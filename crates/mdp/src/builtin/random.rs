@@ -91,13 +91,15 @@ fn garnet(parameters: &[f64]) -> Result<Tables> {
         limits::LISTED
     );
     let dimension = whole("features", parameters[3], 1, limits::FEATURES)?;
-    let (off_policy, seed) = (parameters[4], whole("seed", parameters[5], 0, SEEDS)? as u64);
+    let off_policy = parameters[4];
+    let seed = whole("seed", parameters[5], 0, SEEDS)? as u64;
     require!(
         (0.0..=1.0).contains(&off_policy),
         "off_policy is {off_policy}; it must be from 0 to 1"
     );
 
-    let (mut uniform, mut rows) = (Uniform::new(seed), Vec::with_capacity(5 * count));
+    let mut uniform = Uniform::new(seed);
+    let mut rows = Vec::with_capacity(5 * count);
     for (state, action) in (0..states).flat_map(|s| (0..actions).map(move |a| (s, a))) {
         let mut next =
             std::collections::BTreeSet::from_iter((action == 0).then_some((state + 1) % states));

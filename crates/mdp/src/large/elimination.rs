@@ -33,8 +33,8 @@ impl Elimination {
             let moves = rows[state].iter().filter(|(next, _)| *next != state && Some(state) != end);
             moves.copied().collect()
         };
-        let (mut rows, mut sources) =
-            (Vec::<Law>::from_iter((0..n).map(onward)), vec![Vec::new(); n]);
+        let mut rows = Vec::<Law>::from_iter((0..n).map(onward));
+        let mut sources = vec![Vec::new(); n];
         for (state, row) in rows.iter().enumerate() {
             row.iter().for_each(|&(next, _)| sources[next].push(state));
         }
@@ -44,15 +44,19 @@ impl Elimination {
             Reverse((rows[state].len() * arrivals[state], state))
         };
         let mut queue = BinaryHeap::from_iter((0..n).map(|state| cost(&rows, &arrivals, state)));
-        let (mut is_gone, mut places) = (vec![false; n], vec![usize::MAX; n]);
-        let (mut all, mut fill, mut work) = (Vec::new(), 0, 0);
+        let mut is_gone = vec![false; n];
+        let mut places = vec![usize::MAX; n];
+        let mut all = Vec::new();
+        let mut fill = 0;
+        let mut work = 0;
         while all.len() + 1 < n {
             let first @ Reverse((_, state)) = queue.pop()?;
             if is_gone[state] || Some(state) == end || first != cost(&rows, &arrivals, state) {
                 continue;
             }
             is_gone[state] = true;
-            let (mut exits, mut entries) = (std::mem::take(&mut rows[state]), Law::new());
+            let mut exits = std::mem::take(&mut rows[state]);
+            let mut entries = Law::new();
             let leave: f64 = exits.iter().map(|exit| exit.1).sum();
             exits.iter_mut().for_each(|exit| exit.1 /= leave);
             for source in std::mem::take(&mut sources[state]).into_iter().filter(|&s| !is_gone[s]) {
@@ -65,7 +69,8 @@ impl Elimination {
                         None => {
                             row.push((next, into * p));
                             sources[next].push(source);
-                            (arrivals[next], fill) = (arrivals[next] + 1, fill + 1);
+                            arrivals[next] = arrivals[next] + 1;
+                            fill = fill + 1;
                         }
                     }
                 }
@@ -102,7 +107,8 @@ impl Elimination {
 
     /// For each state, the expected sum of its row of `f` before the chain reaches the one that is left.
     pub fn sums(&self, f: &Matrix) -> Matrix {
-        let (mut earned, mut sums) = (f.clone(), Matrix::zeros(f.height(), f.width()));
+        let mut earned = f.clone();
+        let mut sums = Matrix::zeros(f.height(), f.width());
         for Removed { state, leave, entries, .. } in &self.0 {
             earned.row_mut(*state).iter_mut().for_each(|entry| *entry /= leave);
             let own = earned.row(*state).to_vec();

@@ -44,9 +44,11 @@ pub(super) fn stationary(rows: &[Law], sweeps: usize) -> Option<Vec<f64>> {
 /// is at most that times the expected steps to the end, which one more column counts.
 pub(super) fn sum_until(rows: &[Law], end: usize, f: &Matrix, sweeps: usize) -> Option<Matrix> {
     let width = f.width();
-    let (mut sums, mut own) = (Matrix::zeros(rows.len(), width + 1), vec![0.0; width + 1]);
+    let mut sums = Matrix::zeros(rows.len(), width + 1);
+    let mut own = vec![0.0; width + 1];
     for _ in 0..sweeps {
-        let (mut changes, mut sizes) = (vec![0.0f64; width + 1], vec![0.0f64; width + 1]);
+        let mut changes = vec![0.0f64; width + 1];
+        let mut sizes = vec![0.0f64; width + 1];
         for (state, row) in rows.iter().enumerate().filter(|(state, _)| *state != end) {
             own[..width].copy_from_slice(f.row(state));
             own[width] = 1.0;
@@ -57,8 +59,8 @@ pub(super) fn sum_until(rows: &[Law], end: usize, f: &Matrix, sweeps: usize) -> 
             }
             for (j, sum) in sums.row_mut(state).iter_mut().enumerate() {
                 let new = own[j] / leave;
-                (changes[j], sizes[j]) =
-                    (changes[j].max((new - *sum).abs()), sizes[j].max(new.abs()));
+                changes[j] = changes[j].max((new - *sum).abs());
+                sizes[j] = sizes[j].max(new.abs());
                 *sum = new;
             }
         }

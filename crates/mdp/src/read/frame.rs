@@ -42,7 +42,8 @@ pub(super) fn choose<'a, T: PartialEq>(
     notes: &mut Vec<String>,
     read: impl Fn(&mut Frame<'a>) -> Result<(T, Fit)>,
 ) -> Result<(T, Frame<'a>)> {
-    let (mut fitting, mut refusals) = (Vec::new(), Vec::new());
+    let mut fitting = Vec::new();
+    let mut refusals = Vec::new();
     for sheet in sheets {
         let headed = headers(sheet)?;
         let frames = Vec::from_iter(headed.iter().flat_map(|frame| frame.indexed(known)));
@@ -154,7 +155,8 @@ fn headers(sheet: &Sheet) -> Result<Vec<Frame<'_>>> {
 /// A row as the header of `rows`, if it is as wide. R leaves out the corner over a column of labels.
 fn names<'a>(sheet: &Sheet, row: &'a Row, rows: &[Row], width: usize) -> Option<Vec<&'a str>> {
     let has_labels = || {
-        let (labels, mut seen) = (|| rows.iter().map(|row| &row.cells[0]), HashSet::new());
+        let labels = || rows.iter().map(|row| &row.cells[0]);
+        let mut seen = HashSet::new();
         // One cell over two columns of numbers is more often a title.
         let is_title =
             width == 2 && (row.cells[0].contains(' ') || !labels().map(whole).is_sorted());
@@ -251,8 +253,10 @@ impl<'a> Frame<'a> {
 
     /// How surely a column holds the rows' labels. 0 is not at all.
     fn rank(&self, column: usize, known: &Names, is_matrix: bool) -> u8 {
-        let (sheet, cells) = (self.sheet, || self.cells(column));
-        let (is_first, words) = (column == 0, self.holds_words(column));
+        let sheet = self.sheet;
+        let cells = || self.cells(column);
+        let is_first = column == 0;
+        let words = self.holds_words(column);
         let is_known = |cell: &str| known.find(cell).is_some();
         let is_label = |cell| number(cell).is_none() || whole(cell).is_some() || is_known(cell);
         let is_name = |cell: &str| !cell.is_empty() && number(cell).is_none() && is_known(cell);
@@ -290,7 +294,8 @@ impl<'a> Frame<'a> {
     /// The ways to part its columns into labels, notes and numbers.
     fn indexed(&self, known: Option<&Names>) -> Vec<Self> {
         let own = Names::new("state", if known.is_some() { &[][..] } else { &self.header });
-        let (is_matrix, known) = (known.is_none(), known.unwrap_or(&own));
+        let is_matrix = known.is_none();
+        let known = known.unwrap_or(&own);
         let ranks = Vec::from_iter(self.columns.iter().map(|&j| self.rank(j, known, is_matrix)));
         let mut frame = self.clone();
         frame.index = (0..ranks.len()).rev().filter(|&j| ranks[j] > 0).max_by_key(|&j| ranks[j]);
@@ -302,7 +307,8 @@ impl<'a> Frame<'a> {
         });
         if let ([], Some(states @ 1..)) = (&frame.columns[..], frame.index) {
             // A column of states beside pandas' own index is the data.
-            (frame.columns, frame.index) = (vec![states], Some(0));
+            frame.columns = vec![states];
+            frame.index = Some(0);
         }
         if frame.index.is_some() || self.sheet.index.is_some() || frame.columns.len() < 2 {
             return vec![frame];
@@ -322,7 +328,8 @@ impl<'a> Frame<'a> {
             true => counts && first.len() > 1,
             false => counts && first.len() > 2 && first[0] == "0",
         };
-        let (columns, is_likely) = (frame.columns[1..].to_vec(), is_likely && frame.is_likely);
+        let columns = frame.columns[1..].to_vec();
+        let is_likely = is_likely && frame.is_likely;
         let mut indexed = Self { index: Some(0), columns, is_likely, ..frame.clone() };
         indexed.notes.extend((!is_likely).then(|| "its first column was taken for labels".into()));
         vec![frame, indexed]

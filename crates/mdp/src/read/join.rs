@@ -156,7 +156,9 @@ fn join(
     {
         return Ok((array, Fit::Exact));
     }
-    let (array, mut labels, mut names) = (frame.array()?, frame.labels(), frame.names());
+    let array = frame.array()?;
+    let mut labels = frame.labels();
+    let mut names = frame.names();
     let [mut height, mut width] = [array.shape[0], array.shape[1]];
     let are_across = |names: &[&str]| {
         across.is_some_and(|across| {
@@ -183,7 +185,10 @@ fn join(
         && (width == states.count || width > 1 && !is_a_state)
     {
         // One row under the states' names is a column.
-        (labels, names, height, width) = (names, Vec::new(), width, 1);
+        labels = names;
+        names = Vec::new();
+        height = width;
+        width = 1;
     }
     let is_a_row_count =
         count(&labels).is_some_and(|order| order.is_sorted()) && states.find_all(&labels).is_none();
@@ -196,8 +201,8 @@ fn join(
         // As in the transitions, rows with no labels are in the order of the columns.
         labels = names.clone();
     }
-    let (notes, is_unnamed) =
-        (frame.notes.len(), frame.index.is_some_and(|j| frame.header.get(j) == Some(&"")));
+    let notes = frame.notes.len();
+    let is_unnamed = frame.index.is_some_and(|j| frame.header.get(j) == Some(&""));
     let (rows, all_rows) = match labels.is_empty() {
         true => ((0..height).collect(), height),
         false => (places(&labels, states, is_unnamed, &mut frame.notes)?, states.count),
@@ -235,7 +240,8 @@ fn places(
     is_unnamed: bool,
     notes: &mut Vec<String>,
 ) -> Result<Vec<usize>> {
-    let (noun, is_named) = (names.noun, !names.names().is_empty());
+    let noun = names.noun;
+    let is_named = !names.names().is_empty();
     if let Some(places) = names.find_all(labels) {
         return match repeated(&places) {
             Some(twice) => refuse!("it has {} twice", names.one(twice)),

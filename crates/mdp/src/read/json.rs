@@ -123,7 +123,8 @@ fn gymnasium(states: &[(String, &RawValue)]) -> Result<Array> {
     for (state, actions) in states {
         for (action, outcomes) in parse::<Members<'_>>(actions, &format!("state {state}"))?.0 {
             let place = format!("state {state}, action {action}");
-            let (state, action) = (number(state)?.into(), number(&action)?.into());
+            let state = number(state)?.into();
+            let action = number(&action)?.into();
             let outcomes: Vec<(f64, f64, f64, serde_json::Value)> = parse(outcomes, &place)?;
             for (probability, next, reward, done) in outcomes {
                 let Some(done) = done.as_bool().map(f64::from).or(done.as_f64()) else {

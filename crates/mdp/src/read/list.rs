@@ -57,7 +57,8 @@ impl Table {
             let at = sheet.rows.iter().take(TOP).position(|row| is_header(row.cells.iter()))?;
             // The states of a matrix may be called `source` and `target`. Then so are its rows, or
             // it is a square of probabilities.
-            let (header, rows) = (&sheet.rows[at].cells, &sheet.rows[at + 1..]);
+            let header = &sheet.rows[at].cells;
+            let rows = &sheet.rows[at + 1..];
             let labels = || rows.iter().take(TOP).map(|row| &row.cells[0]);
             let is_share = |cell: &str| number(cell).is_some_and(|p| p > 0.0 && p < 1.0);
             let is_matrix = is_header(labels()) && is_header(header.iter().skip(1))
@@ -138,8 +139,10 @@ fn headed<'a>(sheet: &'a Sheet, at: usize, notes: &mut Vec<String>) -> Result<(&
     notes.extend(
         sheet.notes.iter().cloned().chain(skipped(sheet.rows[..at].iter().chain(&below[..units]))),
     );
-    let (rows, Row { line, cells }) = (&below[units..], &sheet.rows[at]);
-    let (count, width) = (cells.len(), width(rows)?);
+    let rows = &below[units..];
+    let Row { line, cells } = &sheet.rows[at];
+    let count = cells.len();
+    let width = width(rows)?;
     require!(
         count == width
             || count + 1 == width
@@ -227,8 +230,8 @@ fn of_cells(
             }
         }
     }
-    let (states, actions) =
-        (states(&labels[0], tables)?, places[1].map(|_| actions(&labels[1], tables)).transpose()?);
+    let states = states(&labels[0], tables)?;
+    let actions = places[1].map(|_| actions(&labels[1], tables)).transpose()?;
     for (found, names) in found.iter_mut().zip([Some(&states), actions.as_ref()]) {
         let Some(names) = names else { continue };
         for (label, place) in found {
@@ -302,7 +305,8 @@ fn states(labels: &[impl AsRef<str>], tables: &Tables) -> Result<Names> {
 
 /// A list's actions. Numbers are positions if `behavior` has room for those that they leave out.
 fn actions(labels: &[impl AsRef<str>], tables: &Tables) -> Result<Names> {
-    let (names, behavior) = (Names::new("action", labels), tables.get("behavior"));
+    let names = Names::new("action", labels);
+    let behavior = tables.get("behavior");
     let has_zero = names.find("0").is_some();
     let fits = |table: &Table, count| {
         has_zero || table.numbers("", |a| a.shape.get(1) == Some(&count)).is_ok()

@@ -42,11 +42,13 @@ pub(super) fn long(
     let shape = [states.count, across.count];
     let mut table = vec![None; Array::check_shape(&shape)?];
     for row in frame.rows {
-        let (i, j) = (states.place(&row.cells[down])?, across.place(&row.cells[along])?);
+        let i = states.place(&row.cells[down])?;
+        let j = across.place(&row.cells[along])?;
         let before = table[i * across.count + j].replace(frame.sheet.number(row, entry)?);
         require!(before.is_none(), "it has {} with {} twice", states.one(i), across.one(j));
     }
     frame.notes.retain(|note| *note != left_out(frame.header[along]));
-    (frame.index, frame.columns) = (None, vec![entry]);
+    frame.index = None;
+    frame.columns = vec![entry];
     Ok(Some(Array::new(&shape, table.into_iter().map(|entry| entry.unwrap_or(absent)).collect())))
 }

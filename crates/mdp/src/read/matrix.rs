@@ -67,7 +67,8 @@ fn entries(frame: &Frame<'_>, tables: &Tables) -> Result<Array> {
 
 /// Counts have no sums to show that they are the wrong way round, but their labels may.
 fn check_direction(frame: &mut Frame<'_>) -> Result<()> {
-    let (rows, columns) = (frame.labels(), frame.names());
+    let rows = frame.labels();
+    let columns = frame.names();
     let begin = |labels: &[&str], word| {
         labels.iter().all(|label| first_word(label).is_some_and(|at| key(at.0) == word))
     };
@@ -96,7 +97,8 @@ fn check_direction(frame: &mut Frame<'_>) -> Result<()> {
 
 /// Leaves out a first or last column of totals, and a row of them.
 fn drop_totals(frame: &mut Frame<'_>, tables: &Tables) -> Result<()> {
-    let (array, names) = (entries(frame, tables)?, frame.names());
+    let array = entries(frame, tables)?;
+    let names = frame.names();
     let rows = || array.values.chunks(frame.columns.len());
     // A state that is always entered half of the time would pass for a total.
     let is_the_sum = |&j: &usize| {
@@ -118,7 +120,8 @@ fn drop_totals(frame: &mut Frame<'_>, tables: &Tables) -> Result<()> {
         frame.columns.remove(j);
         frame.notes.push(format!("the column `{}` holds totals, so it was left out", names[j]));
     }
-    let (labels, kept) = (frame.labels(), frame.names());
+    let labels = frame.labels();
+    let kept = frame.names();
     let is_totals = |label| {
         (is_total(label) || total.is_some_and(|j| names[j] == label))
             && !kept.iter().any(|name| is_total(name))
@@ -137,7 +140,9 @@ fn drop_totals(frame: &mut Frame<'_>, tables: &Tables) -> Result<()> {
 }
 
 fn square<'a>(frame: &mut Frame<'a>, tables: &Tables) -> Result<(Array, Names)> {
-    let (array, rows, columns) = (entries(frame, tables)?, frame.labels(), frame.names());
+    let array = entries(frame, tables)?;
+    let rows = frame.labels();
+    let columns = frame.names();
     let is_square = array.shape[0] == array.shape[1];
     let counts = |labels: &[&str]| count(labels).is_some_and(|order| order.is_sorted());
     // Rows 0, 1, 2 beside columns 1, 2, 3 may be three states, or four of which one is terminal.
@@ -224,6 +229,7 @@ fn square<'a>(frame: &mut Frame<'a>, tables: &Tables) -> Result<(Array, Names)> 
             None => Ok(places),
         }
     };
-    let (rows, columns) = (places(&rows, "row")?, places(&columns, "column")?);
+    let rows = places(&rows, "row")?;
+    let columns = places(&columns, "column")?;
     Ok((spread(&array.values, (&rows, &columns), [states.count; 2], 0.0)?, states))
 }

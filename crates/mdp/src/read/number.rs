@@ -55,7 +55,9 @@ impl Decimal {
         if !has_semicolons && !cells.clone().any(|(_, cell)| cell.contains(',')) {
             return Ok(Self::Point);
         }
-        let (mut points, mut commas, mut open) = (false, false, None);
+        let mut points = false;
+        let mut commas = false;
+        let mut open = None;
         // A number with an exponent was written by a program, and shows nothing of typed ones.
         for (line, cell) in cells.filter(|at| at.1.contains(['.', ',']) && !at.1.contains('e')) {
             match (Self::Point.parse(cell), Self::Comma.parse(cell)) {

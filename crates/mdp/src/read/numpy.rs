@@ -28,7 +28,8 @@ fn open(mut bytes: impl Read) -> Result<NpyFile<impl Read>> {
 fn array(file: NpyFile<impl Read>) -> Result<Array> {
     let shape: Vec<usize> = file.shape().iter().map(|&length| length as usize).collect();
     Array::check_shape(&shape)?;
-    let (order, dtype) = (file.order(), file.dtype());
+    let order = file.order();
+    let dtype = file.dtype();
     let kind = match &dtype {
         DType::Plain(plain) => Some((plain.type_char(), plain.size_field())),
         _ => None,
@@ -133,8 +134,9 @@ pub fn model(path: &Path) -> Result<Tables> {
     if archive.is_sparse() {
         return transitions(member(path, None)?);
     }
-    let (mut tables, mut unused, mut names) =
-        (Tables::default(), Vec::new(), archive.names.clone());
+    let mut tables = Tables::default();
+    let mut unused = Vec::new();
+    let mut names = archive.names.clone();
     const PAIRS: [&str; 4] = ["Q", "R", "s_indices", "a_indices"];
     if PAIRS.iter().all(|name| archive.has(name)) {
         tables = tables.with("transition_list", archive.pairs()?);

@@ -78,7 +78,8 @@ fn split(members: &[(String, &RawValue)], data: &RawValue) -> Result<Sheet> {
         |key| member(members, key).map(cells).transpose().map_err(|error| error.within(key));
     let mut grid: Grid =
         parse::<Vec<_>>(data, "data")?.into_iter().map(cells).collect::<Result<_>>()?;
-    let (columns, index) = (labels("columns")?, labels("index")?);
+    let columns = labels("columns")?;
+    let index = labels("index")?;
     let width = columns.as_ref().or(grid.first()).map_or(0, Vec::len);
     require!(
         grid.iter().all(|row| row.len() == width),
@@ -89,7 +90,8 @@ fn split(members: &[(String, &RawValue)], data: &RawValue) -> Result<Sheet> {
         "`index` must have a label for each of the {} rows of `data`",
         grid.len()
     );
-    let (has_header, has_index) = (columns.is_some(), index.is_some());
+    let has_header = columns.is_some();
+    let has_index = index.is_some();
     let corner = labels("index_names")?.and_then(|mut names| names.pop()).unwrap_or_default();
     let is_named = has_index && (!corner.is_empty() || !has_header);
     grid.splice(..0, columns);
@@ -101,7 +103,8 @@ fn split(members: &[(String, &RawValue)], data: &RawValue) -> Result<Sheet> {
 
 /// Objects as rows, under a header of all their keys.
 fn records<'a>(objects: impl Iterator<Item = &'a RawValue>, absent: &str) -> Result<Grid> {
-    let (mut grid, mut places) = (vec![Vec::new()], HashMap::new());
+    let mut grid = vec![Vec::new()];
+    let mut places = HashMap::new();
     for object in objects {
         let mut row = Vec::new();
         for (key, value) in parse::<Members<'_>>(object, "")?.0 {

@@ -38,7 +38,8 @@ pub(crate) struct Sheet {
 
 impl Sheet {
     pub fn new(mut rows: Vec<Row>, choices: &Choices, has_semicolons: bool) -> Result<Self> {
-        let (all, mut notes) = (rows.len(), Vec::new());
+        let all = rows.len();
+        let mut notes = Vec::new();
         rows.retain(|row| row.filled().next().is_some());
         require!(!rows.is_empty(), "it holds no numbers");
         let cells = rows.iter().flat_map(|row| row.cells.iter().map(|cell| (row.line, cell)));
@@ -46,7 +47,8 @@ impl Sheet {
             Some(decimal) => decimal,
             None => Decimal::of(cells, has_semicolons, &mut notes)?,
         };
-        let (&Choices { header, index, .. }, blanks) = (choices, all - rows.len());
+        let &Choices { header, index, .. } = choices;
+        let blanks = all - rows.len();
         let mut sheet = Self {
             rows,
             decimal,
@@ -146,7 +148,8 @@ impl Sheet {
 }
 
 pub(super) fn no_number(Row { line, cells }: &Row, column: usize) -> Error {
-    let (cell, column) = (&cells[column], column + 1);
+    let cell = &cells[column];
+    let column = column + 1;
     let hint = match cell.contains(' ')
         && cell.bytes().all(|c| c.is_ascii_digit() || b" -".contains(&c))
     {
@@ -159,7 +162,8 @@ pub(super) fn no_number(Row { line, cells }: &Row, column: usize) -> Error {
 /// Refuses rows that are not all of one width, and gives that width.
 pub(super) fn width(rows: &[Row]) -> Result<usize> {
     require!(!rows.is_empty(), "it has no rows below its header");
-    let (first, width) = (rows[0].line, rows[0].cells.len());
+    let first = rows[0].line;
+    let width = rows[0].cells.len();
     for Row { line, cells } in rows {
         let count = cells.len();
         require!(

@@ -75,8 +75,10 @@ impl Archive {
 
     /// QuantEcon's Q and R with a row for each pair of a state and an action, as a list of transitions.
     pub fn pairs(&mut self) -> Result<Array> {
-        let (q, r) = (self.array("Q")?, self.array("R")?.values);
-        let (states, actions) = (self.array("s_indices")?.values, self.array("a_indices")?.values);
+        let q = self.array("Q")?;
+        let r = self.array("R")?.values;
+        let states = self.array("s_indices")?.values;
+        let actions = self.array("a_indices")?.values;
         require!(
             q.shape.len() == 2 && [r.len(), states.len(), actions.len()] == [q.shape[0]; 3],
             "Q must have a row, and R, s_indices and a_indices an entry, for each pair of a state and an action"

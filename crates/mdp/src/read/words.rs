@@ -21,7 +21,8 @@ pub(super) fn words<'a>(
     let end = &sheet.rows[sheet.rows.len() - 1];
     let is_full = |row: &&Row| row.cells.len() == end.cells.len() && row.filled().count() > 1;
     let last = Vec::from_iter(&sheet.rows.iter().rfind(is_full).unwrap_or(end).cells);
-    let (wide, columns) = (last.len(), || 0..last.len());
+    let wide = last.len();
+    let columns = || 0..last.len();
     if let ([top, _], Some(states)) = (&sheet.rows[..], states)
         && top.cells.iter().all(|cell| is_in(states, cell) && !is_in(names, cell))
         && top.cells.len() == wide
@@ -87,7 +88,8 @@ fn listed(sheet: &Sheet) -> Result<Option<Vec<&str>>> {
     else {
         return Ok(None);
     };
-    let (header, rows) = (&sheet.rows[at].cells, &sheet.rows[at + 1..]);
+    let header = &sheet.rows[at].cells;
+    let rows = &sheet.rows[at + 1..];
     // R's header lacks its corner.
     let Some(shift) = width(rows)?.checked_sub(header.len()) else { return Ok(None) };
     let column = |is_it: &dyn Fn(&str) -> bool| Some(shift + header.iter().position(is_it)?);

@@ -67,7 +67,8 @@ fn check_size(file: BufReader<File>) -> Result<()> {
 fn rows(workbook: &mut Workbook, name: &str) -> Result<Vec<Row>> {
     let damaged = |error| Error(format!("its sheet `{name}` is damaged: {error}"));
     let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
-    let (mut rows, mut columns) = (BTreeMap::<u32, BTreeMap<_, _>>::new(), BTreeSet::new());
+    let mut rows = BTreeMap::<u32, BTreeMap<_, _>>::new();
+    let mut columns = BTreeSet::new();
     while let Some(cell) = reader.next_cell().map_err(damaged)? {
         let text = match cell.get_value() {
             // With an exponent, it cannot be taken for a typed 1.200.

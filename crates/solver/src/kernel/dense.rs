@@ -44,7 +44,8 @@ pub(super) struct Dense<'a> {
 
 impl<'a> Dense<'a> {
     pub(super) fn new(rows: &'a Rows, from: &[Wide]) -> Self {
-        let (d, folded) = (from.len() / 2, vec![[Wide::ZERO; 2]; LANES * rows.width]);
+        let d = from.len() / 2;
+        let folded = vec![[Wide::ZERO; 2]; LANES * rows.width];
         let mut z = folded.clone();
         for (half, from) in from.chunks(d).enumerate() {
             for (j, from) in from.iter().enumerate() {
@@ -73,7 +74,8 @@ impl Store for Dense<'_> {
         moves: &[Stored; 4],
         Sample { outcomes: then, .. }: &Sample<S::V>,
     ) -> Products<S::V> {
-        let (x, y) = (moves[1].of_rows(simd, gamma), moves[3].of_rows(simd, gamma));
+        let x = moves[1].of_rows(simd, gamma);
+        let y = moves[3].of_rows(simd, gamma);
         let tallies = &mut self.tallies[..];
         for lane in 0..LANES {
             for (row, state) in [now[lane].state, now[lane].next].into_iter().enumerate() {
@@ -82,21 +84,21 @@ impl Store for Dense<'_> {
             }
         }
 
-        let (rows, width) = (self.rows, self.rows.width as u32 as usize);
+        let rows = self.rows;
+        let width = self.rows.width as u32 as usize;
         let z = &mut self.z[..LANES * width];
         let minus_gamma = simd.splat(-gamma);
         let lanes = each(
             #[inline(always)]
             |lane| {
-                let (now, then) = (
-                    [rows.of(now[lane].state), rows.of(now[lane].next)],
-                    [rows.of(then[lane].state), rows.of(then[lane].next)],
-                );
+                let now = [rows.of(now[lane].state), rows.of(now[lane].next)];
+                let then = [rows.of(then[lane].state), rows.of(then[lane].next)];
                 let moves = [splat(simd, moves[0].lane(lane)), splat(simd, moves[2].lane(lane))];
-                let (z, mut sums) =
-                    (&mut z[lane * width..(lane + 1) * width], [[simd.splat(0.0); 2]; 2]);
+                let z = &mut z[lane * width..(lane + 1) * width];
+                let mut sums = [[simd.splat(0.0); 2]; 2];
                 for k in 0..width {
-                    let (phi, then_phi) = (simd.load(&now[0][k]), simd.load(&then[0][k]));
+                    let phi = simd.load(&now[0][k]);
+                    let then_phi = simd.load(&then[0][k]);
                     let psi = minus_gamma.mul_add(simd.load(&now[1][k]), phi);
                     let then_psi = minus_gamma.mul_add(simd.load(&then[1][k]), then_phi);
                     for half in 0..2 {
@@ -120,7 +122,8 @@ impl Store for Dense<'_> {
     #[inline(always)]
     fn fold<S: Simd>(&mut self, simd: S, half: usize, lane: usize, scale: f64, weight: f64) {
         for k in lane * self.rows.width..(lane + 1) * self.rows.width {
-            let (z, folded) = (simd.load(&self.z[k][half]), &mut self.folded[k][half]);
+            let z = simd.load(&self.z[k][half]);
+            let folded = &mut self.folded[k][half];
             *folded = simd.splat(weight).mul_add(z, simd.load(folded)).store();
             self.z[k][half] = (simd.splat(scale) * z).store();
         }
@@ -132,7 +135,8 @@ impl Store for Dense<'_> {
     }
 
     fn read(&self) -> [Vec<Wide>; 2] {
-        let (width, mut rest) = (self.rows.width, self.folded.clone());
+        let width = self.rows.width;
+        let mut rest = self.folded.clone();
         for (row, tallies) in self.rows.vectors.chunks(width).zip(&self.tallies) {
             for (rest, &[x, y]) in
                 rest.chunks_mut(width).zip(tallies).filter(|(_, tally)| **tally != [0.0; 2])
@@ -153,6 +157,7 @@ impl Store for Dense<'_> {
 
 #[inline(always)]
 fn splat<S: Simd>(simd: S, along: Along<f64>) -> Along<S::V> {
-    let (phi, psi) = (simd.splat(along.phi.unwrap_or(0.0)), simd.splat(along.psi.unwrap_or(0.0)));
+    let phi = simd.splat(along.phi.unwrap_or(0.0));
+    let psi = simd.splat(along.psi.unwrap_or(0.0));
     Along { phi: along.phi.and(Some(phi)), psi: along.psi.and(Some(psi)) }
 }

@@ -118,7 +118,8 @@ pub(super) struct Lazy<'a, R, T> {
 
 impl<'a, R, T> Lazy<'a, R, T> {
     pub(super) fn new(method: &'a Vectorised, table: &'a Table, store: T, z: &[Wide]) -> Self {
-        let (d, one) = (z.len() / 2, Wide::splat(1.0));
+        let d = z.len() / 2;
+        let one = Wide::splat(1.0);
         let pending = [&z[..d], &z[d..]].map(|half| Pending {
             scale: one,
             inverse: one,
@@ -139,7 +140,8 @@ impl<R: Coefficients, T: Store> Kernel for Lazy<'_, R, T> {
         let d = z.len() / 2;
         for (j, (z, sum)) in z.iter_mut().zip(&mut sum).enumerate() {
             let Pending { scale, weight, .. } = self.pending[j / d];
-            (*z, *sum) = (scale * *z, *sum + weight * *z);
+            *sum = *sum + weight * *z;
+            *z = scale * *z;
         }
         [z, sum]
     }
@@ -154,8 +156,11 @@ impl<R: Coefficients, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let Lazy { method, table, store, pending, .. } = self.kernel;
-        let (gamma, update, decay) = (method.packed.gamma, method.update, method.update.decay());
-        let (mut x, mut y) = (Pending::load(simd, &pending[0]), Pending::load(simd, &pending[1]));
+        let gamma = method.packed.gamma;
+        let update = method.update;
+        let decay = method.update.decay();
+        let mut x = Pending::load(simd, &pending[0]);
+        let mut y = Pending::load(simd, &pending[1]);
         if self.samples.is_empty() {
             return;
         }
@@ -163,7 +168,8 @@ impl<R: Coefficients, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
         let mut products = store.products(simd, gamma, &now);
 
         for Sizes { alpha, dual, weight } in self.sizes.iter().take(self.samples.len()) {
-            let (Sample { rho, reward, gram, later, .. }, [with_x, with_y]) = (now, products);
+            let Sample { rho, reward, gram, later, .. } = now;
+            let [with_x, with_y] = products;
             let with_x = [with_x[0] * x.scale, with_x[1] * x.scale];
             let mut with_y = [with_y[0] * y.scale, with_y[1] * y.scale];
 
@@ -175,8 +181,8 @@ impl<R: Coefficients, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
                 y.rescale(simd, factor);
                 with_y = [with_y[0] * factor, with_y[1] * factor];
             }
-            let (dx, dy) =
-                (dx.times(simd.splat(alpha)), dy.times(simd.splat(dual * update.dual_ratio)));
+            let dx = dx.times(simd.splat(alpha));
+            let dy = dy.times(simd.splat(dual * update.dual_ratio));
             let [x_move, x_rest] = x.step(simd, (store, 0), dx, with_x, gram, update.domain.x);
             let [y_move, y_rest] = y.step(simd, (store, 1), dy, with_y, gram, update.domain.y);
 
@@ -254,7 +260,8 @@ impl<V: Vector> Pending<V> {
         (store, half): (&mut impl Store, usize),
         about_to_be: V,
     ) {
-        let (square, limit) = (about_to_be * about_to_be, STRAY * STRAY);
+        let square = about_to_be * about_to_be;
+        let limit = STRAY * STRAY;
         let strays = square.above(simd.splat(limit)) | simd.splat(1.0 / limit).above(square);
         if strays != 0 {
             std::hint::cold_path();
@@ -262,8 +269,9 @@ impl<V: Vector> Pending<V> {
             for lane in 0..LANES {
                 if strays >> lane & 1 == 1 {
                     store.fold(simd, half, lane, pending.scale.0[lane], pending.weight.0[lane]);
-                    (pending.scale.0[lane], pending.inverse.0[lane], pending.weight.0[lane]) =
-                        (1.0, 1.0, 0.0);
+                    pending.scale.0[lane] = 1.0;
+                    pending.inverse.0[lane] = 1.0;
+                    pending.weight.0[lane] = 0.0;
                 }
             }
             *self = Self::load(simd, &pending);
@@ -284,10 +292,8 @@ impl Stored {
     /// The weights of φ and φ': aφ + bψ = (a + b)φ − γbφ'.
     #[inline(always)]
     pub(super) fn of_rows<S: Simd>(&self, simd: S, gamma: f64) -> [Wide; 2] {
-        let (a, b) = (
-            simd.load(&self.0.phi.unwrap_or_default()),
-            simd.load(&self.0.psi.unwrap_or_default()),
-        );
+        let a = simd.load(&self.0.phi.unwrap_or_default());
+        let b = simd.load(&self.0.psi.unwrap_or_default());
         [(a + b).store(), (simd.splat(-gamma) * b).store()]
     }
 

@@ -46,7 +46,8 @@ enum Layout {
 impl Packed {
     /// Lays it out.
     pub fn new(mdp: &Mdp) -> Self {
-        let (states, d) = (mdp.features.height(), mdp.features.width());
+        let states = mdp.features.height();
+        let d = mdp.features.width();
         let features = Matrix::new(d, [mdp.features.entries(), &vec![0.0; d]].concat());
         let non_zeros = features.entries().iter().filter(|entry| **entry != 0.0).count();
         let layout = match d.div_ceil(4) {

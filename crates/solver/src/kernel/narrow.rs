@@ -45,7 +45,8 @@ pub(super) struct Narrow<'a, R, const Q: usize> {
 
 impl<'a, R, const Q: usize> Narrow<'a, R, Q> {
     pub(super) fn new(method: &'a Vectorised, table: &'a [Outcome<Row<Q>>], z: &[Wide]) -> Self {
-        let (d, mut parts) = (z.len() / 2, [[[Wide::ZERO; 4]; Q]; 4]);
+        let d = z.len() / 2;
+        let mut parts = [[[Wide::ZERO; 4]; Q]; 4];
         for (part, half) in parts.iter_mut().zip(z.chunks(d)) {
             part.as_flattened_mut()[..d].copy_from_slice(half);
         }
@@ -90,29 +91,37 @@ impl<R: Coefficients, const Q: usize> Advance<'_, Narrow<'_, R, Q>> {
     #[inline(always)]
     fn steps<S: Simd>(self, simd: S, d: usize) {
         let Narrow { method, table, ref mut parts, .. } = *self.kernel;
-        let (update, zero) = (method.update, simd.splat(0.0));
-        let (minus_gamma, decay) = (simd.splat(-method.packed.gamma), update.decay());
+        let update = method.update;
+        let zero = simd.splat(0.0);
+        let minus_gamma = simd.splat(-method.packed.gamma);
+        let decay = update.decay();
         let [x, y, sum_x, sum_y] = parts;
-        let (x, y) = (&mut x.as_flattened_mut()[..d], &mut y.as_flattened_mut()[..d]);
-        let (sum_x, sum_y) = (sum_x.as_flattened_mut(), sum_y.as_flattened_mut());
-        let (mut phi, mut psi) = ([[zero; 4]; Q], [[zero; 4]; Q]);
-        let (ball_x, ball_y) =
-            (Ball::new(update.domain.x, method), Ball::new(update.domain.y, method));
+        let x = &mut x.as_flattened_mut()[..d];
+        let y = &mut y.as_flattened_mut()[..d];
+        let sum_x = sum_x.as_flattened_mut();
+        let sum_y = sum_y.as_flattened_mut();
+        let mut phi = [[zero; 4]; Q];
+        let mut psi = [[zero; 4]; Q];
+        let ball_x = Ball::new(update.domain.x, method);
+        let ball_y = Ball::new(update.domain.y, method);
         let mut room = simd.splat(-1.0);
 
         for (samples, Sizes { alpha, dual, weight }) in self.samples.iter().zip(self.sizes.iter()) {
             let (outcomes, [rho, reward]) = outcomes(simd, table, samples);
-            let (alpha_y, kept) = (simd.splat(dual * update.dual_ratio), 1.0 - dual * decay);
+            let alpha_y = simd.splat(dual * update.dual_ratio);
+            let kept = 1.0 - dual * decay;
             let weight = simd.splat(weight);
             // Each inner product is two running sums, so that they overlap.
-            let (mut psi_x, mut phi_y) = ([zero; 2], [zero; 2]);
+            let mut psi_x = [zero; 2];
+            let mut phi_y = [zero; 2];
             for q in 0..Q {
                 phi[q] = simd.quads(each(|lane| &outcomes[lane].state.0[q]));
                 let next = simd.quads(each(|lane| &outcomes[lane].next.0[q]));
                 for k in 0..4 {
                     let j = 4 * q + k;
                     if j < d {
-                        let (x, y) = (simd.load(&x[j]), simd.load(&y[j]));
+                        let x = simd.load(&x[j]);
+                        let y = simd.load(&y[j]);
                         psi[q][k] = minus_gamma.mul_add(next[k], phi[q][k]);
                         psi_x[k % 2] = psi[q][k].mul_add(x, psi_x[k % 2]);
                         phi_y[k % 2] = phi[q][k].mul_add(y, phi_y[k % 2]);
@@ -123,11 +132,14 @@ impl<R: Coefficients, const Q: usize> Advance<'_, Narrow<'_, R, Q>> {
             }
 
             let [dx, dy] = R::directions(rho, reward - psi_x[0] - psi_x[1], phi_y[0] + phi_y[1]);
-            let (dx, dy) = (dx.times(simd.splat(alpha)), dy.times(alpha_y));
-            let (phi, psi) = (phi.as_flattened(), psi.as_flattened());
+            let dx = dx.times(simd.splat(alpha));
+            let dy = dy.times(alpha_y);
+            let phi = phi.as_flattened();
+            let psi = psi.as_flattened();
             for j in 0..4 * Q {
                 if j < d {
-                    let (old_x, old_y) = (simd.load(&x[j]), simd.load(&y[j]));
+                    let old_x = simd.load(&x[j]);
+                    let old_y = simd.load(&y[j]);
                     let old_y = if R::DECAYS { simd.splat(kept) * old_y } else { old_y };
                     x[j] = dx.add_to(old_x, phi[j], psi[j]).store();
                     y[j] = dy.add_to(old_y, phi[j], psi[j]).store();
@@ -136,7 +148,8 @@ impl<R: Coefficients, const Q: usize> Advance<'_, Narrow<'_, R, Q>> {
 
             room = dy.take_from(dx.take_from(room));
             if zero.above(room) != 0 || R::DECAYS && kept < -1.0 {
-                let (room_x, room_y) = (ball_x.project(simd, x), ball_y.project(simd, y));
+                let room_x = ball_x.project(simd, x);
+                let room_y = ball_y.project(simd, y);
                 room = room_x.if_above(room_y, room_y, room_x);
             }
         }

@@ -78,14 +78,17 @@ impl<'a> Paired<'a> {
     /// The pass over the features. Taking it again changes no digit.
     #[inline(always)]
     fn pay_and_find<S: Simd>(&mut self, simd: S) {
-        let (debts, width) = (&mut self.debts, self.dense.rows.width);
+        let debts = &mut self.debts;
+        let width = self.dense.rows.width;
         let owed = [take(&mut debts[0].owed), take(&mut debts[1].owed)];
         self.backwards = !self.backwards;
         for turn in 0..LANES {
             let lane = if self.backwards { LANES - 1 - turn } else { turn };
             let row = |place: usize| &debts[place].rows[lane][..width];
-            let (paid, [a, b, c]) = ([row(0), row(1)], [row(A), row(A + 1), row(A + 2)]);
-            let (z, mut sums) = (&mut self.dense.z[lane * width..][..width], [simd.splat(0.0); 5]);
+            let paid = [row(0), row(1)];
+            let [a, b, c] = [row(A), row(A + 1), row(A + 2)];
+            let z = &mut self.dense.z[lane * width..][..width];
+            let mut sums = [simd.splat(0.0); 5];
             for k in 0..width {
                 let [mut x, mut y] = [simd.load(&z[k][0]), simd.load(&z[k][1])];
                 for (row, [to_x, to_y]) in paid.iter().zip(&owed) {
@@ -140,7 +143,8 @@ impl<'a> Paired<'a> {
 impl Store for Paired<'_> {
     #[inline(always)]
     fn products<S: Simd>(&mut self, simd: S, gamma: f64, sample: &Sample<S::V>) -> Products<S::V> {
-        let (rows, is_first) = (self.dense.rows, self.here == A);
+        let rows = self.dense.rows;
+        let is_first = self.here == A;
         let states = each(|lane| sample.outcomes[lane].state);
         if states != self.states {
             std::hint::cold_path();
@@ -162,7 +166,8 @@ impl Store for Paired<'_> {
             self.are_current = later.is_some();
         }
 
-        let ([phi_phi, _, _, phi_next], mut products) = (sample.gram, [[simd.splat(0.0); 2]; 2]);
+        let [phi_phi, _, _, phi_next] = sample.gram;
+        let mut products = [[simd.splat(0.0); 2]; 2];
         for (half, products) in products.iter_mut().enumerate() {
             let owed = |place: usize| simd.load(&self.debts[place].owed[half]);
             let found = |i: usize| simd.load(&self.found[i]);
@@ -188,8 +193,10 @@ impl Store for Paired<'_> {
         let add = |to: Wide, more: S::V| (simd.load(&to) + more).store();
         let mut due = [Wide::ZERO; 2];
         for (half, [of_z, of_rest]) in moves.as_chunks().0.iter().enumerate() {
-            let (of_z, of_rest) = (of_z.of_rows(simd, gamma), of_rest.of_rows(simd, gamma));
-            let (owed, on_phi) = (&mut self.debts[self.here].owed[half], simd.load(&of_z[0]));
+            let of_z = of_z.of_rows(simd, gamma);
+            let of_rest = of_rest.of_rows(simd, gamma);
+            let owed = &mut self.debts[self.here].owed[half];
+            let on_phi = simd.load(&of_z[0]);
             *owed = add(*owed, on_phi);
             self.debts[self.here + 1].owed[half] = of_z[1];
             self.with_here[half] = add(self.with_here[half], on_phi * now.gram[3]);

@@ -91,7 +91,8 @@ impl<R: Row<Of<f64> = R>> Outcome<R> {
             row.as_mut()[..features.len()].copy_from_slice(features);
             Arc::new(Aligned(row))
         };
-        let (rows, ended) = (Vec::from_iter(mdp.features.rows().map(row)), row(&[]));
+        let rows = Vec::from_iter(mdp.features.rows().map(row));
+        let ended = row(&[]);
         let outcome = |step: &mdp::Step| Self {
             seen: Aligned([step.rho, step.reward, trace.c(step), f64::from(step.next.is_some())]),
             rows: [&rows[step.state], step.next.map_or(&ended, |next| &rows[next])].map(Arc::clone),
@@ -152,9 +153,11 @@ impl<'a, V: Vector> Term<'a, V> {
     /// The inner product, as two running sums, so that they overlap.
     #[inline(always)]
     pub fn dot(self, other: &[V]) -> V {
-        let (mut even, mut odd) = (self.zero, self.zero);
+        let mut even = self.zero;
+        let mut odd = self.zero;
         for (a, b) in self.point.as_chunks::<2>().0.iter().zip(other.as_chunks::<2>().0) {
-            (even, odd) = (a[0].mul_add(b[0], even), a[1].mul_add(b[1], odd));
+            even = a[0].mul_add(b[0], even);
+            odd = a[1].mul_add(b[1], odd);
         }
         self.weight * (even + odd)
     }

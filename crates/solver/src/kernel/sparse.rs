@@ -63,7 +63,8 @@ impl Store for Sparse<'_> {
         moves: &[Stored; 4],
         Sample { outcomes: then, .. }: &Sample<S::V>,
     ) -> Products<S::V> {
-        let (mut with_state, mut with_next) = ([[0.0; 2]; LANES], [[0.0; 2]; LANES]);
+        let mut with_state = [[0.0; 2]; LANES];
+        let mut with_next = [[0.0; 2]; LANES];
         let mut weights = [[Wide::ZERO; 2]; 4];
         for (weights, along) in weights.iter_mut().zip(moves) {
             *weights = along.of_rows(simd, gamma);
@@ -82,8 +83,8 @@ impl Store for Sparse<'_> {
             with_state[lane] = self.dots(then[lane].state, lane);
             with_next[lane] = self.dots(then[lane].next, lane);
         }
-        let ([x, y], [next_x, next_y]) =
-            (simd.pairs(with_state.each_ref()), simd.pairs(with_next.each_ref()));
+        let [x, y] = simd.pairs(with_state.each_ref());
+        let [next_x, next_y] = simd.pairs(with_next.each_ref());
         [[x, x - simd.splat(gamma) * next_x], [y, y - simd.splat(gamma) * next_y]]
     }
 
@@ -96,7 +97,8 @@ impl Store for Sparse<'_> {
 
     fn clear_rest(&mut self) {
         for Cell([x, y]) in self.cells.as_flattened_mut() {
-            (x[1], y[1]) = (0.0, 0.0);
+            x[1] = 0.0;
+            y[1] = 0.0;
         }
     }
 
