@@ -1,6 +1,6 @@
 //! The functions that every formula has. libm's give every CPU the same digits.
 
-use linalg::RealPart;
+use linalg::{LYAPUNOV_SYSTEM_ORDER, RealPart};
 
 use crate::value::Value;
 
@@ -108,6 +108,11 @@ fn eig(x: &[Value], side: usize) -> Result<Value, String> {
 }
 
 fn lyapunov(x: &[Value]) -> Result<Value, String> {
-    let why = "there is no single solution: an eigenvalue is 0, or two add up to 0";
-    Ok(x[0].square()?.lyapunov().ok_or(why)?.into())
+    let matrix = x[0].square()?;
+    let why = if matrix.width() > LYAPUNOV_SYSTEM_ORDER {
+        "there is no definite solution: an eigenvalue's real part is 0, or two differ in sign"
+    } else {
+        "there is no single solution: an eigenvalue is 0, or two add up to 0"
+    };
+    Ok(matrix.lyapunov().ok_or(why)?.into())
 }

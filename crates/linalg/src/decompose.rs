@@ -141,7 +141,7 @@ impl Matrix {
 
     /// The matrix over its largest entry, and that entry: the decompositions square their input.
     pub(crate) fn scaled(&self) -> (Mat<f64>, f64) {
-        let scale = largest(self.entries().iter().map(|entry| entry.abs())).max(f64::MIN_POSITIVE);
+        let scale = self.largest_entry().max(f64::MIN_POSITIVE);
         (Mat::from_fn(self.height(), self.width(), |i, j| self[(i, j)] / scale), scale)
     }
 }

@@ -10,7 +10,7 @@ use faer::{Par, Spec};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use crate::{Matrix, largest, norm};
+use crate::{Matrix, norm};
 
 /// The share of a block's largest entry by which each entry is moved, to see what rounding may do.
 const NUDGE: f64 = 4.0 * f64::EPSILON;
@@ -88,7 +88,7 @@ impl Matrix {
 
     /// The matrix with each entry moved a little, in no pattern.
     fn nudged(&self) -> Self {
-        let size = NUDGE * largest(self.entries().iter().map(|entry| entry.abs()));
+        let size = NUDGE * self.largest_entry();
         let mut phase = 0.0;
         let mut turn = 0.0;
         Self::from_fn(self.height(), self.width(), |i, j| {

@@ -4,12 +4,13 @@
 
 mod decompose;
 mod eigenvalues;
+mod lyapunov;
 mod matrix;
 mod rank;
-mod schur;
 
 pub use decompose::{Eigen, RANK_TOLERANCE};
 pub use eigenvalues::RealPart;
+pub use lyapunov::LYAPUNOV_SYSTEM_ORDER;
 pub use matrix::Matrix;
 pub use rank::{LeastSquares, Roots};
 

@@ -6,7 +6,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use crate::{add_scaled, dot, norm};
+use crate::{add_scaled, dot, largest, norm};
 
 /// Products are split into bands of this many rows. It is fixed, so that the thread count cannot
 /// change a digit.
@@ -109,6 +109,28 @@ impl Matrix {
             matmul(out, Accum::Replace, band, other.view(), 1.0, Par::Seq);
         });
         product
+    }
+
+    /// `factor · self`.
+    pub fn scaled_by(&self, factor: f64) -> Self {
+        Self::new(self.width, self.entries.iter().map(|entry| factor * entry).collect())
+    }
+
+    /// `self + weight · other`.
+    pub fn plus(&self, weight: f64, other: &Self) -> Self {
+        let mut sum = self.clone();
+        sum.add_scaled(weight, other);
+        sum
+    }
+
+    /// (A + Aᵀ) / 2, of a square A.
+    pub fn symmetric_part(&self) -> Self {
+        Self::from_fn(self.width, self.width, |i, j| self[(i, j)].midpoint(self[(j, i)]))
+    }
+
+    /// The largest size of an entry.
+    pub fn largest_entry(&self) -> f64 {
+        largest(self.entries.iter().map(|entry| entry.abs()))
     }
 
     /// `self += weight · other`.

@@ -151,53 +151,42 @@ impl Matrix {
         (rank.checked_sub(1).map_or(1.0, |least| values[0] / values[least]), rank == values.len())
     }
 
-    /// The pseudo-inverse of a matrix of any shape.
+    /// The pseudo-inverse of a matrix of any shape. A singular value decomposition would lose the small
+    /// entries of a matrix whose features differ in size, so this rests on LU and QR.
     pub fn pseudo_inverse(&self) -> Self {
-        let (balanced, sizes, rank) = self.balanced();
-        let m = self.height();
-        let n = self.width();
-        let level = |a: &Self| Self::from_fn(m, a.width(), |i, j| a[(i, j)] / sizes[i]);
+        let (balanced, row_sizes, rank) = self.balanced();
+        let height = self.height();
+        let width = self.width();
+        let over_row_sizes =
+            |a: &Self| Self::from_fn(height, a.width(), |i, j| a[(i, j)] / row_sizes[i]);
         if rank == 0 {
-            return Self::zeros(n, m);
-        } else if rank == m.max(n) {
-            return level(self).solve(&level(&Self::identity(n)));
+            return Self::zeros(width, height);
+        } else if rank == height.max(width) {
+            return over_row_sizes(self).solve(&over_row_sizes(&Self::identity(width)));
         }
         // It is FG, where F is some of its columns, and so its pseudo-inverse is G⁺F⁺.
         // The largest columns keep G small, unless their rounding is larger than the others.
         let values = self.singular_values();
         let is_plain = values[rank - 1] > RANK_TOLERANCE * values[0];
         let [rows, columns] = if is_plain { self } else { &balanced }.pivots(rank);
-        let level = level(self);
+        let level = over_row_sizes(self);
         let rows = &rows[..rank];
         let columns = &columns[..rank];
-        let g = level.pick(rows, columns).solve(&level.pick(rows, &Vec::from_iter(0..n)));
-        let f = self.pick(&Vec::from_iter(0..m), columns);
+        let g = level.pick(rows, columns).solve(&level.pick(rows, &Vec::from_iter(0..width)));
+        let f = self.pick(&Vec::from_iter(0..height), columns);
         g.transposed().left_inverse().transposed().times(&f.left_inverse())
     }
 
-    /// An order of the rows and of the columns that puts first an invertible block of its `rank`, by
-    /// complete pivoting. That of faer 0.24 picks the wrong row under AVX-512.
+    /// An order of the rows and one of the columns that put first an invertible block of its `rank`.
+    /// They come from pivoted QR, since faer 0.24's complete pivoting picks the wrong row under AVX-512.
     fn pivots(&self, rank: usize) -> [Vec<usize>; 2] {
-        let [mut rows, mut columns] = [self.height(), self.width()].map(|n| Vec::from_iter(0..n));
-        if rank == rows.len().max(columns.len()) {
-            return [rows, columns];
+        let all_rows = Vec::from_iter(0..self.height());
+        if rank == self.height().max(self.width()) {
+            return [all_rows.clone(), all_rows];
         }
-        let mut a = Vec::from_iter(self.rows().map(Vec::from));
-        // Magnitudes are in the order of their bits.
-        let size = |entry: &f64| entry.abs().to_bits();
-        for k in 0..rank {
-            let i = (k..rows.len()).max_by_key(|&i| a[i][k..].iter().map(size).max()).unwrap_or(k);
-            let j = (k..columns.len()).max_by_key(|&j| size(&a[i][j])).unwrap_or(k);
-            rows.swap(k, i);
-            columns.swap(k, j);
-            a.swap(k, i);
-            a[k..].iter_mut().for_each(|row| row.swap(k, j));
-            let (above, below) = a.split_at_mut(k + 1);
-            for row in below {
-                let weight = -row[k] / above[k][k];
-                add_scaled(&mut row[k..], weight, &above[k][k..]);
-            }
-        }
+        let column_order = |matrix: &Self| matrix.scaled().0.col_piv_qr().P().arrays().0.to_vec();
+        let columns = column_order(self);
+        let rows = column_order(&self.pick(&all_rows, &columns[..rank]).transposed());
         [rows, columns]
     }
 

@@ -58,8 +58,7 @@ impl Dynamics {
             Vec::from_iter(image.iter().zip(scales).map(|(entry, scale)| entry * scale))
         }));
         let s = Matrix::from_fn(basis.len(), basis.len(), |i, j| dot(&basis[i], &images[j]));
-        let symmetric = Matrix::from_fn(s.width(), s.width(), |i, j| s[(i, j)].midpoint(s[(j, i)]));
-        Rates { outward: symmetric.eigen().max(), norm: s.norm() }
+        Rates { outward: s.symmetric_part().eigen().max(), norm: s.norm() }
     }
 
     /// Orthonormal directions of z, outside which a sample enlarges nothing. In an MDP, x and y each
