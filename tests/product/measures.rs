@@ -1,7 +1,7 @@
 //! The distances and the residual, against closed forms.
 
 use serde_json::{Value, json};
-use solver::{MEASURES, Metric, Objective};
+use solver::{Metric, Objective};
 
 use crate::harness::*;
 
@@ -57,7 +57,8 @@ fn a_saddle_problem_has_those_that_mean_something() {
     assert_measures(&case, &[("distance", 2.0), ("residual", 10.0)]);
     assert_says(&case["left_out"]["value_distance"], &["not an MDP"]);
     let objective = Objective::new(model(keys.clone()), Metric::Covariance);
-    let bounds = [2, 4].map(|k| (MEASURES[k].on)(&objective, None).unwrap().trivial_bound(2.0));
+    let bounds =
+        [objective.distance(), objective.residual()].map(|map| map.unwrap().trivial_bound(2.0));
     assert_close(&bounds, &[1.0 + 2.0, 5.0 + 2.0 * 5.0], 1e-12);
 
     // x* = (N + AᵀA)⁻¹Aᵀb = (0.3, 0.4).

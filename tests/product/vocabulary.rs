@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use bounds::vocabulary::{Definitions, Given, Place, Quantities};
-use bounds::{BUILT_IN, Facts, Game, Known, Setup, Source};
+use bounds::vocabulary::{Definitions, FormulaContext, Place, Quantities};
+use bounds::{BUILT_IN, Game, Problem, Setup, SolvedModel, Source};
 use linalg::{Matrix, difference, largest, norm};
 use mdp::Model;
 use rand::SeedableRng;
@@ -14,24 +14,24 @@ use solver::{Domain, Metric, Schedule, Stepping};
 
 use crate::harness::{assert_close, assert_says, model, numbers, random_mdp};
 
-fn given(model: Model, sampling: Sampling) -> Given {
-    let facts = Arc::new(Facts::new(Source::Model(model.clone())));
-    let objective = facts.objective(&model, Metric::Covariance);
+fn given(source: Model, sampling: Sampling) -> FormulaContext {
+    let model = Arc::new(SolvedModel::new(Source::Model(source.clone())));
+    let objective = model.objective(&source, Metric::Covariance, None).unwrap();
     let schedule = Schedule { scale: 0.1, power: 0.5, offset: 0.0 };
     let start = vec![0.0; objective.solution.len()];
     let steps = [Some(Stepping::new(schedule, false)); 2];
     let objective = Some(objective);
     let radii = [Some(3.0), Some(4.0)];
-    Given { facts, objective, constants: None, sampling, start, radii, steps }
+    FormulaContext { model, objective, sampling, start, radii, steps }
 }
 
 /// Two states that swap with a probability, and pay 1 and −1.
-fn swapping(p: f64, sampling: Sampling) -> Given {
+fn swapping(p: f64, sampling: Sampling) -> FormulaContext {
     let keys = json!({ "gamma": 0, "transitions": [[1.0 - p, p], [p, 1.0 - p]], "rewards": [1, -1], "features": [[2], [2]] });
     given(model(keys), sampling)
 }
 
-fn number(given: &Given, text: &str) -> Result<f64, String> {
+fn number(given: &FormulaContext, text: &str) -> Result<f64, String> {
     let definitions = Arc::new(Definitions::default());
     Quantities::new(definitions.clone(), given.clone())
         .number(&definitions.parse(text)?, Place::at(4, None))
@@ -66,7 +66,7 @@ fn the_noise_is_that_of_plain_sums() {
     for sampling in [Markov, Markov, Markov, Markov, Markov, Markov, Iid, Sticky { stay: 0.7 }] {
         let given = given(model(random_mdp(rng, 5, 3)), sampling);
         let objective = given.objective.as_ref().unwrap();
-        let process = given.facts.process();
+        let process = given.model.process();
         let samples = &process.samples;
         let weights = Vec::from_iter(process.weights());
         let noise = (0..samples.len()).map(|i| objective.sample(i));
@@ -110,13 +110,18 @@ fn theorem_1_as_a_formula_is_the_built_in_bound() {
     for ((p, sampling), tuned) in cases.into_iter().flat_map(|case| [(case, false), (case, true)]) {
         let mut given = swapping(p, sampling);
         given.steps[0].as_mut().unwrap().tuned = tuned;
-        let Given { facts, objective, start, steps, .. } = given.clone();
-        let known =
-            Known::Game(Game::new(&facts, objective.unwrap(), Domain { x: 3.0, y: 4.0 }, sampling));
+        let FormulaContext { model, objective, start, steps, .. } = given.clone();
+        let problem = Problem::Game(Game::new(
+            &model,
+            objective.unwrap(),
+            Domain { x: 3.0, y: 4.0 },
+            sampling,
+        ));
         let stepping = steps[0].unwrap();
         let setup = Setup {
-            facts,
-            known,
+            model,
+            problem,
+            rule: Some(solver::Rule::Gtd2),
             solves_saddle: true,
             is_mirror_prox: false,
             stepping,
@@ -167,9 +172,9 @@ fn what_a_case_lacks_is_refused_by_name() {
     for (given, name, why) in [
         (plain.clone(), "delta", "quantiles"),
         (swapping(0.1, Replay { buffer: 4 }), "Sigma_long", "replay"),
-        (Given { radii: [None; 2], ..plain.clone() }, "L1", "being worked out"),
-        (Given { steps: [None; 2], ..plain.clone() }, "step_sum", "being worked out"),
-        (Given { objective: None, ..plain }, "C", "own problem"),
+        (FormulaContext { radii: [None; 2], ..plain.clone() }, "L1", "being worked out"),
+        (FormulaContext { steps: [None; 2], ..plain.clone() }, "step_sum", "being worked out"),
+        (FormulaContext { objective: None, ..plain }, "C", "own problem"),
     ] {
         assert_says(&number(&given, name).unwrap_err(), &[&format!("`{name}`"), why]);
     }

@@ -2,13 +2,10 @@
 
 use report::{FirstInformative, Series};
 
-use crate::ROUNDING;
+use crate::bisection::first_where;
 
-/// No bound is asked about a later T.
-pub const LAST_HORIZON: u64 = 10u64.pow(18);
-
-/// A value, or the reason that a case has none.
-pub(crate) type OrWhyNot<T> = Result<T, String>;
+/// A value that is within this share of a claim does not break it.
+pub(crate) const ROUNDING: f64 = 1e-9;
 
 /// One number to set beside one estimate.
 #[derive(Clone, Debug)]
@@ -89,24 +86,6 @@ pub trait Bound: Send + Sync {
 
     /// Adds its constants to a case's part of the report.
     fn describe(&self, _name: &str, _case: &mut report::Case) {}
-}
-
-/// The least of 1 to [`LAST_HORIZON`] from which on something holds, to within a share of 2^−`bits`.
-pub(crate) fn first_where(holds: impl Fn(u64) -> bool, bits: u32) -> Option<u64> {
-    let mut before = 0;
-    let mut first = Some(LAST_HORIZON).filter(|&last| holds(last))?;
-    while first - before > 1 + (first >> bits) {
-        // A double no longer tells neighbours apart.
-        let near = first - before < first >> 24;
-        let middle = if near {
-            before.midpoint(first)
-        } else {
-            (before as f64 * first as f64).sqrt() as u64
-        };
-        let middle = middle.clamp(before + 1, first - 1);
-        *if holds(middle) { &mut first } else { &mut before } = middle;
-    }
-    Some(first)
 }
 
 impl dyn Bound + '_ {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use formula::Formula;
 use report::{Real, Series, Statistic, Verdict};
 
-use crate::bound::{Bound, OrWhyNot, Role};
-use crate::rounding::ROUNDING;
+use crate::OrWhyNot;
+use crate::bound::ROUNDING;
+use crate::bound::{Bound, Role};
 use crate::vocabulary::{KNOWN_SHARE, Place, Quantities, largest_change};
 
 /// A few trials may not show the largest change, so a verdict keeps this many times as far away.

@@ -3,7 +3,8 @@
 use report::{Curves, FirstInformative, Real};
 use solver::{Schedule, Stepping};
 
-use crate::bound::{Bound, LAST_HORIZON};
+use crate::bisection::LAST_HORIZON;
+use crate::bound::Bound;
 use crate::poisson::Poisson;
 use crate::theorem1::Theorem1;
 

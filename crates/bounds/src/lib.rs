@@ -5,31 +5,39 @@
 //! from one, and a [`Theory`] is the bounds of a case, as plain [`Check`]s at any T.
 
 pub mod audit;
+mod bisection;
 mod bound;
 mod claim;
 mod constants;
 mod curves;
 mod eta;
-mod facts;
 mod memo;
 mod poisson;
 mod rounding;
 mod setup;
+mod solved_model;
 mod squares;
 mod theorem1;
 mod theorem2;
 mod theory;
 pub mod vocabulary;
 
-pub use bound::{Bound, Check, LAST_HORIZON, Role};
+pub use bisection::LAST_HORIZON;
+pub use bound::{Bound, Check, Role};
 pub use claim::{Claimed, Statement};
 pub use constants::{Extremes, Lipschitz};
 pub use curves::{CURVE_POINTS, Grid, trace};
 pub use eta::Eta;
-pub use facts::{Facts, Source};
 pub use memo::Memo;
-pub use rounding::{ROUNDING, floor};
-pub use setup::{Game, Known, Setup};
+pub use rounding::floor;
+pub use setup::{Game, Problem, Setup};
+pub use solved_model::{SolvedModel, Source};
 pub use theorem1::Theorem1;
 pub use theory::{BUILT_IN, Theory};
-pub use vocabulary::{Definitions, Formula, Given, Place, Quantities};
+pub use vocabulary::{Definitions, Formula, FormulaContext, Place, Quantities};
+
+/// Why a problem lacks what only an MDP has.
+pub const NO_MDP: &str = "the problem is not an MDP";
+
+/// A value, or the reason that a case has none.
+type OrWhyNot<T> = Result<T, String>;

@@ -3,13 +3,11 @@
 use formula::Value;
 use indexmap::IndexSet;
 
-use crate::bound::OrWhyNot;
+use crate::OrWhyNot;
 use crate::claim::Statement;
 use crate::setup::Setup;
-use crate::vocabulary::{Definitions, Place, Quantities};
+use crate::vocabulary::{Place, Quantities};
 
-/// A value that is within this share of a claim does not break it.
-pub const ROUNDING: f64 = 1e-9;
 /// Past this condition number rounding may decide a rank, and so every digit of a pseudo-inverse.
 const NEARLY_SINGULAR: f64 = 1e10;
 
@@ -39,22 +37,19 @@ impl Statement {
     /// refused if rounding could decide a rank there, or in a matrix that its formulas invert.
     pub fn conditioning(
         &self,
-        (definitions, quantities): (&Definitions, &Quantities),
+        quantities: &Quantities,
         setup: &Setup,
         horizon: u64,
     ) -> OrWhyNot<f64> {
         let formulas = || [&self.bound].into_iter().chain(&self.when);
-        let problem = || {
-            let errors = setup.mdp().ok().map(|mdp| mdp.1);
-            setup.game().map(|game| game.objective.conditioning(errors))
-        };
+        let definitions = quantities.definitions();
         let is_used = |name: &&str| {
             self.description.measure == *name
                 || formulas().any(|formula| definitions.reaches(formula, name))
         };
         let mut worst = 1.0;
         if let Some(name) = SOLVED.into_iter().chain(MEANS).find(is_used)
-            && let Some(problem) = problem()
+            && let Some(problem) = setup.conditioning()
         {
             worst = trusted(problem.solved, "A or C", name)?;
         }
@@ -71,8 +66,8 @@ impl Statement {
             };
             // A product such as AᵀA squares a small singular value, and may leave no trace of it.
             let (seen, is_full) = value.condition(None);
-            let hidden =
-                if is_full { None } else { problem() }.map_or(1.0, |problem| problem.plain.powi(2));
+            let hidden = if is_full { None } else { setup.conditioning() }
+                .map_or(1.0, |problem| problem.plain.powi(2));
             trusted(seen.max(hidden), &format!("`{matrix}`"), call)?;
         }
         Ok(worst)

@@ -2,46 +2,52 @@
 
 use std::sync::Arc;
 
+use lanes::Wide;
 use sampler::{Dependence, Sampling};
-use solver::{Domain, Norms, Objective, Stepping, ValueErrors};
+use solver::{
+    Conditioning, Custom, Domain, Dynamics, Norms, Objective, Rule, SampleSizes, Stepping,
+    ValueErrors,
+};
 
-use crate::bound::OrWhyNot;
 use crate::constants::{Extremes, Lipschitz};
-use crate::facts::Facts;
+use crate::solved_model::SolvedModel;
+use crate::{NO_MDP, OrWhyNot};
 
-/// A case's checked settings, and its problem.
+/// A case's settings as numbers, and its problem.
 pub struct Setup {
-    /// The model.
-    pub facts: Arc<Facts>,
-    /// What is known of its saddle problem.
-    pub known: Known,
-    /// Whether the rule is descent and ascent on that problem, which is what has a gap.
+    /// The model, with its exact quantities.
+    pub model: Arc<SolvedModel>,
+    /// What the algorithm seeks the solution of.
+    pub problem: Problem,
+    /// The TD rule, if the algorithm is one.
+    pub rule: Option<Rule>,
+    /// Whether the algorithm is descent and ascent on a saddle problem, which is what has a gap.
     pub solves_saddle: bool,
     /// Whether each of its steps follows a trial step.
     pub is_mirror_prox: bool,
-    /// The step sizes.
+    /// The step sizes, and the weights of the average.
     pub stepping: Stepping,
     /// y's step over x's.
     pub dual_ratio: f64,
     /// How one sample follows another.
     pub sampling: Sampling,
-    /// The first iterate.
+    /// The first iterate, x and then y.
     pub start: Vec<f64>,
 }
 
-/// What is known of a saddle problem.
-pub enum Known {
-    /// Everything: it is a model's.
+/// A saddle problem, or a linear equation.
+pub enum Problem {
+    /// That of a model, of which everything is known.
     Game(Game),
-    /// What its user has said.
-    Constants(solver::Constants),
+    /// One that a user has written in Rust, of which only its constants are known.
+    Custom(Arc<Custom>),
 }
 
 /// The quadratic saddle problem of a model, on a domain.
 pub struct Game {
     /// The function that x and y contend over.
     pub objective: Arc<Objective>,
-    /// Their balls.
+    /// The balls that hold x and y.
     pub domain: Domain,
     /// The norms of the samples that can occur.
     pub norms: Arc<[Norms]>,
@@ -52,15 +58,15 @@ pub struct Game {
 impl Game {
     /// An objective of the model on a domain, under a sampling.
     pub fn new(
-        facts: &Facts,
+        model: &SolvedModel,
         objective: Arc<Objective>,
         domain: Domain,
         sampling: Sampling,
     ) -> Self {
         let extremes =
             objective.mdp().map(|mdp| Extremes::new(mdp, &sampling.support(&mdp.process)));
-        let norms = facts.norms(&objective, sampling);
-        let errors = facts.errors(&objective);
+        let norms = model.norms(&objective, sampling);
+        let errors = model.errors(&objective);
         Self { norms, mdp: errors.zip(extremes), objective, domain }
     }
 }
@@ -68,13 +74,14 @@ impl Game {
 impl Setup {
     /// The problem, unless it is a user's own.
     pub fn game(&self) -> Option<&Game> {
-        if let Known::Game(game) = &self.known { Some(game) } else { None }
+        if let Problem::Game(game) = &self.problem { Some(game) } else { None }
     }
 
     /// The problem with its errors and extremes, if it is an MDP.
     pub fn mdp(&self) -> Result<(&Game, &ValueErrors, &Extremes), &'static str> {
-        let parts = self.game().and_then(|game| Some((game, game.mdp.as_ref()?)));
-        parts.map(|(game, (errors, extremes))| (game, &**errors, extremes)).ok_or(solver::NO_MDP)
+        let game = self.game().ok_or(NO_MDP)?;
+        let (errors, extremes) = game.mdp.as_ref().ok_or(NO_MDP)?;
+        Ok((game, errors, extremes))
     }
 
     /// The rule's trace or emphasis, if it has one.
@@ -84,38 +91,92 @@ impl Setup {
 
     /// The domain's diameter D, which is infinite with no projection.
     pub fn diameter(&self) -> f64 {
-        match &self.known {
-            Known::Game(game) => game.domain.diameter(),
-            Known::Constants(constants) => constants.diameter,
+        match &self.problem {
+            Problem::Game(game) => game.domain.diameter(),
+            Problem::Custom(custom) => custom.constants.diameter,
         }
     }
 
-    /// The `sample` constants.
+    /// The least L1 and L2 that hold for every sample.
     pub fn sample_constants(&self) -> Lipschitz {
-        match &self.known {
-            Known::Game(game) => Lipschitz::sample(&game.norms, game.domain),
-            Known::Constants(constants) => Lipschitz { l1: constants.l1, l2: constants.l2 },
+        match &self.problem {
+            Problem::Game(game) => Lipschitz::sample(&game.norms, game.domain),
+            Problem::Custom(custom) => {
+                Lipschitz { l1: custom.constants.l1, l2: custom.constants.l2 }
+            }
         }
     }
 
-    /// The trivial bound on the gap, or why there is no gap.
+    /// The gap that no point of the domain exceeds, or why there is no gap.
     pub fn trivial_bound(&self) -> Result<f64, &'static str> {
-        match &self.known {
-            Known::Constants(constants) => Ok(constants.trivial_bound),
+        match &self.problem {
+            Problem::Custom(custom) => Ok(custom.constants.trivial_bound),
             _ if !self.solves_saddle => {
                 Err("the algorithm is not descent and ascent on a saddle problem")
             }
-            Known::Game(game) if !game.domain.is_bounded() => {
+            Problem::Game(game) if !game.domain.is_bounded() => {
                 Err("there is no projection, so the domain is unbounded")
             }
-            Known::Game(game) => Ok(game.objective.trivial_bound(game.domain)),
+            Problem::Game(game) => Ok(game.objective.trivial_bound(game.domain)),
+        }
+    }
+
+    /// The function that gives the duality gap of eight points.
+    pub fn gap(&self) -> Arc<dyn Fn(&[Wide]) -> Wide + Send + Sync> {
+        match &self.problem {
+            Problem::Game(game) => {
+                let objective = game.objective.clone();
+                let domain = game.domain;
+                Arc::new(move |z| objective.gap(z, domain))
+            }
+            Problem::Custom(custom) => {
+                let custom = custom.clone();
+                Arc::new(move |z| custom.gap(z))
+            }
         }
     }
 
     /// The period of the samples, if they have one and so never mix.
     pub fn period(&self) -> Option<usize> {
-        Some(self.facts.process().chain.period)
-            .filter(|period| *period > 1 && self.sampling.walks())
+        let period = self.model.process().chain.period;
+        (period > 1 && self.sampling.walks()).then_some(period)
+    }
+
+    /// How far the problem magnifies rounding, unless it is a user's own.
+    pub(crate) fn conditioning(&self) -> Option<Conditioning> {
+        self.game().map(|game| self.model.conditioning(&game.objective))
+    }
+
+    /// How large each sample is.
+    pub fn sample_sizes(&self) -> SampleSizes {
+        match &self.problem {
+            Problem::Game(game) => game.objective.sample_sizes(),
+            Problem::Custom(custom) => custom.sample_sizes(),
+        }
+    }
+
+    /// The steps as affine maps, if x and y each have at most so many entries.
+    pub fn dynamics(&self, most_features: usize) -> OrWhyNot<Dynamics> {
+        let game = self.game().ok_or("a problem of your own has no mean step to forecast with")?;
+        let dependence = self.sampling.dependence().map_err(|kind| {
+            format!(
+                "{kind} has no mean step to forecast with, since a step depends on many before it"
+            )
+        })?;
+        let primal = game.objective.primal();
+        let size = primal.max(self.start.len() - primal);
+        if size > most_features {
+            return Err(format!(
+                "the model has {size} features, over its limit of {most_features}"
+            ));
+        }
+        Ok(Dynamics {
+            objective: game.objective.clone(),
+            rule: self.rule,
+            dual_ratio: self.dual_ratio,
+            domain: game.domain,
+            dependence,
+        })
     }
 
     /// How the samples depend on each other, if the iteration is the one that the paper analyses.
@@ -136,8 +197,10 @@ impl Setup {
         if !self.stepping.weights_follow_steps() {
             return Err("the average's weights are not in proportion to the steps".into());
         }
-        let dependence = self.sampling.dependence();
-        self.facts
-            .within_reach(dependence.map_err(|kind| format!("no bound is claimed under {kind}"))?)
+        let dependence = self
+            .sampling
+            .dependence()
+            .map_err(|kind| format!("no bound is claimed under {kind}"))?;
+        self.model.within_reach(dependence)
     }
 }

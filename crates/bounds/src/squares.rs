@@ -7,7 +7,7 @@ use std::sync::Arc;
 use linalg::Matrix;
 use mdp::Chain;
 
-use crate::bound::OrWhyNot;
+use crate::OrWhyNot;
 use crate::memo::Memo;
 
 /// The most numbers in all the squares of one chain, which is a gigabyte.

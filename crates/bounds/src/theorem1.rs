@@ -5,7 +5,8 @@ use std::sync::Arc;
 use report::Real;
 use solver::{Stepping, Sums};
 
-use crate::bound::{Bound, OrWhyNot};
+use crate::OrWhyNot;
+use crate::bound::Bound;
 use crate::constants::Lipschitz;
 use crate::eta::Eta;
 use crate::setup::Setup;
@@ -55,7 +56,7 @@ impl Theorem1 {
             return Err("its constants could not be computed".into());
         }
         let least = setup.sample_constants();
-        let eta = setup.facts.eta(dependence);
+        let eta = setup.model.eta(dependence);
         let proven =
             constants.l1 >= least.l1 * (1.0 - 1e-12) && constants.l2 >= least.l2 * (1.0 - 1e-12);
         Ok(Self { stepping: setup.stepping, diameter: setup.diameter(), constants, eta, proven })

@@ -4,7 +4,9 @@ use indexmap::IndexMap;
 use report::{FirstInformative, Reach, Real, Series, Statistic};
 use solver::Stepping;
 
-use crate::bound::{Bound, Check, LAST_HORIZON, OrWhyNot, Role};
+use crate::OrWhyNot;
+use crate::bisection::LAST_HORIZON;
+use crate::bound::{Bound, Check, Role};
 use crate::curves::Grid;
 use crate::setup::Setup;
 use crate::theorem2::{Conditioning, ValueBound};

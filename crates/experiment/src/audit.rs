@@ -11,10 +11,10 @@ use report::{Audit, AuditCase, Check, Form, Real};
 use sampler::Streams;
 
 use crate::case::Case;
-use crate::document::Experiment;
 use crate::error::Result;
+use crate::input::Experiment;
 use crate::judge::FALSE_ALARM;
-use crate::options::Options;
+use crate::options::{Machine, Options};
 use crate::settings::Run;
 use crate::study::Study;
 
@@ -39,76 +39,79 @@ pub struct AuditOptions {
 impl Experiment {
     /// Audits each case that Theorem 1 covers.
     pub fn audit(&self, options: &Options, audit: AuditOptions) -> Result<Audit> {
-        let mut experiment = self.clone();
         let machine = options.machine()?;
-        experiment.set("run.bounds", r#"["sample"]"#)?;
-        experiment.base["run"]
-            .as_object_mut()
-            .into_iter()
-            .for_each(|run| run.retain(|key, _| !["measures", "splitting"].contains(&&**key)));
         options.pool()?.install(|| {
-            let study = Study::new(&experiment, machine)?;
-            let run = &study.run;
-            let mut warnings = study.warnings(&[]);
-            let horizon =
-                audit.horizon.unwrap_or(run.horizons[run.horizons.len() - 1].min(USUAL_HORIZON));
-            let trajectories =
-                audit.trajectories.unwrap_or(run.trajectories.min(USUAL_TRAJECTORIES));
-            require!(
-                (2..=bounds::LAST_HORIZON).contains(&horizon),
-                "the horizon is {horizon}; an audit needs one from 2 to 1e18"
-            );
-            require!(
-                (1..=TRAJECTORIES).contains(&trajectories),
-                "trajectories is {trajectories}; an audit takes 1 to {TRAJECTORIES}"
-            );
-            let run = Run { trajectories, horizons: vec![horizon], ..run.clone() };
+            let (study, run) = self.audited_study(machine, audit)?;
             let level = FALSE_ALARM / (study.cases.len() * (run.deltas.len() + 1)) as f64;
-            // A step or a radius may be a formula of T.
-            experiment.set("run.horizons", &format!("[{horizon}]"))?;
-            let is_for_it = study.cases.iter().all(|case| !case.depends_on_horizon);
-            let again = (!is_for_it).then(|| Study::new(&experiment, machine)).transpose()?;
+            let why_not = |case: &Case| case.last().theory.left_out.get("sample").cloned();
+            let mut warnings = study.warnings(&[]);
             let mut cases = Vec::new();
-            for case in &again.as_ref().unwrap_or(&study).cases {
-                match case.last().theory.left_out.get("sample") {
-                    Some(why) => warnings
-                        .push(format!("not audited with {}: {why}", report::label(&case.swept))),
-                    None => cases.push(audit_case(case, &run, audit.tau, (level, machine.isa))?),
+            for case in &study.cases {
+                if let Some(why) = why_not(case) {
+                    let label = report::label(&case.spec.swept);
+                    warnings.push(format!("not audited with {label}: {why}"));
+                } else {
+                    cases.push(audit_case(case, &run, audit.tau, level, machine.isa)?);
                 }
             }
-            if let (true, Some(why)) =
-                (cases.is_empty(), study.cases[0].last().theory.left_out.get("sample"))
-            {
-                refuse!(
-                    "{}: Theorem 1 does not apply, so there is no proof to audit: {why}",
-                    self.name
-                );
-            }
+            require!(
+                !cases.is_empty(),
+                "{}: Theorem 1 does not apply, so there is no proof to audit: {}",
+                self.name,
+                why_not(&study.cases[0]).unwrap_or_default()
+            );
+            let version = env!("CARGO_PKG_VERSION").into();
             Ok(Audit {
                 format: report::FORMAT,
-                version: env!("CARGO_PKG_VERSION").into(),
+                version,
                 experiment: study.experiment,
                 warnings,
                 cases,
             })
         })
     }
+
+    /// The study with the `sample` bound alone, and the run that the audit makes of it.
+    fn audited_study(&self, machine: Machine, audit: AuditOptions) -> Result<(Study, Run)> {
+        let mut experiment = self.clone();
+        experiment.set("run.bounds", r#"["sample"]"#)?;
+        if let Some(run) = experiment.base["run"].as_object_mut() {
+            run.shift_remove("measures");
+            run.shift_remove("splitting");
+        }
+        let mut study = Study::new(&experiment, machine)?;
+        let horizon = audit.horizon.unwrap_or(study.run.last_horizon().min(USUAL_HORIZON));
+        require!(
+            (2..=bounds::LAST_HORIZON).contains(&horizon),
+            "the horizon is {horizon}; an audit needs one from 2 to 1e18"
+        );
+        let trajectories =
+            audit.trajectories.unwrap_or(study.run.trajectories.min(USUAL_TRAJECTORIES));
+        require!(
+            (1..=TRAJECTORIES).contains(&trajectories),
+            "trajectories is {trajectories}; an audit takes 1 to {TRAJECTORIES}"
+        );
+        // A step or a radius that is a formula of T needs its value at this horizon.
+        if study.cases.iter().any(|case| case.spec.formulas.depend_on_horizon()) {
+            experiment.set("run.horizons", &format!("[{horizon}]"))?;
+            study.cases = Study::new(&experiment, machine)?.cases;
+        }
+        let run = Run { trajectories, horizons: vec![horizon], ..study.run.clone() };
+        Ok((study, run))
+    }
 }
 
-fn audit_case(
-    case: &Case,
-    run: &Run,
-    tau: Option<u64>,
-    (level, isa): (f64, Isa),
-) -> Result<AuditCase> {
+/// `level` is the chance at which a true lemma about a distribution is called broken.
+fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64, isa: Isa) -> Result<AuditCase> {
     let setup = &case.last().setup;
     let horizon = run.horizons[0];
-    let (Some(Game { objective, domain, norms, mdp }), Ok(theorem)) =
+    let (Some(game), Ok(theorem)) =
         (setup.game(), &Theorem1::new(setup, Ok(setup.sample_constants())))
     else {
         refuse!("an audit needs an MDP or a quadratic saddle problem");
     };
-    let best = theorem.at(horizon, run.deltas.iter().copied().reduce(f64::min));
+    let Game { objective, domain, norms, mdp } = game;
+    let best = theorem.at(horizon, Some(run.least_delta()));
     let tau = tau.or(best.and_then(|best| best.tau)).unwrap_or(1);
     let most = (horizon / 2).min(REMEMBERED / setup.start.len() as u64);
     require!(
@@ -116,26 +119,13 @@ fn audit_case(
         "tau is {tau}; at T = {horizon} on this problem it must be from 1 to {most}"
     );
 
-    let mut left_out = IndexMap::new();
-    let mut leave_out = |lemmas: &str, why: &str| drop(left_out.insert(lemmas.into(), why.into()));
-    let value_lemmas = mdp
-        .as_ref()
-        .ok_or_else(|| leave_out("Lemmas 9 to 12", "the problem is not an MDP"))
-        .and_then(|(errors, extremes)| {
-            ValueLemmas::new(objective, errors, *extremes, *domain)
-                .map_err(|why| leave_out("Lemmas 11 and 12", why))
-        });
-    if value_lemmas.is_ok() && !objective.mdp().is_some_and(mdp::Mdp::is_on_policy) {
-        leave_out("Lemma 11", "it is for the on-policy case");
-    }
-    let schedule = setup.stepping.to(horizon);
-    let value_lemmas = value_lemmas.ok();
+    let (value_lemmas, left_out) = value_lemmas(game);
     let proof = Proof {
         isa,
         objective,
         domain: *domain,
         start: &setup.start,
-        schedule,
+        schedule: setup.stepping.to(horizon),
         horizon,
         tau,
         theorem,
@@ -164,7 +154,7 @@ fn audit_case(
         (path.terms.iter().sum::<f64>() - path.total).abs() / size.max(f64::MIN_POSITIVE)
     };
     Ok(AuditCase {
-        settings: case.swept.clone(),
+        settings: case.spec.swept.clone(),
         t: horizon,
         tau,
         eta: Real(theorem.eta.at(tau)),
@@ -185,6 +175,19 @@ fn audit_case(
         checks,
         left_out,
     })
+}
+
+/// Lemmas 11 and 12 where they apply, and the lemmas that do not, each with the reason.
+fn value_lemmas(game: &Game) -> (Option<ValueLemmas<'_>>, IndexMap<String, String>) {
+    let left_out = |lemmas: &str, why: &str| IndexMap::from([(lemmas.into(), why.into())]);
+    let Some((mdp, (errors, extremes))) = game.objective.mdp().zip(game.mdp.as_ref()) else {
+        return (None, left_out("Lemmas 9 to 12", "the problem is not an MDP"));
+    };
+    match ValueLemmas::new(&game.objective, errors, *extremes, game.domain) {
+        Ok(lemmas) if mdp.is_on_policy() => (Some(lemmas), IndexMap::new()),
+        Ok(lemmas) => (Some(lemmas), left_out("Lemma 11", "it is for the on-policy case")),
+        Err(why) => (None, left_out("Lemmas 11 and 12", why)),
+    }
 }
 
 fn check(claim: Inequality) -> Check {

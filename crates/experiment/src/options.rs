@@ -104,6 +104,11 @@ fn kernels() -> Vec<&'static str> {
 }
 
 impl Options {
+    /// Whether it asks for an array of every trajectory's gaps or iterates.
+    pub(crate) fn writes_arrays(&self) -> bool {
+        self.gaps.is_some() || self.iterates.is_some()
+    }
+
     pub(crate) fn pool(&self) -> Result<ThreadPool> {
         let threads = self.threads.unwrap_or(0);
         require!(

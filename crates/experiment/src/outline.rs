@@ -4,14 +4,15 @@ use bounds::{Check, Role};
 use mdp::require;
 use montecarlo::State;
 use report::{Hazard, Iterate, Method, Real, Report, Series};
+use serde::Deserialize;
 use serde_json::Value;
 
-use crate::document::flatten;
+use crate::keys::flatten;
+use crate::measures::MEASURES;
 use crate::settings::Splitting;
 
 /// The keys that change no trajectory's score. A run may be taken up with other values of them.
-pub(crate) const FREE: [&str; 5] =
-    ["run.deltas", "run.bounds", "run.trajectories", "run.measures", "claims"];
+const FREE: [&str; 5] = ["run.deltas", "run.bounds", "run.trajectories", "run.measures", "claims"];
 
 #[derive(Default)]
 pub(crate) struct Outline {
@@ -61,6 +62,21 @@ impl Origin {
         }
     }
 
+    /// Why something that was found is of other trajectories, unless a hash shows it to be of these.
+    pub fn mismatch(&self, found: &Self) -> Option<String> {
+        let is_same = found.simulation.is_some() && found.simulation == self.simulation;
+        if is_same || found.fingerprint == self.fingerprint {
+            return None;
+        }
+        Some(match &found.differences(self, &FREE)[..] {
+            [] => "the contents of the model differ".into(),
+            [key] if key.starts_with("`run.splitting.floor`") => format!(
+                "{key} (it follows the least δ, so give the saved floor to judge that run again)"
+            ),
+            keys => keys.join(", "),
+        })
+    }
+
     /// The keys that differ, each with both values, apart from those that are `free` to.
     pub fn differences(&self, other: &Self, free: &[&str]) -> Vec<String> {
         let [own, other] = [self, other].map(|origin| flatten("", origin.experiment.clone()));
@@ -93,7 +109,7 @@ impl Outline {
             warnings: report.warnings.clone(),
             deltas: report.deltas(),
             trajectories,
-            rarest: rarest(Splitting::of(&report.experiment).as_ref(), trajectories),
+            rarest: Splitting::rarest(Splitting::of(&report.experiment).as_ref(), trajectories),
             cases: report.cases.iter().map(case).collect(),
         }
     }
@@ -109,9 +125,9 @@ impl Outline {
 
     /// A saved run keeps the measures that it began with, so a claim on another is refused.
     pub fn keep_to(&mut self, saved: &State) -> mdp::Result<()> {
-        for (CaseOutline { description: case, .. }, tallies) in
-            self.cases.iter_mut().zip(saved.cases())
-        {
+        let asked = Vec::<String>::deserialize(&self.origin.experiment["run"]["measures"]).ok();
+        for (outline, tallies) in self.cases.iter_mut().zip(saved.cases()) {
+            let case = &mut outline.description;
             let has = |series: &Series| tallies.horizons[0].get(series).is_some();
             for (name, claim) in &case.claims {
                 require!(
@@ -121,15 +137,13 @@ impl Outline {
                     claim.iterate.name()
                 );
             }
-            let asked = self.origin.experiment["run"]["measures"].as_array();
-            let usual = solver::MEASURES.iter().map(|measure| (measure.name, measure.is_usual));
-            for (name, is_usual) in usual.chain([("gap", true)]) {
+            for measure in &MEASURES {
+                let name = measure.name;
                 if Iterate::ALL.iter().any(|&iterate| has(&Series::new(name, iterate))) {
                     case.left_out.shift_remove(name);
-                } else if asked.map_or(is_usual, |asked| asked.contains(&name.into())) {
-                    case.left_out
-                        .entry(name.into())
-                        .or_insert("the saved run began without it".into());
+                } else if measure.is_asked(asked.as_deref()) {
+                    let why = "the saved run began without it";
+                    case.left_out.entry(name.into()).or_insert(why.into());
                 }
             }
         }
@@ -166,9 +180,4 @@ impl HorizonOutline {
         }
         Self { t: horizon.t, method: horizon.method, checks, hazards: horizon.hazards.clone() }
     }
-}
-
-/// The least probability that a run can see.
-pub(crate) fn rarest(splitting: Option<&Splitting>, trajectories: u64) -> f64 {
-    splitting.map_or(report::rarest_among(trajectories), |splitting| splitting.floor)
 }

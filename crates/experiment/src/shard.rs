@@ -1,20 +1,17 @@
-//! A run in parts, and the parts put together.
+//! A run in parts, called shards.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mdp::{refuse, require};
-use report::{Hazard, Method, Real, Report, Shard, Timing};
-use serde_json::Value;
+use mdp::require;
+use report::Shard;
 
-use crate::document::Experiment;
-use crate::error::{Error, Result};
-use crate::judge::judge;
+use crate::error::Result;
+use crate::input::Experiment;
 use crate::options::Options;
 use crate::outline::{Origin, Outline};
 use crate::settings::Splitting;
-use crate::store::{Output, Part, Progress, SetUp, as_stored, is_early, trace_bounds};
+use crate::store::{Output, Part, Progress, SetUp, as_stored};
 use crate::study::Study;
 
 const SHARDS: u64 = 1_000_000;
@@ -47,135 +44,6 @@ pub fn shard_paths(output: &Path, count: u64) -> (PathBuf, Vec<PathBuf>) {
     (folder, shards)
 }
 
-/// The report of the whole run, from its shards in any order.
-pub fn merge(shards: &[Report]) -> Result<Report> {
-    let names: Vec<String> = (0..shards.len()).map(|i| format!("report {i}")).collect();
-    let experiment_of = |shard: &Report| Experiment::of_report(shard, Path::new("report.json"));
-    Ok(combine(&names, |i| Ok(shards[i].clone()), experiment_of)?.0)
-}
-
-/// The same from files. With an output, the merged progress is saved too, so the run can be extended.
-pub fn merge_files(shards: &[PathBuf], output: Option<&Path>, force: bool) -> Result<Report> {
-    let names: Vec<String> = shards.iter().map(|path| path.display().to_string()).collect();
-    let experiment_of = |shard: &Report| Experiment::of_report(shard, &shards[0]);
-    let (mut report, outline, progress) =
-        combine(&names, |i| as_stored(&shards[i]), experiment_of)?;
-    // The timing, and so the way to the experiment, is the last shard's.
-    let experiment = Experiment::of_report(&report, &shards[shards.len() - 1])?;
-    let inputs = [shards, &experiment.inputs()].concat();
-    let output = output.map(|path| Output::claim(path, &inputs)).transpose()?;
-    report.timing.experiment_folder = experiment.folder_from(output.as_ref().map(Output::path));
-    if let Some(mut output) = output {
-        if !force {
-            output.progress_towards(&outline, &part(&outline, None)?, |_| false)?;
-        }
-        output.save(&progress, &report)?;
-    }
-    Ok(report)
-}
-
-/// Reads one shard at a time, and keeps only its state, which is the smaller part.
-fn combine(
-    names: &[String],
-    read: impl Fn(usize) -> mdp::Result<Report>,
-    experiment_of: impl Fn(&Report) -> mdp::Result<Experiment>,
-) -> Result<(Report, Outline, Progress)> {
-    require!(!names.is_empty(), "there are no shards to merge");
-    let mut run = None;
-    let mut parts = BTreeMap::new();
-    let mut first = None;
-    let mut timing = Timing::default();
-    for (i, name) in names.iter().enumerate() {
-        let mut report = read(i)?;
-        let Some(Shard { index, count, state }) = report.shard.take() else {
-            refuse!("{name}: it is the report of a whole run, not a shard");
-        };
-        let own = Origin::stored(&report);
-        let size = (report.trajectories(), count);
-        let (origin, wanted) = run.get_or_insert_with(|| (own.clone(), size));
-        require!(
-            origin.fingerprint == own.fingerprint && *wanted == size && index < count,
-            "{name}: it is not from the same run as {}: {}",
-            names[0],
-            match origin.differences(&own, &[]).join(", ") {
-                keys if keys.is_empty() => "the model or the number of shards differs".into(),
-                keys => keys,
-            }
-        );
-        require!(
-            report.complete,
-            "{name}: shard {index}/{count} is unfinished; run it again, and it resumes"
-        );
-        if let Some((other, _)) = parts.insert(index, (name, state)) {
-            refuse!("{name}: it repeats shard {index}/{count}, which is also in {other}");
-        }
-        let seconds = timing.seconds.0 + report.timing.seconds.0;
-        let steps = timing.steps.0 + report.timing.steps.0;
-        timing = Timing { seconds: Real(seconds), steps: Real(steps), ..report.timing.clone() };
-        first = first.or((index == 0).then_some(report));
-    }
-    let (_, (_, count)) = run.unwrap_or_default();
-    let (Some(mut first), true) = (first, parts.len() as u64 == count) else {
-        let missing = (0..count).filter(|index| !parts.contains_key(index)).take(20);
-        let missing = Vec::from_iter(missing.map(|index| format!("{index}/{count}"))).join(", ");
-        refuse!("the shards lack {} of {count}; missing: {missing}", count - parts.len() as u64);
-    };
-
-    trace_bounds(&mut first, None);
-    let mut outline = Outline::stored(&first);
-    if is_early(&first.version) {
-        examine(&mut outline, experiment_of(&first));
-    }
-    let with_trials = 1 + usize::from(first.has(Method::Leapt));
-    let mut states = parts.into_iter().map(|(index, (name, text))| {
-        let decoded = Progress::decode(&BASE64_STANDARD.decode(text).unwrap_or_default(), &[&outline]);
-        let progress = decoded.map_err(|why| Error::input(format!("{name}: {why}")))?;
-        require!(
-            progress.origin.fingerprint == outline.origin.fingerprint
-                && progress.state.begun() == part(&outline, Some((index, count)))?.trajectories,
-            "{name}: its saved state is not that of shard {index}/{count} of this run"
-        );
-        let cases = progress.state.cases();
-        let asked = &outline.origin.experiment["run"]["horizons"];
-        require!(
-            cases.len() == outline.cases.len() * with_trials
-                && outline.cases.iter().zip(&cases).all(|(case, tallies)| {
-                    tallies.horizons.len() == case.horizons.len()
-                        && *asked == Value::from_iter(case.horizons.iter().map(|at| at.t))
-                }),
-            "{name}: its cases or horizons are not those of its saved state, so it was edited; run that shard again"
-        );
-        Ok(progress)
-    });
-    let mut merged: Progress = states.next().expect("shard 0 is there")?;
-    states
-        .try_for_each(|next: Result<Progress>| next.map(|next| merged.state.merge(&next.state)))?;
-    merged.seconds = timing.seconds.0;
-    outline.origin = merged.origin.clone();
-    Ok((
-        Report { complete: true, timing, ..judge(&outline, Some(&merged.state), None) },
-        outline,
-        merged,
-    ))
-}
-
-/// Gives the outline of early shards the hazards that their version did not look for. Those need the
-/// model, and if it is not at hand the outline says so.
-fn examine(outline: &mut Outline, experiment: mdp::Result<Experiment>) {
-    let fresh = || {
-        let study = Study::new(&experiment.ok()?, Options::default().machine().ok()?).ok()?;
-        study.outline(false).ok().filter(|_| study.is_of(&outline.origin))
-    };
-    let fresh = fresh().into_iter().flat_map(|fresh| fresh.cases);
-    let mut found = fresh.flat_map(|case| case.horizons).map(|horizon| horizon.hazards);
-    for horizon in outline.cases.iter_mut().flat_map(|case| &mut case.horizons) {
-        match found.next() {
-            Some(hazards) => horizon.hazards = hazards,
-            None => horizon.hazards.push(Hazard::Unexamined),
-        }
-    }
-}
-
 impl Experiment {
     /// Which of a run's shards, each with its own output, are not finished. Whatever would stop
     /// them or their merge into `options.output` is refused now, or with `options.force` discarded.
@@ -187,30 +55,35 @@ impl Experiment {
         prepares: bool,
     ) -> Result<Vec<u64>> {
         let first = shards.first().filter(|_| prepares);
-        let shelf = first.map(|shard| SetUp::beside(shard).shelf()).unwrap_or_default();
-        let study = Study::new(&Self { shelf, ..self.clone() }, options.machine()?)?;
+        let cache = first.map(|shard| SetUp::beside(shard).cache()).unwrap_or_default();
+        let study = Study::new(&Self { cache, ..self.clone() }, options.machine()?)?;
         let outline = study.outline(false)?;
-        let total = study.run.trajectories;
         let inputs = self.inputs();
-        let parts =
-            (0..).zip(shards).map(|(index, path)| (Some((index, shards.len() as u64)), path));
+        let check = |path: &Path, shard: Option<(u64, u64)>| {
+            let mut output = Output::claim(path, &inputs)?;
+            if options.force {
+                output.discard()?;
+            }
+            // The merge has no model, so it can tell less than a shard can.
+            let agrees = |saved: &Origin| shard.is_some() && study.is_of(saved);
+            output.progress_towards(&outline, &part(&outline, shard)?, agrees)
+        };
+        if let Some(merged) = &options.output {
+            check(merged, None)?;
+        }
         let mut unfinished = Vec::new();
-        for (shard, path) in options.output.iter().map(|path| (None, path)).chain(parts) {
-            if shard.is_none() || path.parent().is_some_and(Path::exists) {
-                let mut output = Output::claim(path, &inputs)?;
-                if options.force {
-                    output.discard()?;
-                }
-                // The merge has no model, so it can tell less than a shard can.
-                let agrees = |saved: &Origin| shard.is_some() && study.is_of(saved);
-                output.progress_towards(&outline, &part(&outline, shard)?, agrees)?;
+        for (index, path) in (0..).zip(shards) {
+            if path.parent().is_some_and(Path::exists) {
+                check(path, Some((index, shards.len() as u64)))?;
             }
             let is_finished = as_stored(path).is_ok_and(|found| {
                 found.complete
-                    && found.trajectories() == total
+                    && found.trajectories() == study.run.trajectories
                     && found.fingerprint == outline.origin.fingerprint
             });
-            unfinished.extend(shard.filter(|_| !is_finished).map(|shard| shard.0));
+            if !is_finished {
+                unfinished.push(index);
+            }
         }
         Ok(unfinished)
     }

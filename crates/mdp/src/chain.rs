@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::limits::DENSE_STATES;
 use crate::stationary::{dense, stationary, sum_until};
-use crate::{Law, Names, Result, Shelf, require};
+use crate::{Law, Names, Result, SolutionCache, require};
 
 /// The non-zeros of a row.
 pub(crate) fn sparse(row: &[f64]) -> Law {
@@ -30,7 +30,7 @@ pub struct Chain {
     /// The model's numbers of the states outside the closed class, less any that `start` never reaches.
     pub transient: Vec<usize>,
     /// Where its costly solutions are kept.
-    pub shelf: Shelf,
+    pub cache: SolutionCache,
 }
 
 impl Chain {
@@ -39,7 +39,7 @@ impl Chain {
         rows: &[Law],
         start: Option<&Law>,
         names: &Names,
-        shelf: &Shelf,
+        cache: &SolutionCache,
     ) -> Result<Self> {
         let first: Vec<usize> = match start {
             Some(start) => start.iter().map(|&(state, _)| state).collect(),
@@ -66,7 +66,7 @@ impl Chain {
             states.iter().map(|&state| renumber(&rows[state], states)).collect()
         };
         let recurrent = within(class);
-        let pi = shelf.get(&recurrent, || "π".into(), || stationary(&recurrent));
+        let pi = cache.get(&recurrent, || "π".into(), || stationary(&recurrent));
         require!(
             pi.iter().all(|p| p.is_finite()),
             "the chain is too close to splitting{} for its stationary distribution to be computed",
@@ -81,7 +81,7 @@ impl Chain {
                 .filter(|s| reached[*s].is_some() && class.binary_search(s).is_err())
                 .collect(),
             states,
-            shelf: shelf.clone(),
+            cache: cache.clone(),
         })
     }
 

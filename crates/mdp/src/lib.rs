@@ -6,6 +6,7 @@
 
 mod array;
 pub mod builtin;
+mod cache;
 mod chain;
 mod elimination;
 mod error;
@@ -25,7 +26,6 @@ mod process;
 pub mod read;
 mod rewards;
 mod saddle;
-mod shelf;
 mod spreading;
 mod stationary;
 mod tables;
@@ -33,6 +33,7 @@ mod trace;
 mod transitions;
 
 pub use array::Array;
+pub use cache::{CacheStorage, SolutionCache};
 pub use chain::Chain;
 pub use error::{Error, Result, unknown};
 pub use footprint::Footprint;
@@ -44,7 +45,6 @@ pub use model::Model;
 pub use names::Names;
 pub use process::{Process, Sample};
 pub use saddle::{Quadratic, SaddleModel};
-pub use shelf::{Keeper, Shelf};
 pub use stationary::Law;
 pub use tables::{FeatureKind, KEYS, Layout, Table, Tables};
 pub use trace::{Cut, Trace};

@@ -81,7 +81,7 @@ impl Mdp {
             Some(next) => row.add(next, step.probability),
             None => restart.iter().for_each(|&(next, p)| row.add(next, step.probability * p)),
         });
-        let chain = Chain::new(&rows, start.as_ref(), &names, &tables.shelf)
+        let chain = Chain::new(&rows, start.as_ref(), &names, &tables.cache)
             .map_err(|error| error.within(&source))?;
         let position = |state: usize| chain.states.binary_search(&state);
         let (steps, unreached): (Vec<Step>, _) =
@@ -212,12 +212,12 @@ fn steps(
 }
 
 /// A row that is being added up. It notes where, so that its cost is not that of all the states.
-pub(crate) struct Row {
+pub(crate) struct RowSum {
     sums: Vec<f64>,
     touched: Vec<usize>,
 }
 
-impl Row {
+impl RowSum {
     pub fn add(&mut self, next: usize, p: f64) {
         self.touched.extend((self.sums[next] == 0.0).then_some(next));
         self.sums[next] += p;
@@ -225,9 +225,9 @@ impl Row {
 }
 
 /// For each state, the row that `add` builds from its steps, which are sorted by state.
-pub(crate) fn rows(steps: &[Step], states: usize, add: impl Fn(&Step, &mut Row)) -> Vec<Law> {
+pub(crate) fn rows(steps: &[Step], states: usize, add: impl Fn(&Step, &mut RowSum)) -> Vec<Law> {
     let mut rows = vec![Law::new(); states];
-    let mut row = Row { sums: vec![0.0; states], touched: Vec::new() };
+    let mut row = RowSum { sums: vec![0.0; states], touched: Vec::new() };
     for steps in steps.chunk_by(|a, b| a.state == b.state) {
         steps.iter().for_each(|step| add(step, &mut row));
         row.touched.sort_unstable();

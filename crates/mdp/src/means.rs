@@ -2,7 +2,7 @@
 
 use linalg::{Matrix, add_scaled};
 
-use crate::mdp::{Row, always_ends, rows};
+use crate::mdp::{RowSum, always_ends, rows};
 use crate::stationary::sum_until;
 use crate::{Law, Mdp, Step};
 
@@ -82,7 +82,7 @@ impl Mdp {
         let end = f.height();
         let what = || format!("sums of {}", process.sha256(f.entries().iter().copied()));
         let solve = || sum_until(moves, end, f.width(), |state, j| f[(state, j)]).entries().into();
-        Matrix::new(f.width(), process.chain.shelf.get(moves, what, solve))
+        Matrix::new(f.width(), process.chain.cache.get(moves, what, solve))
     }
 
     /// The target policy's transitions, with one more state for an episode's end, and its mean rewards.
@@ -92,7 +92,7 @@ impl Mdp {
         for step in steps {
             rewards[step.state] += step.probability * step.rho * step.reward;
         }
-        let add = |step: &Step, row: &mut Row| {
+        let add = |step: &Step, row: &mut RowSum| {
             row.add(step.next.unwrap_or(states), step.probability * step.rho);
         };
         (rows(steps, states + 1, add), rewards)

@@ -35,7 +35,7 @@ pub struct Mixing {
 impl Chain {
     /// The table of distances from stationarity.
     pub fn mixing(&self) -> Mixing {
-        let flat = self.shelf.get(
+        let flat = self.cache.get(
             &self.rows,
             || "mixing".into(),
             || {

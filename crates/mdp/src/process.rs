@@ -1,7 +1,7 @@
 //! Where samples come from, with nothing about what they mean.
 
 use crate::chain::{renumber, sparse};
-use crate::{Chain, Law, Names, Result, Shelf};
+use crate::{Chain, Law, Names, Result, SolutionCache};
 
 /// One thing that can be drawn in a state.
 #[derive(Clone, Copy, Debug)]
@@ -38,9 +38,9 @@ impl Process {
         rows: &[Law],
         start: Option<&Law>,
         states: Names,
-        shelf: &Shelf,
+        cache: &SolutionCache,
     ) -> Result<Self> {
-        let chain = Chain::new(rows, start, &states, shelf)?;
+        let chain = Chain::new(rows, start, &states, cache)?;
         let sample = |state| Sample { state, probability: 1.0, then: state };
         Ok(Self {
             samples: (0..chain.states.len()).map(sample).collect(),

@@ -116,7 +116,7 @@ pub struct Tables {
     /// Whether a state's reward is paid on entering it, and not on leaving it.
     pub pays_on_arrival: bool,
     /// Where the model's costly solutions are kept.
-    pub shelf: crate::Shelf,
+    pub cache: crate::SolutionCache,
     /// A note on the arrays of an archive that no key is named after.
     pub(crate) unused_arrays: Option<String>,
 }

@@ -101,7 +101,7 @@ impl Mdp {
         let shifted =
             |row: &Law| Law::from_iter(row.iter().map(|&(next, q)| ((next + 1) % (states + 1), q)));
         let rows = Vec::from_iter([&sparse(&pi)].into_iter().chain(&moves[..states]).map(shifted));
-        let shares = chain.shelf.get(&rows, || "π".into(), || stationary(&rows));
+        let shares = chain.cache.get(&rows, || "π".into(), || stationary(&rows));
         let w = |(pi, share)| trace.lambda * pi + (1.0 - trace.lambda) * share / shares[0];
         let w: Vec<f64> = pi.iter().zip(&shares[1..]).map(w).collect();
         require!(

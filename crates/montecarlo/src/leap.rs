@@ -26,7 +26,7 @@ impl Procedure for Leaps {
         horizons: &[u64],
     ) -> Result<(), String> {
         let moments = second_moments(&pilot.batches, job, self.dynamics.centre());
-        self.chart(stepping, horizons, moments)
+        self.chart(stepping, horizons, moments).map_err(|why| format!("run.simulate_to: {why}"))
     }
 
     /// The scores at the end of the simulation move behind the leapt ones.

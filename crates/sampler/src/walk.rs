@@ -141,7 +141,7 @@ impl Sampler {
 
 /// Words for each step of a run, and for the step before it.
 #[repr(align(64))]
-struct Rows([[u64; LANES]; 1 + RUN]);
+struct Aligned([[u64; LANES]; 1 + RUN]);
 
 struct Draw<'a> {
     sampler: &'a Sampler,
@@ -159,8 +159,8 @@ impl Task for Draw<'_> {
 impl Sampler {
     #[inline(always)]
     fn fill<S: Simd>(&self, simd: S, walk: &mut Walk, samples: &mut [Samples]) {
-        let Rows(rows) = &mut Rows([[0; LANES]; 1 + RUN]);
-        let Rows(picks) = &mut Rows([[0; LANES]; 1 + RUN]);
+        let Aligned(rows) = &mut Aligned([[0; LANES]; 1 + RUN]);
+        let Aligned(picks) = &mut Aligned([[0; LANES]; 1 + RUN]);
         let mut generators = walk.generators.load(simd);
         let is_replay = matches!(self.sampling, Sampling::Replay { .. });
         for run in samples.chunks_mut(RUN) {

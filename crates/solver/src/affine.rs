@@ -5,10 +5,10 @@ use linalg::Matrix;
 
 /// v ↦ Jv + h. It uses no fused instructions, so every CPU gives the same digits.
 #[derive(Clone, Debug)]
-pub struct Affine(Vec<Row>);
+pub struct Affine(Vec<Coordinate>);
 
 #[derive(Clone, Debug)]
-struct Row {
+struct Coordinate {
     constant: f64,
     terms: Vec<(usize, f64)>,
 }
@@ -21,7 +21,7 @@ impl Affine {
 
     /// v ↦ Jv − target.
     pub fn residual(j: &Matrix, target: &[f64]) -> Self {
-        let row = |(row, target): (&[f64], &f64)| Row {
+        let row = |(row, target): (&[f64], &f64)| Coordinate {
             constant: -target,
             terms: row.iter().copied().enumerate().filter(|term| term.1 != 0.0).collect(),
         };

@@ -4,11 +4,11 @@ use std::f64::consts::GOLDEN_RATIO;
 use std::sync::Arc;
 
 use lanes::{Wide, each};
-use linalg::add_scaled;
+use linalg::{add_scaled, norm};
 
-use crate::Sizes;
 use crate::objective::not_negative;
 use crate::reference::ScalarRule;
+use crate::{SampleSizes, Sizes};
 
 /// A convex-concave problem, min over x of max over y of f(x, y), whose gradient is seen through
 /// the states of a Markov chain.
@@ -54,32 +54,12 @@ impl Constants {
     }
 }
 
-/// What a problem answers at some fixed points, near its start and far from it. Code cannot be
-/// hashed, but an edit to it shows here. Single precision hides one CPU's rounding from another's.
-pub fn probe(problem: &dyn SaddleProblem, states: &[usize], mut answer: impl FnMut(f32)) {
-    let start = problem.start();
-    let diameter = problem.constants().diameter.min(1e6);
-    let mut gradient = vec![0.0; start.len()];
-    let mut phase = 0.0;
-    for halvings in 0..16 {
-        let mut z = start.clone();
-        for z in &mut z {
-            phase = (phase + GOLDEN_RATIO).fract();
-            *z += (2.0 * phase - 1.0) * diameter / f64::from(1 << (halvings / 2));
-        }
-        problem.project(&mut z);
-        z.iter().chain([&problem.gap(&z)]).for_each(|number| answer(*number as f32));
-        for &state in states {
-            problem.gradient(&z, state, &mut gradient);
-            gradient.iter().for_each(|number| answer(*number as f32));
-        }
-    }
-}
-
 /// A user's problem on a chain.
 pub struct Custom {
-    /// The problem.
+    /// The user's code.
     pub problem: Arc<dyn SaddleProblem>,
+    /// What that code says of itself.
+    pub constants: Constants,
     /// The user's number for the state of each sample.
     pub states: Vec<usize>,
 }
@@ -97,5 +77,40 @@ impl Custom {
     pub fn gap(&self, z: &[Wide]) -> Wide {
         let gap = |lane: usize| self.problem.gap(&Vec::from_iter(z.iter().map(|z| z.0[lane])));
         Wide(each(|lane| not_negative(gap(lane))))
+    }
+
+    /// How large each sample is. The solution is not known, so the gradient at the start stands for the
+    /// noise, and there are no slopes.
+    pub fn sample_sizes(&self) -> SampleSizes {
+        let start = self.problem.start();
+        let mut gradient = vec![0.0; start.len()];
+        let size = |&state: &usize| {
+            self.problem.gradient(&start, state, &mut gradient);
+            norm(&gradient)
+        };
+        SampleSizes { noise: self.states.iter().map(size).collect(), slope: Vec::new() }
+    }
+
+    /// What the problem answers at some fixed points, near its start and far from it. Code cannot be
+    /// hashed, but an edit to it shows here. Single precision hides one CPU's rounding from another's.
+    pub fn probe(&self, mut answer: impl FnMut(f32)) {
+        let problem = &self.problem;
+        let start = problem.start();
+        let diameter = self.constants.diameter.min(1e6);
+        let mut gradient = vec![0.0; start.len()];
+        let mut phase = 0.0;
+        for halvings in 0..16 {
+            let mut z = start.clone();
+            for z in &mut z {
+                phase = (phase + GOLDEN_RATIO).fract();
+                *z += (2.0 * phase - 1.0) * diameter / f64::from(1 << (halvings / 2));
+            }
+            problem.project(&mut z);
+            z.iter().chain([&problem.gap(&z)]).for_each(|number| answer(*number as f32));
+            for &state in &self.states {
+                problem.gradient(&z, state, &mut gradient);
+                gradient.iter().for_each(|number| answer(*number as f32));
+            }
+        }
     }
 }

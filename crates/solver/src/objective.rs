@@ -7,7 +7,6 @@ use linalg::{Eigen, LeastSquares, Matrix, add_scaled, dot, norm};
 use mdp::{Mdp, Means, Model, Quadratic, Trace};
 
 use crate::affine::Affine;
-use crate::conditioning::Conditioning;
 use crate::trust_region::trust_region;
 
 /// The radii of the balls that hold x and y. An infinite one means no projection.
@@ -90,7 +89,6 @@ pub struct Objective {
     null_space: Matrix,
     distance: OnceLock<Arc<Affine>>,
     residual: OnceLock<Arc<Affine>>,
-    pub(crate) conditioning: OnceLock<Conditioning>,
 }
 
 impl Objective {
@@ -147,7 +145,6 @@ impl Objective {
             null_space,
             distance: OnceLock::new(),
             residual: OnceLock::new(),
-            conditioning: OnceLock::new(),
         }
     }
 
@@ -167,7 +164,7 @@ impl Objective {
     }
 
     /// x ↦ e, the way to x from the nearest solution.
-    pub(crate) fn distance(&self) -> Result<Arc<Affine>, &'static str> {
+    pub fn distance(&self) -> Result<Arc<Affine>, &'static str> {
         if !self.is_solvable && self.n.max() > 0.0 {
             return Err("the problem has no saddle point");
         }
@@ -175,7 +172,7 @@ impl Objective {
     }
 
     /// x ↦ Ax − b.
-    pub(crate) fn residual(&self) -> Result<Arc<Affine>, &'static str> {
+    pub fn residual(&self) -> Result<Arc<Affine>, &'static str> {
         if self.n.max() > 0.0 {
             return Err("N is not 0, so x does not seek Ax = b");
         }

@@ -5,12 +5,38 @@ mod lemmas;
 mod path;
 
 pub use lemmas::{ValueLemmas, constant_lemmas};
-pub use path::{Path, Proof};
+pub use path::Path;
 
+use lanes::Isa;
 use report::Form;
+use solver::{Domain, Objective, Schedule};
+
+use crate::Theorem1;
 
 /// Claims are ranked as if no bound were less than this.
 const LEAST_BOUND: f64 = 1e-12;
+
+/// A run of the iteration, and the τ at which to take its proof apart.
+pub struct Proof<'a> {
+    /// The instructions to use, which change no digit.
+    pub isa: Isa,
+    /// The problem.
+    pub objective: &'a Objective,
+    /// The balls.
+    pub domain: Domain,
+    /// z[1].
+    pub start: &'a [f64],
+    /// The step sizes.
+    pub schedule: Schedule,
+    /// T.
+    pub horizon: u64,
+    /// τ, from 1 to T/2.
+    pub tau: u64,
+    /// The theorem, with the `sample` constants.
+    pub theorem: &'a Theorem1,
+    /// Lemmas 11 and 12, where they apply.
+    pub value_lemmas: Option<ValueLemmas<'a>>,
+}
 
 /// One inequality, measured ≤ bound, where it came nearest to failing.
 #[derive(Clone, Copy, Debug)]

@@ -1,35 +1,13 @@
 //! The five terms of the paper's equation (3), added up along real trajectories.
 
-use lanes::{Isa, LANES, Wide, each};
+use lanes::{LANES, Wide, each};
 use sampler::{Sampler, Walk};
-use solver::{Domain, Objective, STRIDE, Schedule};
+use solver::STRIDE;
 
 use super::ledger::{Ledger, Regret};
-use super::{Inequality, ValueLemmas};
+use super::{Inequality, Proof};
 use crate::{Lipschitz, Theorem1};
 use report::Form::{Corrected, Printed, Sound};
-
-/// A run of the iteration, and the τ at which to take its proof apart.
-pub struct Proof<'a> {
-    /// The instructions to use, which change no digit.
-    pub isa: Isa,
-    /// The problem.
-    pub objective: &'a Objective,
-    /// The balls.
-    pub domain: Domain,
-    /// z[1].
-    pub start: &'a [f64],
-    /// The step sizes.
-    pub schedule: Schedule,
-    /// T.
-    pub horizon: u64,
-    /// τ, from 1 to T/2.
-    pub tau: u64,
-    /// The theorem, with the `sample` constants.
-    pub theorem: &'a Theorem1,
-    /// Lemmas 11 and 12, where they apply.
-    pub value_lemmas: Option<ValueLemmas<'a>>,
-}
 
 /// What one trajectory shows.
 pub struct Path {

@@ -7,7 +7,8 @@ use linalg::norm;
 use report::{PoissonConstants, Real};
 use solver::{Stepping, Sums};
 
-use crate::bound::{Bound, OrWhyNot};
+use crate::OrWhyNot;
+use crate::bound::Bound;
 use crate::constants::Fluctuation;
 use crate::setup::{Game, Setup};
 
@@ -23,11 +24,11 @@ pub(crate) fn new(setup: &Setup) -> OrWhyNot<Box<dyn Bound>> {
     let dependence = setup.as_in_the_paper()?;
     let Game { objective, domain, .. } =
         setup.game().ok_or("the gradient is not known to be affine")?;
-    let chain = &setup.facts.process().chain;
+    let chain = &setup.model.process().chain;
     let key = (objective.metric, sampling, *domain);
     let solve = || {
         let what = || format!("poisson {key:?} {}", objective.model.sha256());
-        let kept = chain.shelf.get(&chain.rows, what, || {
+        let kept = chain.cache.get(&chain.rows, what, || {
             let Fluctuation { k, sigma, u, lambda, mu, exact } = Fluctuation::new(
                 objective,
                 (sampling, dependence),
@@ -39,7 +40,7 @@ pub(crate) fn new(setup: &Setup) -> OrWhyNot<Box<dyn Bound>> {
         let [k, sigma, u, lambda, mu, exact] = kept.try_into().unwrap_or([f64::NAN; 6]);
         Fluctuation { k, sigma, u, lambda, mu, exact: exact == 1.0 }
     };
-    let Fluctuation { k, sigma, u, lambda, mu, exact } = setup.facts.fluctuations().get(key, solve);
+    let Fluctuation { k, sigma, u, lambda, mu, exact } = setup.model.fluctuations().get(key, solve);
     if !(k + u + lambda + mu).is_finite() {
         return Err(
             "its constants could not be computed: the chain may be too close to splitting".into()

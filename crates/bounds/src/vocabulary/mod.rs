@@ -1,18 +1,18 @@
 //! The names that a user's formula may use, and their values on a case.
 
-mod given;
+mod context;
 mod noise;
 mod words;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use context::FormulaContext;
 pub use formula::Formula;
 use formula::{Cache, Mistake, Scope, Value, Word};
-pub use given::Given;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value as Json, json};
 
-use self::given::At;
+use self::context::CaseAt;
 use self::words::{NEW_WORDS, WORDS};
 
 /// A matrix with more entries is listed by its shape.
@@ -104,25 +104,29 @@ impl Definitions {
 /// The values of formulas on one case.
 pub struct Quantities {
     definitions: Arc<Definitions>,
-    given: Given,
+    context: FormulaContext,
     /// For each trial, one for each thread at work. A lock held through a parallel product could deadlock.
     caches: [Mutex<Vec<Cache>>; TRIALS + 1],
 }
 
 impl Quantities {
     /// With nothing worked out yet.
-    pub fn new(definitions: Arc<Definitions>, given: Given) -> Self {
-        Self { definitions, given, caches: Default::default() }
+    pub fn new(definitions: Arc<Definitions>, context: FormulaContext) -> Self {
+        Self { definitions, context, caches: Default::default() }
+    }
+
+    pub(crate) fn definitions(&self) -> &Definitions {
+        &self.definitions
     }
 
     fn evaluate<T>(
         &self,
         place: Place,
-        work: impl FnOnce(&Scope, &At, &mut Cache) -> Result<T, Mistake>,
+        work: impl FnOnce(&Scope, &CaseAt, &mut Cache) -> Result<T, Mistake>,
     ) -> Result<T, String> {
         let caches = || self.caches[place.trial].lock().unwrap_or_else(PoisonError::into_inner);
         let mut cache = caches().pop().unwrap_or_default();
-        let found = work(&self.definitions.0, &At::new(&self.given, place), &mut cache);
+        let found = work(&self.definitions.0, &CaseAt::new(&self.context, place), &mut cache);
         caches().push(cache);
         Ok(found?)
     }

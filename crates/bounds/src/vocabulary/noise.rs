@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use linalg::{Matrix, add_scaled, difference, largest, norm};
 use mdp::{Model, Process, Quadratic, Step};
 use sampler::Dependence;
-use solver::NO_MDP;
 
-use crate::bound::OrWhyNot;
+use crate::NO_MDP;
+use crate::OrWhyNot;
 
 /// Each sample's ε is a multiple of one of some rows: in an MDP, of its φ.
 pub(super) struct Noise<'a> {

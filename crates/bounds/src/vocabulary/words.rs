@@ -5,19 +5,19 @@ use linalg::{Matrix, dot, largest, norm};
 use mdp::Mdp;
 
 use self::How::{Case, Model, Of};
-use super::given::At;
+use super::context::CaseAt;
 use super::noise::Noise;
-use crate::bound::OrWhyNot;
+use crate::OrWhyNot;
 use crate::constants::Extremes;
 
 /// How a word is worked out.
 pub(super) enum How {
     /// For each case.
-    Case(fn(&At) -> OrWhyNot<Value>),
+    Case(fn(&CaseAt) -> OrWhyNot<Value>),
     /// Once for a model, a sampling and a trace.
-    Model(fn(&At) -> OrWhyNot<Value>),
+    Model(fn(&CaseAt) -> OrWhyNot<Value>),
     /// From an argument.
-    Of(fn(&At, f64) -> OrWhyNot<f64>),
+    Of(fn(&CaseAt, f64) -> OrWhyNot<f64>),
 }
 
 const fn row(name: &'static str, meaning: &'static str, how: How) -> (Word, How) {
@@ -43,7 +43,7 @@ pub(super) static WORDS: [(Word, How); 35] = [
     row("step_sum", "the sum of x's steps up to T", Case(|at| is(at.sums()?.steps))),
     row("step_square_sum", "the sum of their squares", Case(|at| is(at.sums()?.squares))),
     row("d", "the number of entries of x", Case(|at| is(at.objective()?.primal() as f64))),
-    row("states", "the model's number of states", Case(|at| is(at.given.facts.process().model_states as f64))),
+    row("states", "the model's number of states", Case(|at| is(at.context.model.process().model_states as f64))),
     row("gamma", "the discount", Case(|at| is(at.mdp()?.gamma))),
     row("episodic", "whether an episode can end", Case(is_episodic)),
     matrix("I", "the identity of order d", Model(|at| is(Matrix::identity(at.objective()?.primal())))),
@@ -70,14 +70,14 @@ pub(super) static WORDS: [(Word, How); 35] = [
 /// The words that a definition may hide, since experiments were written before them.
 pub(super) const NEW_WORDS: [&str; 1] = ["episodic"];
 
-impl World for At<'_> {
+impl World for CaseAt<'_> {
     fn inputs(&self) -> [u64; 2] {
         self.bits()
     }
 
     fn word(&self, name: &str, argument: Option<f64>) -> OrWhyNot<(Value, [bool; 2])> {
-        let shared = self.given.facts.quantities();
-        let sampling = self.given.sampling;
+        let shared = self.context.model.quantities();
+        let sampling = self.context.sampling;
         let value = match (WORDS.iter().find(|row| row.0.name == name), argument) {
             (Some((_, Case(find))), None) => find(self),
             (Some((word, Model(find))), None) => self
@@ -94,50 +94,50 @@ fn is(value: impl Into<Value>) -> OrWhyNot<Value> {
     Ok(value.into())
 }
 
-fn trace(at: &At) -> Option<mdp::Trace> {
-    at.given.objective.as_ref()?.trace
+fn trace(at: &CaseAt) -> Option<mdp::Trace> {
+    at.context.objective.as_ref()?.trace
 }
 
-fn support(at: &At) -> Vec<usize> {
-    at.given.sampling.support(at.given.facts.process())
+fn support(at: &CaseAt) -> Vec<usize> {
+    at.context.sampling.support(at.context.model.process())
 }
 
-fn x_star<'a>(at: &'a At) -> OrWhyNot<&'a [f64]> {
+fn x_star<'a>(at: &'a CaseAt) -> OrWhyNot<&'a [f64]> {
     at.objective().map(|objective| &objective.solution[..objective.primal()])
 }
 
-fn is_episodic(at: &At) -> OrWhyNot<Value> {
+fn is_episodic(at: &CaseAt) -> OrWhyNot<Value> {
     let can_end =
         |mdp: &Mdp| support(at).into_iter().any(|sample| mdp.steps[sample].next.is_none());
     Ok(Value::Truth(at.mdp().is_ok_and(can_end)))
 }
 
-fn extremes(at: &At) -> OrWhyNot<Extremes> {
+fn extremes(at: &CaseAt) -> OrWhyNot<Extremes> {
     Ok(Extremes::new(at.mdp()?, &support(at)))
 }
 
-fn over_features(at: &At, size: impl Fn(&[f64]) -> f64) -> OrWhyNot<Value> {
+fn over_features(at: &CaseAt, size: impl Fn(&[f64]) -> f64) -> OrWhyNot<Value> {
     let mdp = at.mdp()?;
     let mut samples = support(at);
     samples.dedup_by_key(|sample| mdp.steps[*sample].state);
     is(largest(samples.iter().map(|&sample| size(mdp.phi(&mdp.steps[sample])))))
 }
 
-fn leverage(at: &At) -> OrWhyNot<Value> {
+fn leverage(at: &CaseAt) -> OrWhyNot<Value> {
     let inverse = at.mdp()?.means().c.pseudo_inverse();
     over_features(at, |phi| dot(phi, &inverse.apply(phi)))
 }
 
-fn a_max(at: &At) -> OrWhyNot<Value> {
-    let norms = at.given.facts.norms(at.untraced()?, at.given.sampling);
+fn a_max(at: &CaseAt) -> OrWhyNot<Value> {
+    let norms = at.context.model.norms(at.untraced()?, at.context.sampling);
     is(largest(norms.iter().map(|norms| norms.a)))
 }
 
-fn noise<'a>(at: &'a At) -> OrWhyNot<Noise<'a>> {
+fn noise<'a>(at: &'a CaseAt) -> OrWhyNot<Noise<'a>> {
     Noise::new(&at.untraced()?.model, x_star(at)?)
 }
 
-fn sigma_long(at: &At) -> OrWhyNot<Value> {
+fn sigma_long(at: &CaseAt) -> OrWhyNot<Value> {
     let noise = noise(at)?;
     let dependence = at.dependence()?;
     if !at.objective()?.is_solvable {

@@ -10,8 +10,7 @@ use report::{Estimate, Hazard, LeapCheck, LeapComparison, Method, Real, Verdict}
 use solver::Dynamics;
 
 use super::{Estimator, Evidence, plain};
-use crate::case::Variant;
-use crate::hazards;
+use crate::case::{Case, ResolvedCase};
 use crate::settings::Run;
 
 /// A Gaussian says nothing of a tail that is rarer than this.
@@ -28,23 +27,32 @@ const ROUGH: f64 = 0.1;
 const AGREEMENT: f64 = 0.05;
 const STD_ERRORS: f64 = 4.0;
 
-pub(crate) struct Leap;
+pub(super) struct Leap;
 
 /// Where the simulation ends.
 fn start_of(run: &Run) -> u64 {
     run.simulate_to.expect("a leap takes only a run that asks for it")
 }
 
-fn dynamics(variant: &Variant) -> Result<Dynamics> {
-    let found = || {
-        has_known_noise(&variant.setup).map_err(|why| {
-            Error(format!("{why}; simulate every horizon, or reach far quantiles by run.splitting"))
-        })?;
-        let dynamics = variant.dynamics(FEATURES)?;
-        variant.setup.facts.within_reach(dynamics.dependence).map_err(Error)?;
-        Ok(dynamics)
-    };
-    found().map_err(|error: Error| error.within("run.simulate_to"))
+fn dynamics(case: &ResolvedCase) -> Result<Dynamics> {
+    let setup = &case.setup;
+    let refusal = |why: String| Error(why).within("run.simulate_to");
+    has_known_noise(setup).map_err(|why| {
+        refusal(format!("{why}; simulate every horizon, or reach far quantiles by run.splitting"))
+    })?;
+    let dynamics = setup.dynamics(FEATURES).map_err(refusal)?;
+    setup.model.within_reach(dynamics.dependence).map_err(refusal)?;
+    Ok(dynamics)
+}
+
+/// Advice, if a plain run of some cases would take so many seconds, and leaps could save that.
+pub(crate) fn advice_to_leap(cases: &[Case], run: &Run, seconds: f64) -> Option<String> {
+    let is_plain = super::at(run, run.last_horizon()).method() == Method::Simulated;
+    let is_long = seconds > 86_400.0 && run.last_horizon() > 1_000_000;
+    let can_leap = |case: &Case| dynamics(case.last()).is_ok();
+    (is_plain && is_long && cases.iter().all(can_leap)).then(|| {
+        "the run would take days; with run.simulate_to = 1e6 it would simulate that far, and predict the later horizons by leaps".into()
+    })
 }
 
 /// A leap needs the noise of a step, as an affine map of the iterate that one sample decides.
@@ -72,8 +80,12 @@ impl Estimator for Leap {
         run.simulate_to.is_some_and(|end| end < t)
     }
 
-    fn admit(&self, variant: &Variant, _: &Run) -> Result<()> {
-        dynamics(variant).map(drop)
+    fn admit(&self, case: &ResolvedCase, _: &Run) -> Result<()> {
+        dynamics(case).map(drop)
+    }
+
+    fn no_area(&self) -> Option<&'static str> {
+        Some("a part of the curve is leapt")
     }
 
     fn no_arrays(&self) -> Option<&'static str> {
@@ -82,15 +94,20 @@ impl Estimator for Leap {
         )
     }
 
-    fn hazards(&self, variant: &Variant, run: &Run, horizons: &[u64]) -> Result<Vec<Vec<Hazard>>> {
-        let dynamics = dynamics(variant)?;
+    fn hazards(
+        &self,
+        case: &ResolvedCase,
+        run: &Run,
+        horizons: &[u64],
+    ) -> Result<Vec<Vec<Hazard>>> {
+        let dynamics = dynamics(case)?;
         let from = start_of(run);
-        let stepping = variant.setup.stepping.fixed(horizons[horizons.len() - 1]);
+        let stepping = case.setup.stepping.fixed(horizons[horizons.len() - 1]);
         let change =
             linalg::largest(dynamics.steps(stepping.at(from, from))) * dynamics.roughness();
-        let shares = spread_shares(&dynamics, &stepping, &variant.setup.start, from, horizons);
+        let shares = spread_shares(&dynamics, &stepping, &case.setup.start, from, horizons);
 
-        let mut all = hazards::lumpy_noise(variant, horizons);
+        let mut all = case.examiner().lumpy_noise(horizons);
         for found in all.iter_mut().filter(|_| change > ROUGH) {
             found.push(Hazard::RoughSteps { change });
         }
@@ -102,8 +119,8 @@ impl Estimator for Leap {
     }
 
     /// One job leaps from the simulation's end, and a trial leaps to there from a tenth of the way.
-    fn jobs(&self, mut job: Job, variant: &Variant, run: &Run, trial: usize) -> Result<Vec<Job>> {
-        let dynamics = dynamics(variant)?;
+    fn jobs(&self, mut job: Job, case: &ResolvedCase, run: &Run, trial: usize) -> Result<Vec<Job>> {
+        let dynamics = dynamics(case)?;
         let end = start_of(run);
         job.learner.stepping = job.learner.stepping.fixed(job.horizons[job.horizons.len() - 1]);
         job.horizons.insert(job.horizons.partition_point(|&t| t <= end), end);

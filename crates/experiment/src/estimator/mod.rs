@@ -11,12 +11,12 @@ use mdp::Result;
 use montecarlo::{Job, Tallies, Tally};
 use report::{Estimate, Hazard, LeapCheck, Method, Series, Verdict};
 
-pub(crate) use self::leap::{LEAST_LEAPT_DELTA, Leap, MOST_SPREAD_SHARE};
-use crate::case::Variant;
+pub(crate) use self::leap::{LEAST_LEAPT_DELTA, MOST_SPREAD_SHARE, advice_to_leap};
+use crate::case::{Case, ResolvedCase};
 use crate::settings::Run;
 
 /// Every estimator. A horizon goes to the first that takes it.
-const ESTIMATORS: [&dyn Estimator; 3] = [&split::Splitting, &Leap, &plain::Plain];
+const ESTIMATORS: [&dyn Estimator; 3] = [&split::Splitting, &leap::Leap, &plain::Plain];
 
 /// All that a run shows of one series at one horizon and level.
 #[derive(Clone, Copy)]
@@ -41,8 +41,18 @@ pub(crate) trait Estimator: Sync {
     fn takes(&self, run: &Run, t: u64) -> bool;
 
     /// Refuses a case that it cannot estimate.
-    fn admit(&self, _variant: &Variant, _run: &Run) -> Result<()> {
+    fn admit(&self, _case: &ResolvedCase, _run: &Run) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether each horizon needs a run of its own.
+    fn runs_horizons_apart(&self) -> bool {
+        false
+    }
+
+    /// Why a curve that it ends has no area under it, if it has none.
+    fn no_area(&self) -> Option<&'static str> {
+        None
     }
 
     /// Why an array of its trajectories would mislead, if it would.
@@ -51,11 +61,18 @@ pub(crate) trait Estimator: Sync {
     }
 
     /// For each of its horizons along one pass, what could make its estimates mislead.
-    fn hazards(&self, variant: &Variant, run: &Run, horizons: &[u64]) -> Result<Vec<Vec<Hazard>>>;
+    fn hazards(&self, case: &ResolvedCase, run: &Run, horizons: &[u64])
+    -> Result<Vec<Vec<Hazard>>>;
 
     /// The jobs that take the place of a plain one whose last horizon is its own. Any trial of itself
     /// is filed under the case `trial`.
-    fn jobs(&self, plain: Job, _variant: &Variant, _run: &Run, _trial: usize) -> Result<Vec<Job>> {
+    fn jobs(
+        &self,
+        plain: Job,
+        _case: &ResolvedCase,
+        _run: &Run,
+        _trial: usize,
+    ) -> Result<Vec<Job>> {
         Ok(vec![plain])
     }
 
@@ -96,4 +113,37 @@ pub(crate) fn at(run: &Run, t: u64) -> &'static dyn Estimator {
 pub(crate) fn named(method: Method) -> &'static dyn Estimator {
     let named = ESTIMATORS.into_iter().find(|estimator| estimator.method() == method);
     named.expect("each method has an estimator")
+}
+
+/// Refuses a case that the run's estimator cannot take.
+pub(crate) fn admit(case: &Case, run: &Run) -> Result<()> {
+    case.resolved.iter().try_for_each(|case| at(run, run.last_horizon()).admit(case, run))
+}
+
+/// One pass along the trajectories.
+pub(crate) struct Pass<'a> {
+    pub case: &'a ResolvedCase,
+    /// Where it is scored.
+    pub horizons: &'a [u64],
+    /// The position of the first of those among the run's.
+    pub first: usize,
+}
+
+/// The passes that a case takes: one, or else one for each horizon.
+pub(crate) fn passes<'a>(case: &'a Case, run: &'a Run) -> impl Iterator<Item = Pass<'a>> {
+    let each = if are_horizons_apart(case, run) { 1 } else { run.horizons.len() };
+    let chunks = run.horizons.chunks(each).enumerate();
+    chunks.map(|(first, horizons)| Pass { case: case.at(first), horizons, first })
+}
+
+/// Why a case's learning curves have no area under them, if they have none.
+pub(crate) fn no_area(case: &Case, run: &Run) -> Option<&'static str> {
+    if are_horizons_apart(case, run) {
+        return Some("each horizon has a run of its own");
+    }
+    at(run, run.last_horizon()).no_area()
+}
+
+fn are_horizons_apart(case: &Case, run: &Run) -> bool {
+    case.changes_with_horizon() || at(run, run.last_horizon()).runs_horizons_apart()
 }

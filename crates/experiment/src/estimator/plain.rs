@@ -2,11 +2,10 @@
 
 use mdp::Result;
 use montecarlo::{OVERFLOW, chance_of_exceedances, normal_tail};
-use report::{Estimate, Hazard, Method, Real};
+use report::{Estimate, Hazard, Method, Real, Statistic};
 
 use super::{Estimator, Evidence};
-use crate::case::Variant;
-use crate::hazards;
+use crate::case::ResolvedCase;
 use crate::settings::Run;
 
 pub(super) struct Plain;
@@ -20,8 +19,11 @@ impl Estimator for Plain {
         true
     }
 
-    fn hazards(&self, variant: &Variant, _: &Run, horizons: &[u64]) -> Result<Vec<Vec<Hazard>>> {
-        Ok(hazards::of_means(variant, horizons))
+    fn hazards(&self, case: &ResolvedCase, _: &Run, horizons: &[u64]) -> Result<Vec<Vec<Hazard>>> {
+        let claims = case.statements.iter().map(|statement| &statement.description);
+        let on_means = claims.filter(|claim| claim.statistic == Statistic::Mean);
+        let powers = on_means.map(|claim| claim.power).chain([1.0]);
+        Ok(case.examiner().of_means(powers, horizons))
     }
 }
 

@@ -1,13 +1,13 @@
 //! Splitting, for far quantiles.
 
-use mdp::{Result, require};
+use bounds::Statement;
+use mdp::{Error, Result, require};
 use montecarlo::{Bursts, Forecasts, Job, VARIANCE_STOPS};
 use report::{Hazard, Method, Real};
 use solver::Dynamics;
 
 use super::{Estimator, Evidence};
-use crate::case::Variant;
-use crate::hazards;
+use crate::case::ResolvedCase;
 use crate::settings::{Run, Splitting as Settings};
 
 /// The most entries of x or y. A forecast takes thousands of products of matrices of twice that order.
@@ -19,8 +19,8 @@ fn settings(run: &Run) -> &Settings {
     run.splitting.as_ref().expect("splitting takes only a run that asks for it")
 }
 
-fn dynamics(variant: &Variant) -> Result<Dynamics> {
-    variant.dynamics(FEATURES).map_err(|error| error.within("run.splitting"))
+fn dynamics(case: &ResolvedCase) -> Result<Dynamics> {
+    case.setup.dynamics(FEATURES).map_err(|why| Error(why).within("run.splitting"))
 }
 
 impl Estimator for Splitting {
@@ -32,10 +32,11 @@ impl Estimator for Splitting {
         run.splitting.is_some()
     }
 
-    fn admit(&self, variant: &Variant, run: &Run) -> Result<()> {
-        dynamics(variant)?;
+    fn admit(&self, case: &ResolvedCase, run: &Run) -> Result<()> {
+        dynamics(case)?;
         let own = settings(run).series();
-        for (name, claim) in &variant.claims {
+        for statement in &case.statements {
+            let Statement { name, description: claim, .. } = &**statement;
             require!(
                 claim.statistic != report::Statistic::Mean && claim.series().to_power(1.0) == own,
                 "claims.{name}: splitting gives no mean, and the quantiles of {own} alone; this claim needs another run"
@@ -44,17 +45,26 @@ impl Estimator for Splitting {
         Ok(())
     }
 
+    fn runs_horizons_apart(&self) -> bool {
+        true
+    }
+
     fn no_arrays(&self) -> Option<&'static str> {
         Some(
             "split trajectories are copies with unequal masses, so an array of them would mislead; run without splitting for one",
         )
     }
 
-    fn hazards(&self, variant: &Variant, run: &Run, horizons: &[u64]) -> Result<Vec<Vec<Hazard>>> {
-        let dynamics = dynamics(variant)?;
+    fn hazards(
+        &self,
+        case: &ResolvedCase,
+        run: &Run,
+        horizons: &[u64],
+    ) -> Result<Vec<Vec<Hazard>>> {
+        let dynamics = dynamics(case)?;
         let at = |&t: &u64| {
-            let mut found = hazards::rare_in_tail(variant, settings(run), &run.deltas, t);
-            let bursts = Bursts::new(&dynamics, &variant.setup.stepping, t);
+            let mut found = case.examiner().rare_in_tail(settings(run), &run.deltas, t);
+            let bursts = Bursts::new(&dynamics, &case.setup.stepping, t);
             if bursts.doublings() > VARIANCE_STOPS {
                 found.push(Hazard::Bursts {
                     needed_stops: Real(bursts.doublings())
@@ -68,12 +78,12 @@ impl Estimator for Splitting {
         Ok(horizons.iter().map(at).collect())
     }
 
-    fn jobs(&self, plain: Job, variant: &Variant, run: &Run, _: usize) -> Result<Vec<Job>> {
+    fn jobs(&self, plain: Job, case: &ResolvedCase, run: &Run, _: usize) -> Result<Vec<Job>> {
         let settings = settings(run);
         let iterate = settings.series().iterate;
-        let stepping = &variant.setup.stepping;
+        let stepping = &case.setup.stepping;
         let procedure = montecarlo::Splitting {
-            forecasts: Forecasts::new(&dynamics(variant)?, stepping, iterate, plain.horizons[0]),
+            forecasts: Forecasts::new(&dynamics(case)?, stepping, iterate, plain.horizons[0]),
             island: settings.island as usize,
             floor: settings.floor,
         };

@@ -6,23 +6,27 @@ mod rare;
 
 use std::sync::Arc;
 
-use bounds::Memo;
+use bounds::{Memo, Setup};
 use linalg::{largest, norm};
-use mdp::{Cut, Step, Trace};
-use report::{Hazard, Iterate, Statistic};
-use sampler::Sampling;
+use mdp::{Cut, Process, Step, Trace};
+use report::{Hazard, Iterate};
+use sampler::{Dependence, Sampling};
 use solver::SampleSizes;
 
 use self::rare::Carriers;
-pub(crate) use self::rare::rare_in_tail;
-use crate::case::Variant;
 
 /// Noise is too lumpy for a Gaussian where the lumps give the iterate this excess kurtosis.
 const LUMPY: f64 = 0.1;
 
-/// What the cases on one model share of that work.
+/// Finds the hazards of one case.
+pub(crate) struct Examiner<'a> {
+    pub setup: &'a Setup,
+    pub memos: &'a Memos,
+}
+
+/// The part of that work that the cases on one model share.
 #[derive(Default)]
-pub(crate) struct Shared {
+pub(crate) struct Memos {
     sizes: Memo<Option<Trace>, Arc<SampleSizes>>,
     /// By the trace, the sampling, the power, and the first steps that are looked at, if not all.
     carriers: Memo<(Option<Trace>, Sampling, f64, Option<u64>), Arc<[Carriers]>>,
@@ -30,18 +34,108 @@ pub(crate) struct Shared {
     heavy_traces: Memo<(Trace, f64), Option<Hazard>>,
 }
 
-/// For each of some horizons, what could make the mean of a plain run's trajectories too low.
-pub(crate) fn of_means(variant: &Variant, horizons: &[u64]) -> Vec<Vec<Hazard>> {
-    let on_means = variant.claims.values().filter(|claim| claim.statistic == Statistic::Mean);
-    let powers = ascending(on_means.map(|claim| claim.power).chain([1.0]));
-    // A standard error needs the square, even of a lower power.
-    let orders = ascending(powers.iter().map(|power| power.max(2.0)));
-    let heavy = orders.iter().find_map(|&order| heavy_trace(variant, order));
-    let at = |(&t, growing): (&u64, Option<Hazard>)| {
-        let rare = orders.iter().flat_map(|&order| rare::rare_in_mean(variant, order, t));
-        heavy.iter().cloned().chain(rare).chain(growing).chain(amplifying(variant, t)).collect()
-    };
-    horizons.iter().zip(moments::growing(variant, &powers, horizons)).map(at).collect()
+impl Examiner<'_> {
+    /// For each of some horizons, what could make a plain run's mean of a measure too low, when the
+    /// measure is taken to any of some powers.
+    pub fn of_means(
+        &self,
+        powers: impl Iterator<Item = f64>,
+        horizons: &[u64],
+    ) -> Vec<Vec<Hazard>> {
+        let powers = ascending(powers);
+        // A standard error needs the square, even of a lower power.
+        let orders = ascending(powers.iter().map(|power| power.max(2.0)));
+        let heavy = orders.iter().find_map(|&order| self.heavy_trace(order));
+        let at = |(&t, growing): (&u64, Option<Hazard>)| {
+            let rare = orders.iter().flat_map(|&order| self.rare_in_mean(order, t));
+            heavy.iter().cloned().chain(rare).chain(growing).chain(self.amplifying(t)).collect()
+        };
+        horizons.iter().zip(self.growing_moments(&powers, horizons)).map(at).collect()
+    }
+
+    /// For each of some horizons, the iterates that remember too few large samples to be Gaussian.
+    pub fn lumpy_noise(&self, horizons: &[u64]) -> Vec<Vec<Hazard>> {
+        let sizes = self.sample_sizes();
+        let unit = largest(sizes.noise.iter().copied());
+        let moment = |order: i32| {
+            let weighted = self.process().weights().zip(&sizes.noise);
+            weighted.map(|(weight, noise)| weight * (noise / unit).powi(order)).sum::<f64>()
+        };
+        let lumpiness = moment(4) / moment(2).powi(2) - 1.0;
+        let steps_per_draw = self.steps_per_draw().unwrap_or(1.0);
+        let at = |&t: &u64| {
+            let lumpy = Iterate::ALL.into_iter().filter_map(|iterate| {
+                let kurtosis = lumpiness * steps_per_draw / self.remembered_steps(iterate, t);
+                (kurtosis > LUMPY).then_some(Hazard::LumpyNoise { iterate, kurtosis })
+            });
+            lumpy.collect()
+        };
+        horizons.iter().map(at).collect()
+    }
+
+    /// That the emphasis or the trace has no moment of an order, if it may have none.
+    fn heavy_trace(&self, power: f64) -> Option<Hazard> {
+        let objective = &self.setup.game()?.objective;
+        let (mdp, trace) = objective.mdp().zip(objective.trace)?;
+        let hazard = |key: &str, factor: &dyn Fn(&Step) -> f64| {
+            let has_moment = mdp.has_finite_variance(|step| factor(step).powf(power / 2.0));
+            let is_certain = has_moment.is_some();
+            let hazard = Hazard::HeavyTrace { power, key: key.into(), is_certain };
+            (has_moment != Some(true)).then_some(hazard)
+        };
+        let of_emphasis =
+            || trace.is_emphatic().then(|| hazard("decay", &|step| trace.decay * step.rho))?;
+        let key = if let Cut::Abtd { .. } = trace.cut { "zeta" } else { "lambda" };
+        let of_trace = || hazard(key, &|step| mdp.gamma * trace.c(step));
+        self.memos.heavy_traces.get((trace, power), || of_emphasis().or_else(of_trace))
+    }
+
+    /// With no noise at the solution, most errors can fall to rounding while a rare one grows.
+    fn amplifying(&self, t: u64) -> Option<Hazard> {
+        let objective = &self.setup.game()?.objective;
+        if self.sample_sizes().noise.iter().any(|noise| *noise > 0.0) {
+            return None;
+        }
+        let alpha = self.setup.stepping.at(1, t).alpha;
+        let samples = self.setup.sampling.support(self.process());
+        let amplifies = |&sample: &usize| objective.amplifies(sample, alpha);
+        let can_grow = samples.len() > 1 && samples.iter().any(amplifies);
+        can_grow.then(|| Hazard::Amplifying { rounding: 1e-12 * norm(&objective.solution) })
+    }
+
+    fn process(&self) -> &Process {
+        self.setup.model.process()
+    }
+
+    fn sample_sizes(&self) -> Arc<SampleSizes> {
+        self.memos.sizes.get(self.setup.trace(), || self.setup.sample_sizes().into())
+    }
+
+    /// The steps for which an independent draw lasts, unless the samples follow the chain.
+    fn steps_per_draw(&self) -> Option<f64> {
+        match self.setup.sampling.dependence() {
+            Ok(Dependence::Repeats(stay)) => Some((1.0 - stay).recip()),
+            _ => None,
+        }
+    }
+
+    /// About how many of the steps up to T an iterate rests on. It errs on the low side, since the fastest
+    /// direction is taken to forget for all.
+    fn remembered_steps(&self, iterate: Iterate, t: u64) -> f64 {
+        let setup = self.setup;
+        let schedule = setup.stepping.to(t);
+        let rate =
+            setup.game().map_or_else(|| setup.sample_constants().l2, |game| game.objective.a_norm);
+        let relaxation = (schedule.alpha(t) * rate).recip();
+        let averaged = match iterate {
+            Iterate::Last => 0,
+            _ => t - setup.stepping.average.skipped(t),
+        };
+        // Steps that fall fast leave most of the work to the first few.
+        let sums = schedule.sums(t);
+        let effective = sums.steps.powi(2) / sums.squares;
+        (relaxation + averaged as f64).min(effective).clamp(1.0, t as f64)
+    }
 }
 
 fn ascending(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
@@ -49,59 +143,6 @@ fn ascending(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
     numbers.sort_by(f64::total_cmp);
     numbers.dedup();
     numbers
-}
-
-/// For each of some horizons, the iterates that remember too few large samples to be Gaussian.
-pub(crate) fn lumpy_noise(variant: &Variant, horizons: &[u64]) -> Vec<Vec<Hazard>> {
-    let sizes = sample_sizes(variant);
-    let unit = largest(sizes.noise.iter().copied());
-    let moment = |order: i32| {
-        let weighted = variant.setup.facts.process().weights().zip(&sizes.noise);
-        weighted.map(|(weight, noise)| weight * (noise / unit).powi(order)).sum::<f64>()
-    };
-    let lumpiness = moment(4) / moment(2).powi(2) - 1.0;
-    let steps_per_draw = rare::steps_per_draw(variant.setup.sampling).unwrap_or(1.0);
-    let at = |&t: &u64| {
-        let lumpy = Iterate::ALL.into_iter().filter_map(|iterate| {
-            let kurtosis = lumpiness * steps_per_draw / remembered_steps(variant, iterate, t);
-            (kurtosis > LUMPY).then_some(Hazard::LumpyNoise { iterate, kurtosis })
-        });
-        lumpy.collect()
-    };
-    horizons.iter().map(at).collect()
-}
-
-/// That the emphasis or the trace has no moment of an order, if it may have none.
-fn heavy_trace(variant: &Variant, power: f64) -> Option<Hazard> {
-    let objective = &variant.setup.game()?.objective;
-    let (mdp, trace) = objective.mdp().zip(objective.trace)?;
-    let hazard = |key: &str, factor: &dyn Fn(&Step) -> f64| {
-        let has_moment = mdp.has_finite_variance(|step| factor(step).powf(power / 2.0));
-        let is_certain = has_moment.is_some();
-        (has_moment != Some(true)).then(|| Hazard::HeavyTrace {
-            power,
-            key: key.into(),
-            is_certain,
-        })
-    };
-    let of_emphasis =
-        || trace.is_emphatic().then(|| hazard("decay", &|step| trace.decay * step.rho))?;
-    let key = if let Cut::Abtd { .. } = trace.cut { "zeta" } else { "lambda" };
-    let of_trace = || hazard(key, &|step| mdp.gamma * trace.c(step));
-    variant.hazards.heavy_traces.get((trace, power), || of_emphasis().or_else(of_trace))
-}
-
-/// With no noise at the solution, most errors can fall to rounding while a rare one grows.
-fn amplifying(variant: &Variant, t: u64) -> Option<Hazard> {
-    let setup = &variant.setup;
-    let objective = &setup.game()?.objective;
-    if sample_sizes(variant).noise.iter().any(|noise| *noise > 0.0) {
-        return None;
-    }
-    let alpha = setup.stepping.at(1, t).alpha;
-    let samples = setup.sampling.support(setup.facts.process());
-    let can_grow = samples.len() > 1 && samples.iter().any(|&at| objective.amplifies(at, alpha));
-    can_grow.then(|| Hazard::Amplifying { rounding: 1e-12 * norm(&objective.solution) })
 }
 
 /// What a user should hear of a hazard before the run, since no number of trajectories will mend it.
@@ -117,25 +158,4 @@ pub(crate) fn warning(hazard: &Hazard) -> Option<String> {
         ),
         _ => None,
     }
-}
-
-fn sample_sizes(variant: &Variant) -> Arc<SampleSizes> {
-    variant.hazards.sizes.get(variant.setup.trace(), || variant.sample_sizes().into())
-}
-
-/// About how many of the steps up to T an iterate rests on. It errs on the low side, since the fastest
-/// direction is taken to forget for all.
-fn remembered_steps(variant: &Variant, iterate: Iterate, t: u64) -> f64 {
-    let setup = &variant.setup;
-    let schedule = setup.stepping.to(t);
-    let rate = setup.game().map_or(setup.sample_constants().l2, |game| game.objective.a_norm);
-    let relaxation = (schedule.alpha(t) * rate).recip();
-    let averaged = match iterate {
-        Iterate::Last => 0,
-        _ => t - setup.stepping.average.skipped(t),
-    };
-    // Steps that fall fast leave most of the work to the first few.
-    let sums = schedule.sums(t);
-    let effective = sums.steps.powi(2) / sums.squares;
-    (relaxation + averaged as f64).min(effective).clamp(1.0, t as f64)
 }

@@ -6,60 +6,61 @@
 use linalg::largest;
 use report::Hazard;
 
-use super::rare::steps_per_draw;
-use super::sample_sizes;
-use crate::case::Variant;
+use super::Examiner;
 
-/// For each of some ascending horizons, the least of some ascending powers whose mean has no standard
-/// error there, as the moment of twice that order keeps growing.
-pub(super) fn growing(variant: &Variant, powers: &[f64], horizons: &[u64]) -> Vec<Option<Hazard>> {
-    let Some(slopes) = slopes_along_worst(variant) else { return vec![None; horizons.len()] };
-    // The step and each power's rate there. Horizons with nearly the same step share them.
-    let mut known = (f64::NAN, Vec::new());
-    let at = |&t: &u64| {
-        let alpha = variant.setup.stepping.at(t, t).alpha;
-        // Later steps are no larger, so what does not grow now never will.
-        let has_settled = !known.1.is_empty() && known.1.iter().all(|rate| *rate <= 0.0);
-        if !has_settled && !(0.9 * known.0..=known.0).contains(&alpha) {
-            let rates =
-                powers.iter().map(|power| excess_rate(variant, &slopes, alpha, 2.0 * power));
-            known = (alpha, rates.collect());
-        }
-        let doubles = |(_, rate): &(&f64, &f64)| *rate * t as f64 >= std::f64::consts::LN_2;
-        let (power, _) = powers.iter().zip(&known.1).find(doubles)?;
-        Some(Hazard::GrowingMoment { order: 2.0 * power })
-    };
-    horizons.iter().map(at).collect()
-}
-
-/// Each sample's slope along the direction of the one that carries most of the mean of ‖Â‖⁴.
-fn slopes_along_worst(variant: &Variant) -> Option<Vec<f64>> {
-    let objective = &variant.setup.game()?.objective;
-    let sizes = sample_sizes(variant);
-    let parts = objective.model.process().weights().zip(&sizes.slope);
-    let parts = parts.map(|(weight, slope)| weight.powf(0.25) * slope);
-    let (worst, _) = parts.enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
-    Some(objective.slopes_along(worst))
-}
-
-/// The logarithm of what a step multiplies a moment by, beyond what it does to a typical trajectory.
-fn excess_rate(variant: &Variant, slopes: &[f64], alpha: f64, order: f64) -> f64 {
-    let setup = &variant.setup;
-    let process = setup.facts.process();
-    let factors =
-        Vec::from_iter(slopes.iter().map(|slope| libm::pow((1.0 - alpha * slope).abs(), order)));
-    if largest(factors.iter().copied()) <= 1.0 {
-        return 0.0;
+impl Examiner<'_> {
+    /// For each of some ascending horizons, the least of some ascending powers whose mean has no standard
+    /// error there, as the moment of twice that order keeps growing.
+    pub(super) fn growing_moments(&self, powers: &[f64], horizons: &[u64]) -> Vec<Option<Hazard>> {
+        let Some(slopes) = self.slopes_along_worst() else { return vec![None; horizons.len()] };
+        // The step and each power's rate there. Horizons with nearly the same step share them.
+        let mut known = (f64::NAN, Vec::new());
+        let at = |&t: &u64| {
+            let alpha = self.setup.stepping.at(t, t).alpha;
+            // Later steps are no larger, so what does not grow now never will.
+            let has_settled = !known.1.is_empty() && known.1.iter().all(|rate| *rate <= 0.0);
+            if !has_settled && !(0.9 * known.0..=known.0).contains(&alpha) {
+                let rates =
+                    powers.iter().map(|power| self.excess_rate(&slopes, alpha, 2.0 * power));
+                known = (alpha, rates.collect());
+            }
+            let doubles = |(_, rate): &(&f64, &f64)| *rate * t as f64 >= std::f64::consts::LN_2;
+            let (power, _) = powers.iter().zip(&known.1).find(doubles)?;
+            Some(Hazard::GrowingMoment { order: 2.0 * power })
+        };
+        horizons.iter().map(at).collect()
     }
-    let weighted = || process.weights().zip(&factors).filter(|(weight, _)| *weight > 0.0);
-    let typical: f64 = weighted().map(|(weight, factor)| weight * libm::log(*factor)).sum();
-    let rate = match steps_per_draw(setup.sampling) {
-        None => process.growth_rate(&factors),
-        Some(steps) => {
-            // A draw lasts a geometric number of steps, and so multiplies by a geometric sum.
-            let of_draw = |factor: f64| factor / (steps - (steps - 1.0) * factor).max(0.0);
-            libm::log(weighted().map(|(weight, factor)| weight * of_draw(*factor)).sum()) / steps
+
+    /// Each sample's slope along the direction of the one that carries most of the mean of ‖Â‖⁴.
+    fn slopes_along_worst(&self) -> Option<Vec<f64>> {
+        let objective = &self.setup.game()?.objective;
+        let sizes = self.sample_sizes();
+        let parts = objective.model.process().weights().zip(&sizes.slope);
+        let parts = parts.map(|(weight, slope)| weight.powf(0.25) * slope);
+        let (worst, _) = parts.enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(objective.slopes_along(worst))
+    }
+
+    /// The logarithm of what a step multiplies a moment by, beyond what it does to a typical trajectory.
+    fn excess_rate(&self, slopes: &[f64], alpha: f64, order: f64) -> f64 {
+        let process = self.process();
+        let factors = Vec::from_iter(
+            slopes.iter().map(|slope| libm::pow((1.0 - alpha * slope).abs(), order)),
+        );
+        if largest(factors.iter().copied()) <= 1.0 {
+            return 0.0;
         }
-    };
-    rate - typical.max(0.0)
+        let weighted = || process.weights().zip(&factors).filter(|(weight, _)| *weight > 0.0);
+        let typical: f64 = weighted().map(|(weight, factor)| weight * libm::log(*factor)).sum();
+        let rate = match self.steps_per_draw() {
+            None => process.growth_rate(&factors),
+            Some(steps) => {
+                // A draw lasts a geometric number of steps, and so multiplies by a geometric sum.
+                let of_draw = |factor: f64| factor / (steps - (steps - 1.0) * factor).max(0.0);
+                libm::log(weighted().map(|(weight, factor)| weight * of_draw(*factor)).sum())
+                    / steps
+            }
+        };
+        rate - typical.max(0.0)
+    }
 }

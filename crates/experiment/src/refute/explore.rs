@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use report::Space;
 
 use super::problem::Problem;
-use super::subject::Subject;
+use super::spec::SearchSpec;
 use super::trial::{Mark, Trial, trial};
 use super::vary::Variation;
 use super::watch::Watcher;
@@ -29,7 +29,7 @@ const PATIENCE: u64 = 10_000;
 
 /// The best candidates so far, and what became of the others.
 pub(super) struct Archive<'a> {
-    subject: &'a Subject,
+    spec: &'a SearchSpec,
     variation: Variation,
     /// Candidates to try before any are drawn.
     given: Vec<Problem>,
@@ -45,28 +45,28 @@ pub(super) struct Archive<'a> {
 
 impl<'a> Archive<'a> {
     /// One that starts from the `given` problems, or with none from random ones.
-    pub fn new(subject: &'a Subject, space: Space, given: Vec<Problem>) -> Self {
+    pub fn new(spec: &'a SearchSpec, space: Space, given: Vec<Problem>) -> Self {
         Self {
-            subject,
-            variation: Variation::new(space, subject.stages.search.seed),
+            spec,
+            variation: Variation::new(space, spec.stages.search.seed),
             founders: if given.is_empty() { FOUNDERS } else { 0 },
             given,
             elites: BTreeMap::new(),
             tested: 0,
             unmet: 0,
-            met: vec![0; subject.conditions.len()],
+            met: vec![0; spec.conditions.len()],
             refusals: IndexMap::new(),
         }
     }
 
     /// Tries one more generation, of at most `left` candidates.
     pub fn breed(&mut self, left: u64, watcher: &Watcher) {
-        let subject = self.subject;
+        let spec = self.spec;
         let parents = self.ranked();
         let parents = if self.tried() < self.founders { &[] } else { &parents[..] };
         let candidates = Vec::from_iter((0..left.min(GENERATION)).map(|_| self.candidate(parents)));
-        let trials = candidates.par_iter().with_max_len(1).map(|one| trial(subject, one, watcher));
-        let trials: Vec<_> = subject.pool.install(|| trials.collect());
+        let trials = candidates.par_iter().with_max_len(1).map(|one| trial(spec, one, watcher));
+        let trials: Vec<_> = spec.pool.install(|| trials.collect());
         for (problem, trial) in candidates.iter().zip(trials) {
             match trial {
                 Ok(Trial::Tested(marks)) => {
@@ -141,13 +141,13 @@ impl<'a> Archive<'a> {
 
     /// Why no candidate was tested.
     pub fn why_none(&self) -> Error {
-        let Self { subject, unmet, .. } = self;
+        let Self { spec, unmet, .. } = self;
         let refused = self.refused();
         let refusal = self.refusal().unwrap_or_default();
         if *unmet == 0 {
             return Error(format!("all {refused} candidates were refused, as in this: {refusal}"));
         }
-        let parts = || subject.conditions.iter().zip(&self.met);
+        let parts = || spec.conditions.iter().zip(&self.met);
         let never = parts().filter(|part| *part.1 == 0).map(|part| format!("`{}`", part.0));
         let mut why = match Vec::from_iter(never).join(" or ") {
             never if never.is_empty() => {
@@ -160,6 +160,6 @@ impl<'a> Archive<'a> {
         if refused > 0 {
             why += &format!(". {refused} more candidates were refused, as in this: {refusal}");
         }
-        Error(format!("claims.{}.when: none of {unmet} candidates met it; {why}", subject.name))
+        Error(format!("claims.{}.when: none of {unmet} candidates met it; {why}", spec.name))
     }
 }

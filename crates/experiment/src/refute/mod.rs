@@ -7,7 +7,7 @@
 mod explore;
 mod problem;
 mod shrink;
-mod subject;
+mod spec;
 mod trial;
 mod vary;
 mod watch;
@@ -20,10 +20,10 @@ use mdp::require;
 use report::{Finding, Search};
 
 use self::explore::Archive;
-use self::subject::Subject;
+use self::spec::SearchSpec;
 use self::watch::Watcher;
-use crate::document::Experiment;
 use crate::error::{Error, Result};
+use crate::input::Experiment;
 use crate::options::{Event, Options};
 
 const CANDIDATES: u64 = 10u64.pow(9);
@@ -67,21 +67,21 @@ impl Experiment {
             (1..=CANDIDATES).contains(&candidates),
             "candidates is {candidates}; it must be from 1 to {CANDIDATES}"
         );
-        let subject = Subject::new(
+        let spec = SearchSpec::new(
             self,
             asked.claim.as_deref(),
             Options { threads, kernel, ..Options::default() },
         )?;
         let claim = |path| written::claim(path, &self.inputs(), asked.force);
         let output = asked.output.as_deref().map(claim).transpose()?;
-        let finding = watch::watched(watch, |watcher| search(&subject, candidates, watcher))?;
+        let finding = watch::watched(watch, |watcher| search(&spec, candidates, watcher))?;
         output.map(|output| output.draft(finding.experiment.as_bytes())?.commit()).transpose()?;
         Ok(finding)
     }
 }
 
-fn search(subject: &Subject, candidates: u64, watcher: &Watcher) -> Result<Finding> {
-    let mut archive = Archive::new(subject, subject.space, Vec::new());
+fn search(spec: &SearchSpec, candidates: u64, watcher: &Watcher) -> Result<Finding> {
+    let mut archive = Archive::new(spec, spec.space, Vec::new());
     while archive.tried() < candidates && !archive.is_hopeless() && !watcher.has_stopped() {
         archive.breed(candidates - archive.tried(), watcher);
         let done = archive.tried();
@@ -92,22 +92,22 @@ fn search(subject: &Subject, candidates: u64, watcher: &Watcher) -> Result<Findi
     if archive.tested == 0 {
         return Err(match watcher.has_stopped() {
             true => Error::failure("stopped before any candidate was tested; no file was changed"),
-            false => archive.why_none().within(&subject.experiment.name).into(),
+            false => archive.why_none().within(&spec.experiment.name).into(),
         });
     }
     watcher.tell(Event::Shrinking { worst: archive.worst() });
-    let worst = shrink::worst_of(subject, &archive)?;
+    let worst = shrink::worst_of(spec, &archive)?;
     let before_shrinking = worst.quotient;
-    let problem = shrink::shrunk(subject, worst, &archive, watcher);
+    let problem = shrink::shrunk(spec, worst, &archive, watcher);
     let complete = !watcher.has_stopped();
 
     watcher.tell(Event::Confirming);
     // The run is of the text itself, so that a run of the file must give the same verdict.
-    let experiment = written::toml(subject, &problem)?;
-    let report = subject.run(&Experiment::from_toml(&experiment, &subject.experiment.name)?)?;
+    let experiment = written::toml(spec, &problem)?;
+    let report = spec.run(&Experiment::from_toml(&experiment, &spec.experiment.name)?)?;
     let search = Search {
-        space: subject.space,
-        trajectories: subject.stages.search.trajectories,
+        space: spec.space,
+        trajectories: spec.stages.search.trajectories,
         tested: archive.tested,
         unmet: archive.unmet,
         refused: archive.refused(),
@@ -115,5 +115,5 @@ fn search(subject: &Subject, candidates: u64, watcher: &Watcher) -> Result<Findi
         before_shrinking,
         complete,
     };
-    Ok(Finding { name: subject.name.clone(), search, experiment, report })
+    Ok(Finding { name: spec.name.clone(), search, experiment, report })
 }

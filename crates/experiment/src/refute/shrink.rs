@@ -3,7 +3,7 @@
 
 use super::explore::Archive;
 use super::problem::{Axis, Problem, rounded};
-use super::subject::Subject;
+use super::spec::SearchSpec;
 use super::watch::Watcher;
 use crate::error::{Error, Result};
 
@@ -32,9 +32,9 @@ struct Standing {
     sure: f64,
 }
 
-fn rehearse(subject: &Subject, problem: Problem) -> Result<Rehearsed> {
-    let report = subject.run(&subject.on(&problem, subject.stages.rehearsal))?;
-    let worst = report.worst(&subject.name).ok_or(Error::input("the claim does not apply"))?;
+fn rehearse(spec: &SearchSpec, problem: Problem) -> Result<Rehearsed> {
+    let report = spec.run(&spec.on(&problem, spec.stages.rehearsal))?;
+    let worst = report.worst(&spec.name).ok_or(Error::input("the claim does not apply"))?;
     let doubt = (1.0 - worst.reading.interval[0] / worst.reading.value).max(0.0);
     let quotient = worst.quotient();
     let is_violated = worst.is(report::Verdict::Violated);
@@ -43,9 +43,9 @@ fn rehearse(subject: &Subject, problem: Problem) -> Result<Rehearsed> {
 }
 
 /// The finalist that stands highest, of an archive that has one.
-pub(super) fn worst_of(subject: &Subject, archive: &Archive) -> Result<Rehearsed> {
+pub(super) fn worst_of(spec: &SearchSpec, archive: &Archive) -> Result<Rehearsed> {
     let finalists = archive.ranked().into_iter().take(FINALISTS);
-    let rehearsed = finalists.map(|problem| rehearse(subject, problem));
+    let rehearsed = finalists.map(|problem| rehearse(spec, problem));
     let worst = rehearsed.reduce(|worst, next| match (&worst, &next) {
         (Ok(one), Ok(other)) if other.standing > one.standing => next,
         _ => worst.or(next),
@@ -55,14 +55,14 @@ pub(super) fn worst_of(subject: &Subject, archive: &Archive) -> Result<Rehearsed
 
 /// The simplest problem found that is still about as bad.
 pub(super) fn shrunk(
-    subject: &Subject,
+    spec: &SearchSpec,
     mut worst: Rehearsed,
     archive: &Archive,
     watcher: &Watcher,
 ) -> Problem {
     let [smaller, rounder] = PLAIN_FAILURE;
     let least = worst.standing.lowered(smaller);
-    let shrinker = Shrinker { subject, least, archive, watcher };
+    let shrinker = Shrinker { spec, least, archive, watcher };
     while let Some(next) =
         shrinker.with_one_fewer(&worst.problem).or_else(|| shrinker.search(&worst.problem))
     {
@@ -86,7 +86,7 @@ impl Standing {
 }
 
 struct Shrinker<'a> {
-    subject: &'a Subject,
+    spec: &'a SearchSpec,
     least: Standing,
     archive: &'a Archive<'a>,
     watcher: &'a Watcher<'a>,
@@ -96,7 +96,7 @@ impl Shrinker<'_> {
     /// The first of some problems that is bad enough.
     fn first(&self, problems: impl IntoIterator<Item = Problem>) -> Option<Rehearsed> {
         let wanted = problems.into_iter().take_while(|_| !self.watcher.has_stopped());
-        let mut rehearsed = wanted.filter_map(|problem| rehearse(self.subject, problem).ok());
+        let mut rehearsed = wanted.filter_map(|problem| rehearse(self.spec, problem).ok());
         let is_enough = |Standing { is_violated, sure }| {
             is_violated >= self.least.is_violated && sure >= self.least.sure
         };
@@ -104,21 +104,19 @@ impl Shrinker<'_> {
     }
 
     fn with_one_fewer(&self, problem: &Problem) -> Option<Rehearsed> {
-        self.first(
-            Axis::ALL.iter().flat_map(|&axis| problem.without_one(axis, &self.subject.space)),
-        )
+        self.first(Axis::ALL.iter().flat_map(|&axis| problem.without_one(axis, &self.spec.space)))
     }
 
     /// Taking a state away seldom leaves the other numbers right, so smaller problems get a search of
     /// their own. It starts from what is left of this one.
     fn search(&self, problem: &Problem) -> Option<Rehearsed> {
-        let mut space = self.subject.space;
+        let mut space = self.spec.space;
         Axis::ALL.into_iter().for_each(|axis| *axis.limit(&mut space) = problem.size(axis));
         let budget = self.archive.tried() / SMALLER_SEARCH;
         Axis::ALL.into_iter().filter(|&axis| problem.size(axis) > 1).find_map(|axis| {
             let mut space = space;
             *axis.limit(&mut space) -= 1;
-            let mut archive = Archive::new(self.subject, space, problem.without_one(axis, &space));
+            let mut archive = Archive::new(self.spec, space, problem.without_one(axis, &space));
             while archive.tried() < budget && !self.watcher.has_stopped() {
                 archive.breed(budget - archive.tried(), self.watcher);
             }
@@ -132,7 +130,7 @@ impl Shrinker<'_> {
             let with = |rounder: f64| {
                 let mut changed = problem.clone();
                 *changed.numbers().nth(place)? = rounder;
-                Some(changed.settled(&self.subject.space)).filter(|changed| *changed != problem)
+                Some(changed.settled(&self.spec.space)).filter(|changed| *changed != problem)
             };
             problem =
                 self.first(rounder(number).filter_map(with)).map_or(problem, |one| one.problem);

@@ -5,9 +5,9 @@ use mdp::{Error, Result};
 use montecarlo::{Engine, State, Tally};
 
 use super::problem::Problem;
-use super::subject::Subject;
+use super::spec::SearchSpec;
 use super::watch::Watcher;
-use crate::case::Variant;
+use crate::case::ResolvedCase;
 use crate::options::Options;
 use crate::outline::Outline;
 use crate::study::Study;
@@ -31,22 +31,22 @@ pub(super) struct Mark {
     pub quotient: f64,
 }
 
-pub(super) fn trial(subject: &Subject, problem: &Problem, watcher: &Watcher) -> Result<Trial> {
+pub(super) fn trial(spec: &SearchSpec, problem: &Problem, watcher: &Watcher) -> Result<Trial> {
     if watcher.has_stopped() {
         return Ok(Trial::Stopped);
     }
-    let study = Study::check(&subject.on(problem, subject.stages.search), subject.machine)?;
+    let study = Study::check(&spec.on(problem, spec.stages.search), spec.machine)?;
     let mut claimed = Vec::new();
     for (index, case) in study.cases.iter().enumerate() {
         for (at, &t) in study.run.horizons.iter().enumerate() {
-            let checks = case.variant(at).theory.checks(t, &study.run.deltas, &case.last().theory);
+            let checks = case.at(at).theory.checks(t, &study.run.deltas, &case.last().theory);
             let applies = |check: &Check| check.role != Role::Rate && !check.bound.value.0.is_nan();
             let checks = checks.map_err(Error)?.into_iter().filter(applies);
             claimed.extend(checks.map(|check| (index, at, check)));
         }
     }
     if claimed.is_empty() {
-        return unmet(subject, &study);
+        return unmet(spec, &study);
     }
 
     let plan = study.plan(&Outline::default(), None, &Options::default())?;
@@ -62,24 +62,24 @@ pub(super) fn trial(subject: &Subject, problem: &Problem, watcher: &Watcher) -> 
     let tallies = state.cases();
     let marks = claimed.iter().filter_map(|(case, at, check)| {
         let tally = tallies[*case].horizons[*at].get(&check.series)?;
-        mark(study.cases[*case].variant(*at), check, tally, study.run.simulated_steps())
+        mark(study.cases[*case].at(*at), check, tally, study.run.simulated_steps())
     });
     Ok(Trial::Tested(marks.collect()))
 }
 
 /// Why there is nothing to test.
-fn unmet(subject: &Subject, study: &Study) -> Result<Trial> {
-    if subject.conditions.is_empty() {
-        let why = study.cases[0].last().theory.left_out.get(&subject.name);
+fn unmet(spec: &SearchSpec, study: &Study) -> Result<Trial> {
+    if spec.conditions.is_empty() {
+        let why = study.cases[0].last().theory.left_out.get(&spec.name);
         let why = why.map_or("it says nothing at these horizons", String::as_str);
-        return Err(Error(format!("`{}` does not apply: {why}", subject.name)));
+        return Err(Error(format!("`{}` does not apply: {why}", spec.name)));
     }
     let is_met = |part| {
         let horizons = || study.run.horizons.iter().enumerate();
         let mut places = study
             .cases
             .iter()
-            .flat_map(|case| horizons().map(|(at, &t)| (&case.variant(at).quantities, t)));
+            .flat_map(|case| horizons().map(|(at, &t)| (&case.at(at).quantities, t)));
         places.any(|(quantities, t)| {
             study
                 .run
@@ -88,11 +88,11 @@ fn unmet(subject: &Subject, study: &Study) -> Result<Trial> {
                 .any(|&delta| quantities.truth(part, Place::at(t, Some(delta))) == Ok(true))
         })
     };
-    Ok(Trial::Unmet(subject.conditions.iter().map(is_met).collect()))
+    Ok(Trial::Unmet(spec.conditions.iter().map(is_met).collect()))
 }
 
-fn mark(variant: &Variant, check: &Check, tally: &Tally, steps: u64) -> Option<Mark> {
-    let [_, size] = variant.scores.scale(&check.series.measure, &variant.setup).ok()?;
+fn mark(case: &ResolvedCase, check: &Check, tally: &Tally, steps: u64) -> Option<Mark> {
+    let size = case.gauge(&check.series.measure).ok()?.size(&case.setup);
     let claimed = check.bound.value.0 + check.bound.uncertainty.unwrap_or(0.0);
     let power = check.series.power;
     let measured = match check.delta {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::problem::Problem;
-use super::subject::Subject;
+use super::spec::SearchSpec;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::Target;
 
@@ -25,8 +25,8 @@ pub(super) fn claim(path: &Path, inputs: &[PathBuf], force: bool) -> Result<Targ
     Err(Error::new(ErrorKind::OutputOccupied, why))
 }
 
-pub(super) fn toml(subject: &Subject, problem: &Problem) -> Result<String> {
-    let experiment = subject.on(problem, subject.stages.confirmation);
+pub(super) fn toml(spec: &SearchSpec, problem: &Problem) -> Result<String> {
+    let experiment = spec.on(problem, spec.stages.confirmation);
     let mut document = Value::from(experiment.base);
     if !experiment.sweep.is_empty() {
         document["sweep"] = experiment.sweep.into();
@@ -34,8 +34,8 @@ pub(super) fn toml(subject: &Subject, problem: &Problem) -> Result<String> {
     drop_nulls(&mut document);
     Ok(format!(
         "{HEADING} for {:?}, from the seed {}.\n# `gtdmc run` of this file repeats the run that gave the verdict.\n\n{}",
-        subject.name,
-        subject.stages.search.seed,
+        spec.name,
+        spec.stages.search.seed,
         toml::to_string(&document).map_err(Error::failure)?
     ))
 }

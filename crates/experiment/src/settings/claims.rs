@@ -9,7 +9,8 @@ use report::{Iterate, Statistic};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::values::{Number, measure};
+use super::values::Number;
+use crate::measures::Measure;
 
 const CLAIMS: usize = 64;
 const DEFINITIONS: usize = 256;
@@ -37,15 +38,21 @@ pub(crate) struct ClaimSettings {
 
 /// The formulas that every case shares.
 pub(crate) struct Claims {
+    /// `[define]`, as it was typed.
+    pub define: IndexMap<String, Number>,
+    /// `[claims]`, with the defaults filled in.
+    pub settings: IndexMap<String, ClaimSettings>,
+    /// The first of those, parsed.
     pub definitions: Arc<Definitions>,
+    /// The second, parsed.
     pub statements: Vec<Arc<Statement>>,
 }
 
 impl Claims {
-    /// Checks all that needs no model, and fills in the claims' defaults.
+    /// Checks all that needs no model.
     pub fn new(
         define: &IndexMap<String, Number>,
-        claims: &mut IndexMap<String, ClaimSettings>,
+        claims: &IndexMap<String, ClaimSettings>,
     ) -> Result<Self> {
         require!(
             define.len() <= DEFINITIONS,
@@ -54,20 +61,31 @@ impl Claims {
         require!(claims.len() <= CLAIMS, "claims: it is over the limit of {CLAIMS} claims");
         let texts = define.iter().map(|(name, value)| (name.clone(), value.to_string()));
         let definitions = Definitions::new(&texts.collect()).map_err(Error)?;
-        let statements = claims
-            .iter_mut()
-            .map(|(name, claim)| claim.statement(name, &definitions).map(Arc::new));
-        Ok(Self { statements: statements.collect::<Result<_>>()?, definitions: definitions.into() })
+        let mut settings = IndexMap::new();
+        let mut statements = Vec::new();
+        for (name, claim) in claims {
+            let statement = claim.statement(name, &definitions)?;
+            let report::Claim { iterate, power, statistic, .. } = statement.description;
+            let complete = ClaimSettings {
+                iterate: Some(iterate),
+                power: Some(power),
+                statistic: Some(statistic),
+                ..claim.clone()
+            };
+            settings.insert(name.clone(), complete);
+            statements.push(statement.into());
+        }
+        Ok(Self { define: define.clone(), settings, definitions: definitions.into(), statements })
     }
 }
 
 impl ClaimSettings {
-    fn statement(&mut self, name: &str, definitions: &Definitions) -> Result<Statement> {
+    fn statement(&self, name: &str, definitions: &Definitions) -> Result<Statement> {
         // A case's `left_out` holds all of these by name.
         let others = ["theorem2", "matrices", "area_under_curve", "on_policy", "off_policy"];
         require!(
             !name.is_empty()
-                && measure(name).is_err()
+                && Measure::named(name).is_err()
                 && !others.contains(&name)
                 && BUILT_IN.iter().all(|bound| bound.0 != name),
             "claims: `{name}` already names a part of the report; call the claim something else"
@@ -79,25 +97,22 @@ impl ClaimSettings {
         let when = self.when.as_ref().map(|when| parse("when", when)).transpose()?;
         let has_delta =
             [&bound].into_iter().chain(&when).any(|formula| definitions.reaches(formula, "delta"));
-        let statistic = *self.statistic.get_or_insert(if has_delta {
-            Statistic::Quantile
-        } else {
-            Statistic::Mean
-        });
+        let usual_statistic = if has_delta { Statistic::Quantile } else { Statistic::Mean };
+        let statistic = self.statistic.unwrap_or(usual_statistic);
         require!(
             !has_delta || statistic == Statistic::Quantile,
             "claims.{name}: it names delta, which a claim on the mean does not have; set statistic = \"quantile\""
         );
-        let power = *self.power.get_or_insert(1.0);
+        let power = self.power.unwrap_or(1.0);
         require!(
             (0.01..=100.0).contains(&power),
             "claims.{name}.power: it is {power:?}; it must be from 0.01 to 100"
         );
+        let measure = Measure::named(&self.measure)
+            .map_err(|why| why.within(format!("claims.{name}.measure")))?;
         let description = report::Claim {
-            measure: measure(&self.measure)
-                .map_err(|why| why.within(format!("claims.{name}.measure")))?
-                .into(),
-            iterate: *self.iterate.get_or_insert(Iterate::Average),
+            measure: measure.name.into(),
+            iterate: self.iterate.unwrap_or(Iterate::Average),
             power,
             statistic,
             bound: bound.to_string(),

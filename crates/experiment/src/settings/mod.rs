@@ -1,8 +1,9 @@
-//! The tables of the experiment file. Their comments are the descriptions in its schema.
+//! The tables of the experiment file, as they were typed. Their comments are the descriptions in its schema.
 
 mod algorithm;
 mod claims;
 mod model;
+mod model_files;
 mod parse;
 mod run;
 mod sampling;
@@ -18,11 +19,12 @@ use serde_json::{Map, Value};
 pub(crate) use self::algorithm::{AlgorithmName, AlgorithmSettings};
 pub(crate) use self::claims::Claims;
 pub(crate) use self::model::ModelSettings;
+pub(crate) use self::model_files::ModelFiles;
 pub(crate) use self::parse::parse;
 pub(crate) use self::run::{Run, RunSettings, SEED};
 pub(crate) use self::sampling::SamplingSettings;
 pub(crate) use self::splitting::{SPLIT_TRAJECTORIES, Splitting};
-pub(crate) use self::values::{Number, Start};
+pub(crate) use self::values::{Average, Number, Start, positive};
 
 /// An experiment of gtdmc. Only the model is required.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -9,9 +9,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::model_files::ModelFiles;
 use super::parse::parse;
 use super::values::Whole;
-use crate::document::Experiment;
 
 const OWN_KEYS: [&str; 6] = ["file", "name", "layout", "normalize", "reward_on", "sheet"];
 
@@ -87,17 +87,31 @@ enum FeatureSource {
 }
 
 impl ModelSettings {
-    /// Reads every table, and fills in a built-in's parameters.
-    pub fn tables(
-        &mut self,
-        experiment: &Experiment,
-    ) -> Result<(Tables, Option<&'static Builtin>)> {
+    /// The built-in model that it names, if it names one.
+    pub fn builtin(&self) -> Result<Option<&'static Builtin>> {
+        let builtin = self.get::<String>("name")?.map(|name| Builtin::named(&name));
+        builtin.transpose().map_err(|error| error.within("model.name"))
+    }
+
+    /// The same table, with a built-in's parameters filled in.
+    pub fn with_defaults(&self) -> Result<Self> {
+        let mut complete = self.clone();
+        for parameter in self.builtin()?.iter().flat_map(|builtin| builtin.parameters) {
+            let default = parameter.default;
+            let default =
+                if default.fract() == 0.0 { json!(default as u64) } else { json!(default) };
+            complete.0.entry(parameter.name).or_insert(default);
+        }
+        Ok(complete)
+    }
+
+    /// Reads every table, once the defaults are filled in.
+    pub fn tables(&self, files: &ModelFiles) -> Result<Tables> {
         require!(
             !self.0.is_empty(),
             "it has no [model]; give one with file = \"model.json\" or name = \"garnet\""
         );
-        let builtin = self.get::<String>("name")?.map(|name| Builtin::named(&name));
-        let builtin = builtin.transpose().map_err(|error| error.within("model.name"))?;
+        let builtin = self.builtin()?;
         let parameters = builtin.map_or(&[][..], |builtin| builtin.parameters);
         let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
         let known = [&OWN_KEYS[..], &names, &KEYS].concat();
@@ -112,16 +126,11 @@ impl ModelSettings {
         let mut sheet = self.get::<String>("sheet")?;
         let mut tables = match (self.get::<String>("file")?, builtin) {
             (Some(_), Some(_)) => refuse!("model: it has both `file` and `name`; keep one"),
-            (Some(file), None) => read::model(&experiment.folder.join(file), sheet.take())?,
+            (Some(file), None) => read::model(&files.folder.join(file), sheet.take())?,
             (None, None) => Tables::default(),
             (None, Some(builtin)) => {
                 let values = parameters.iter().map(|parameter| {
-                    let default = if parameter.default.fract() == 0.0 {
-                        json!(parameter.default as u64)
-                    } else {
-                        json!(parameter.default)
-                    };
-                    let value = self.0.entry(parameter.name).or_insert(default);
+                    let value = &self.0[parameter.name];
                     let place = |error: Error| error.within(format!("model.{}", parameter.name));
                     if is_table(parameter.name, value) {
                         Ok(parameter.default)
@@ -150,14 +159,14 @@ impl ModelSettings {
             let value = sheet.map_or(Cow::Borrowed(value), |sheet| {
                 Cow::Owned(json!({ "file": value, "sheet": sheet }))
             });
-            set_table(&mut tables, key, &value, experiment)
+            set_table(&mut tables, key, &value, files)
                 .map_err(|error| error.within(format!("model.{key}")))?;
         }
         require!(
             sheet.is_none(),
             "model.sheet: it needs a `file`; a table takes {{ file = \"…\", sheet = \"…\" }}"
         );
-        Ok((tables, builtin))
+        Ok(tables)
     }
 
     fn get<T: serde::de::DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
@@ -165,7 +174,7 @@ impl ModelSettings {
     }
 }
 
-fn set_table(tables: &mut Tables, key: &str, value: &Value, experiment: &Experiment) -> Result<()> {
+fn set_table(tables: &mut Tables, key: &str, value: &Value, files: &ModelFiles) -> Result<()> {
     if key == "features" && (value == "one-hot" || value.get("kind").is_some()) {
         tables.set_feature_kind(
             match if value.is_string() { FeatureSource::OneHot {} } else { parse(value)? } {
@@ -184,7 +193,7 @@ fn set_table(tables: &mut Tables, key: &str, value: &Value, experiment: &Experim
     let is_name = |text: &str| ["terminal", "start"].contains(&key) && !read::is_path(text);
     let mut table = match value.as_str() {
         Some(text) if is_name(text) => read::inline(value)?,
-        _ => table(value, experiment)?,
+        _ => table(value, files)?,
     };
     require!(
         table.epsilon.is_none() || ["behavior", "target"].contains(&key),
@@ -194,13 +203,13 @@ fn set_table(tables: &mut Tables, key: &str, value: &Value, experiment: &Experim
     tables.set(key, table)
 }
 
-fn table(value: &Value, experiment: &Experiment) -> Result<Table> {
+fn table(value: &Value, files: &ModelFiles) -> Result<Table> {
     let source: TableSource = match value {
         Value::String(text) if text.parse::<f64>().is_ok() => {
             refuse!("it is the text \"{text}\"; it must be a finite number, written like 0.9")
         }
         Value::String(file) => {
-            return read::table(&experiment.folder.join(file), &Choices::default());
+            return read::table(&files.folder.join(file), &Choices::default());
         }
         Value::Object(members) if !members.contains_key("data") => parse(value)?,
         _ => return read::inline(value),
@@ -231,9 +240,9 @@ fn table(value: &Value, experiment: &Experiment) -> Result<Table> {
         "`array`, `sheet`, `header`, `index`, `decimal` and `orient` need a `file`"
     );
     let mut table = match (file, &actions, npy_sha256) {
-        (Some(file), None, None) => read::table(&experiment.folder.join(file), &choices)?,
-        (None, Some(actions), None) => table(actions, experiment)?,
-        (None, None, Some(hash)) => experiment.attached.get(&hash).cloned().ok_or_else(|| {
+        (Some(file), None, None) => read::table(&files.folder.join(file), &choices)?,
+        (None, Some(actions), None) => table(actions, files)?,
+        (None, None, Some(hash)) => files.attached.get(&hash).cloned().ok_or_else(|| {
             Error("it was a large array in memory, of which only the hash was kept; give the array again, or its file".into())
         })?,
         _ => refuse!("it must have a `file` or `actions`, and not both"),

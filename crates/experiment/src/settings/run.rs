@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::parse::parse;
 use super::splitting::{ISLANDS, SPLIT_TRAJECTORIES, Splitting, SplittingForms};
-use super::values::{Whole, measure};
+use super::values::Whole;
+use crate::measures::Measure;
 
 const TRAJECTORIES: u64 = 10u64.pow(12);
 const HORIZONS: usize = 1000;
@@ -105,13 +106,22 @@ impl Run {
         self.simulate_to.filter(|end| self.horizons.last() > Some(end))
     }
 
+    pub fn least_delta(&self) -> f64 {
+        self.deltas.iter().copied().fold(1.0, f64::min)
+    }
+
+    /// The least probability that the run can see.
+    pub fn rarest(&self) -> f64 {
+        Splitting::rarest(self.splitting.as_ref(), self.trajectories)
+    }
+
     pub fn last_horizon(&self) -> u64 {
         self.horizons[self.horizons.len() - 1]
     }
 
     /// The most steps that a trajectory really takes.
     pub fn simulated_steps(&self) -> u64 {
-        self.leaps_from().or(self.horizons.last().copied()).unwrap_or(0)
+        self.leaps_from().unwrap_or(self.last_horizon())
     }
 }
 
@@ -133,7 +143,7 @@ impl RunSettings {
             return Err(unknown("choice", name, &known).within("run.bounds"));
         }
         for name in self.measures.iter().flatten() {
-            measure(name).map_err(|error| error.within("run.measures"))?;
+            Measure::named(name).map_err(|error| error.within("run.measures"))?;
         }
         let least = self.deltas.iter().copied().fold(1.0, f64::min);
         let splitting = Splitting::new(&self.splitting, least)

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::parse::parse;
-use super::values::{Whole, measure};
+use super::values::Whole;
+use crate::measures::Measure;
 
 pub(crate) const SPLIT_TRAJECTORIES: u64 = 1 << 17;
 /// Each island's masses are kept apart, and take some kilobytes at each horizon.
@@ -63,7 +64,7 @@ impl Splitting {
             (1e-31..=least_delta).contains(&floor),
             "its floor is {floor:?}; that must be at most the least delta, and no delta may be under 1e-30"
         );
-        let measure = measure(given.measure.as_deref().unwrap_or("gap"))?.into();
+        let measure = Measure::named(given.measure.as_deref().unwrap_or("gap"))?.name.into();
         Ok(Some(Self {
             measure,
             iterate: given.iterate.unwrap_or(Iterate::Average),
@@ -75,6 +76,11 @@ impl Splitting {
     /// That of an experiment whose defaults are filled in.
     pub fn of(experiment: &Value) -> Option<Self> {
         Self::deserialize(&experiment["run"]["splitting"]).ok()
+    }
+
+    /// The least probability that a run of some trajectories can see, with or without splitting.
+    pub fn rarest(splitting: Option<&Self>, trajectories: u64) -> f64 {
+        splitting.map_or(report::rarest_among(trajectories), |splitting| splitting.floor)
     }
 
     pub fn series(&self) -> Series {

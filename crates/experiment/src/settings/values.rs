@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use mdp::{Result, limits, require, unknown};
+use mdp::{Result, limits, require};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -77,6 +77,12 @@ impl fmt::Display for Number {
 #[serde(try_from = "Value", into = "Value")]
 pub(crate) struct Average(pub solver::Average);
 
+impl Average {
+    pub fn is_weighted(&self) -> bool {
+        self.0 == solver::Average::Weighted
+    }
+}
+
 impl TryFrom<Value> for Average {
     type Error = String;
 
@@ -131,16 +137,4 @@ pub(crate) enum Start {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Saddle {
     Saddle,
-}
-
-/// The measure of this name.
-pub(super) fn measure(name: &str) -> Result<&'static str> {
-    let known = Vec::from_iter(
-        ["gap"].into_iter().chain(solver::MEASURES.iter().map(|measure| measure.name)),
-    );
-    known
-        .iter()
-        .copied()
-        .find(|known| *known == name)
-        .ok_or_else(|| unknown("measure", name, &known))
 }

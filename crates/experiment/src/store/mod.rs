@@ -2,16 +2,14 @@
 
 mod array;
 mod file;
-mod migration;
 mod output;
 mod progress;
 mod reports;
 mod set_up;
 
-pub(crate) use self::array::ArrayFile;
+pub(crate) use self::array::{ArrayFile, ArrayShape};
 pub use self::file::write_file;
 pub(crate) use self::file::{Target, folder_of};
-pub(crate) use self::migration::{is_early, migrate_experiment};
 pub(crate) use self::output::{Output, Part};
 pub(crate) use self::progress::Progress;
 pub(crate) use self::reports::as_stored;

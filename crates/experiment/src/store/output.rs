@@ -8,16 +8,41 @@ use report::{Horizon, Report};
 use serde::de::IgnoredAny;
 
 use super::file::{Target, cannot_write};
-use super::migration::changed_formula;
 use super::progress::Progress;
 use super::reports::as_stored;
 use crate::error::{Error, ErrorKind, Result};
-use crate::outline::{FREE, Origin, Outline};
+use crate::migration::changed_formula;
+use crate::outline::{Origin, Outline};
+
+const REMEDY: &str = "; choose another output, or discard it with --force";
 
 /// All of a run, or shard I of N.
 pub(crate) struct Part {
     pub shard: Option<(u64, u64)>,
     pub trajectories: Range<u64>,
+}
+
+impl Part {
+    /// Refuses saved trajectories that are not its own first ones.
+    fn check_holds(&self, begun: Range<u64>) -> std::result::Result<(), String> {
+        let own = &self.trajectories;
+        if begun.start != own.start || begun.end > own.end {
+            return Err(format!("it holds trajectories {begun:?}, and this run is of {own:?}"));
+        }
+        Ok(())
+    }
+
+    /// Refuses a report with results that this part would not give again.
+    fn check_covers(&self, report: &Report) -> std::result::Result<(), String> {
+        if report.shard.as_ref().map(|shard| (shard.index, shard.count)) != self.shard {
+            return Err("it holds the results of another shard, or of a whole run".into());
+        }
+        let count = Extent::of(report).counts.into_iter().max().unwrap_or(0);
+        if count > self.trajectories.end - self.trajectories.start {
+            return Err(format!("it holds {count} trajectories, more than this run asks for"));
+        }
+        Ok(())
+    }
 }
 
 /// The path of a report, held by one process at a time.
@@ -28,18 +53,22 @@ pub(crate) struct Output {
     found: Option<Extent>,
 }
 
-/// The trajectories at each horizon of each case, and whether those were all.
-struct Extent(Vec<u64>, bool);
+/// How far a report has come.
+struct Extent {
+    /// The trajectories at each horizon of each case.
+    counts: Vec<u64>,
+    is_complete: bool,
+}
 
 impl Extent {
     fn of(report: &Report) -> Self {
         let horizons = report.cases.iter().flat_map(|case| &case.horizons);
-        Self(horizons.map(Horizon::trajectories).collect(), report.complete)
+        Self { counts: horizons.map(Horizon::trajectories).collect(), is_complete: report.complete }
     }
 
-    fn is_less_than(&self, Self(counts, complete): &Self) -> bool {
-        self.0.iter().zip(counts).any(|(own, other)| own < other)
-            || self.0 == *counts && !self.1 && *complete
+    fn is_less_than(&self, other: &Self) -> bool {
+        self.counts.iter().zip(&other.counts).any(|(own, other)| own < other)
+            || self.counts == other.counts && !self.is_complete && other.is_complete
     }
 }
 
@@ -79,80 +108,58 @@ impl Output {
     pub fn progress_towards(
         &mut self,
         outline: &Outline,
-        Part { shard, trajectories }: &Part,
+        part: &Part,
         agrees: impl Fn(&Origin) -> bool,
     ) -> Result<Option<Progress>> {
-        let [report, saved] = &self.paths();
-        let wanted = &outline.origin;
-        let occupied = |why: String| {
-            Error::new(
-                ErrorKind::OutputOccupied,
-                why + "; choose another output, or discard it with --force",
-            )
-        };
-        let refusal = |path: &Path, why: String| occupied(format!("{}: {why}", path.display()));
-        let check = |path: &Path, found: &Origin| {
-            let is_same = found.simulation.is_some() && found.simulation == wanted.simulation;
-            if is_same || found.fingerprint == wanted.fingerprint || agrees(found) {
-                return Ok(());
+        let check_origin = |target: &Target, found: &Origin| match outline.origin.mismatch(found) {
+            Some(cause) if !agrees(found) => {
+                Err(occupied(target, &format!("it is of another experiment: {cause}")))
             }
-            let cause = match &found.differences(wanted, &FREE)[..] {
-                [] => "the contents of the model differ".into(),
-                [key] if key.starts_with("`run.splitting.floor`") => {
-                    format!(
-                        "{key} (it follows the least δ, so give the saved floor to judge that run again)"
-                    )
-                }
-                keys => keys.join(", "),
-            };
-            Err(refusal(path, format!("it is of another experiment: {cause}")))
+            _ => Ok(()),
         };
+        let path = &self.report.path;
         // An empty file is how many programs reserve a name.
-        let found =
-            fs::metadata(report).is_ok_and(|file| file.len() > 0).then(|| as_stored(report));
-        let earlier = found.iter().flatten().next().map(Outline::stored);
-        let outlines = Vec::from_iter(earlier.iter().chain([outline]));
-        let progress = match fs::read(saved) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            Err(error) => return Err(refusal(saved, error.to_string())),
-            Ok(bytes) => {
-                Some(Progress::decode(&bytes, &outlines).map_err(|why| refusal(saved, why))?)
-            }
-        };
+        let found = fs::metadata(path).is_ok_and(|file| file.len() > 0).then(|| as_stored(path));
+        let progress = self.saved_progress(found.iter().flatten().next(), outline)?;
         if let Some(Progress { origin, state, .. }) = &progress {
-            check(saved, origin)?;
-            let begun = state.begun();
-            if begun.start != trajectories.start || begun.end > trajectories.end {
-                let why =
-                    format!("it holds trajectories {begun:?}, and this run is of {trajectories:?}");
-                return Err(refusal(saved, why));
-            }
+            check_origin(&self.state, origin)?;
+            part.check_holds(state.begun()).map_err(|why| occupied(&self.state, &why))?;
         }
-        let is_json = |text: Vec<u8>| serde_json::from_slice::<IgnoredAny>(&text).is_ok();
         let found = match found {
             Some(Ok(found)) => found,
-            Some(Err(error)) if progress.is_none() || fs::read(report).map_or(true, is_json) => {
-                return Err(occupied(error.0));
+            // A report that was cut short is written again from its progress.
+            Some(Err(_)) if progress.is_some() && is_cut_short(path) => return Ok(progress),
+            Some(Err(error)) => {
+                return Err(Error::new(ErrorKind::OutputOccupied, error.0 + REMEDY));
             }
-            _ => return Ok(progress),
+            None => return Ok(progress),
         };
         if progress.as_ref().is_none_or(|saved| saved.origin.fingerprint != found.fingerprint) {
-            check(report, &Origin::stored(&found))?;
+            check_origin(&self.report, &Origin::stored(&found))?;
         }
-        if let Some(cause) = changed_formula(&found, outline).filter(|_| progress.is_some()) {
-            return Err(refusal(report, cause));
+        let cases = outline.cases.iter().map(|case| &case.description);
+        if let Some(cause) = changed_formula(&found, cases).filter(|_| progress.is_some()) {
+            return Err(occupied(&self.report, &cause));
         }
-        let count = self.found.insert(Extent::of(&found)).0.iter().copied().max().unwrap_or(0);
-        if found.shard.map(|shard| (shard.index, shard.count)) != *shard {
-            Err(refusal(report, "it holds the results of another shard, or of a whole run".into()))
-        } else if count > trajectories.end - trajectories.start {
-            Err(refusal(
-                report,
-                format!("it holds {count} trajectories, more than this run asks for"),
-            ))
-        } else {
-            Ok(progress)
-        }
+        part.check_covers(&found).map_err(|why| occupied(&self.report, &why))?;
+        self.found = Some(Extent::of(&found));
+        Ok(progress)
+    }
+
+    /// What the state's file holds, if there is one. Format 1 needs the outline that it was saved under,
+    /// which is that of the report beside it, or else this run's.
+    fn saved_progress(
+        &self,
+        beside: Option<&Report>,
+        outline: &Outline,
+    ) -> Result<Option<Progress>> {
+        let bytes = match fs::read(&self.state.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(|error| occupied(&self.state, &error.to_string()))?,
+        };
+        let earlier = beside.map(Outline::stored);
+        let outlines = Vec::from_iter(earlier.iter().chain([outline]));
+        Progress::decode(&bytes, &outlines).map(Some).map_err(|why| occupied(&self.state, &why))
     }
 
     /// Whether the report that was there holds more than this one, and so stays.
@@ -177,4 +184,12 @@ impl Output {
             false => self.report.draft(report.to_json().as_bytes())?.commit(),
         }
     }
+}
+
+fn occupied(target: &Target, why: &str) -> Error {
+    Error::new(ErrorKind::OutputOccupied, format!("{}: {why}{REMEDY}", target.path.display()))
+}
+
+fn is_cut_short(report: &Path) -> bool {
+    fs::read(report).is_ok_and(|text| serde_json::from_slice::<IgnoredAny>(&text).is_err())
 }

@@ -16,7 +16,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use solver::Iterates;
 
-use super::migration::migrate_experiment;
+use crate::migration::migrate_experiment;
 use crate::outline::{Origin, Outline};
 use crate::settings::Splitting;
 

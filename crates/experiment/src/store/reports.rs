@@ -5,8 +5,8 @@ use std::path::Path;
 use mdp::{Error, require};
 use report::{FORMAT, Report};
 
-use super::migration::migrate_report;
 use crate::error::Result;
+use crate::migration::migrate_report;
 
 /// Reads a report or a shard that this or any earlier version wrote.
 pub fn read_report(path: &Path) -> Result<Report> {

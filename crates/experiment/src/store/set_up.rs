@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mdp::{Keeper, Shelf};
+use mdp::{CacheStorage, SolutionCache};
 use sha2::{Digest, Sha256};
 
 use super::{folder_of, write_file};
@@ -19,16 +19,16 @@ impl SetUp {
     }
 
     /// It is made when there is something to keep.
-    pub fn shelf(self) -> Shelf {
-        Shelf(Some(Arc::new(self)))
+    pub fn cache(self) -> SolutionCache {
+        SolutionCache(Some(Arc::new(self)))
     }
 
-    pub fn if_there(self) -> Shelf {
-        if self.0.is_dir() { self.shelf() } else { Shelf::default() }
+    pub fn if_there(self) -> SolutionCache {
+        if self.0.is_dir() { self.cache() } else { SolutionCache::default() }
     }
 }
 
-impl Keeper for SetUp {
+impl CacheStorage for SetUp {
     fn fetch(&self, key: &str) -> Option<Vec<f64>> {
         let bytes = fs::read(self.0.join(key)).ok()?;
         let (hash, numbers) = bytes.split_first_chunk::<32>()?;

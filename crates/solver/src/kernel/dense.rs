@@ -10,13 +10,13 @@ use super::lazy::{Products, Sample, Store, Stored};
 use crate::rule::Along;
 
 /// The features, each row padded with zeros to whole vectors.
-pub(super) struct Rows {
+pub(super) struct DenseFeatures {
     /// The vectors in a row.
     pub width: usize,
     vectors: Vec<Wide>,
 }
 
-impl Rows {
+impl DenseFeatures {
     pub(super) fn new(features: &Matrix) -> Self {
         let padded = |chunk: &[f64]| Wide(each(|i| chunk.get(i).copied().unwrap_or(0.0)));
         let vectors = features.rows().flat_map(|row| row.chunks(LANES).map(padded)).collect();
@@ -32,7 +32,7 @@ impl Rows {
 }
 
 pub(super) struct Dense<'a> {
-    pub rows: &'a Rows,
+    pub rows: &'a DenseFeatures,
     d: usize,
     /// x̃ and ỹ side by side, eight coordinates at a time, for each lane in turn.
     pub z: Vec<[Wide; 2]>,
@@ -43,7 +43,7 @@ pub(super) struct Dense<'a> {
 }
 
 impl<'a> Dense<'a> {
-    pub(super) fn new(rows: &'a Rows, from: &[Wide]) -> Self {
+    pub(super) fn new(rows: &'a DenseFeatures, from: &[Wide]) -> Self {
         let d = from.len() / 2;
         let folded = vec![[Wide::ZERO; 2]; LANES * rows.width];
         let mut z = folded.clone();

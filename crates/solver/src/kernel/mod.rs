@@ -35,12 +35,12 @@ use crate::Rule;
 use crate::rule::{self, Coefficients};
 
 enum Layout {
-    Quads1(Vec<Outcome<narrow::Row<1>>>),
-    Quads2(Vec<Outcome<narrow::Row<2>>>),
-    Quads3(Vec<Outcome<narrow::Row<3>>>),
-    Quads4(Vec<Outcome<narrow::Row<4>>>),
-    Dense(lazy::Table, dense::Rows),
-    Sparse(lazy::Table, sparse::Rows),
+    Quads1(Vec<Outcome<narrow::Features<1>>>),
+    Quads2(Vec<Outcome<narrow::Features<2>>>),
+    Quads3(Vec<Outcome<narrow::Features<3>>>),
+    Quads4(Vec<Outcome<narrow::Features<4>>>),
+    Dense(lazy::Table, dense::DenseFeatures),
+    Sparse(lazy::Table, sparse::SparseFeatures),
 }
 
 impl Packed {
@@ -56,9 +56,9 @@ impl Packed {
             3 => Layout::Quads3(table(mdp, features.rows().map(narrow::row))),
             4 => Layout::Quads4(table(mdp, features.rows().map(narrow::row))),
             _ if 16 * non_zeros <= states * d => {
-                Layout::Sparse(lazy::Table::new(mdp), sparse::Rows::new(&features))
+                Layout::Sparse(lazy::Table::new(mdp), sparse::SparseFeatures::new(&features))
             }
-            _ => Layout::Dense(lazy::Table::new(mdp), dense::Rows::new(&features)),
+            _ => Layout::Dense(lazy::Table::new(mdp), dense::DenseFeatures::new(&features)),
         };
         let longest = (1.0 + mdp.gamma) * largest(features.rows().map(norm)).max(1e-30);
         Self { gamma: mdp.gamma, longest, layout: Box::new(layout) }

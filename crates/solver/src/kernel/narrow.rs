@@ -22,9 +22,9 @@ use crate::rule::Coefficients;
 pub(super) struct Quads<const Q: usize>([[f64; 4]; Q]);
 
 /// Samples point at their rows, since a pointer needs no bounds check.
-pub(super) type Row<const Q: usize> = Arc<Quads<Q>>;
+pub(super) type Features<const Q: usize> = Arc<Quads<Q>>;
 
-pub(super) fn row<const Q: usize>(features: &[f64]) -> Row<Q> {
+pub(super) fn row<const Q: usize>(features: &[f64]) -> Features<Q> {
     let mut quads = [[0.0; 4]; Q];
     quads.as_flattened_mut()[..features.len()].copy_from_slice(features);
     Arc::new(Quads(quads))
@@ -35,7 +35,7 @@ type Padded<V, const Q: usize> = [[V; 4]; Q];
 
 pub(super) struct Narrow<'a, R, const Q: usize> {
     method: &'a Vectorised,
-    table: &'a [Outcome<Row<Q>>],
+    table: &'a [Outcome<Features<Q>>],
     /// The number of features, which `Q` groups just hold.
     d: usize,
     /// x, y, and their sums.
@@ -44,7 +44,11 @@ pub(super) struct Narrow<'a, R, const Q: usize> {
 }
 
 impl<'a, R, const Q: usize> Narrow<'a, R, Q> {
-    pub(super) fn new(method: &'a Vectorised, table: &'a [Outcome<Row<Q>>], z: &[Wide]) -> Self {
+    pub(super) fn new(
+        method: &'a Vectorised,
+        table: &'a [Outcome<Features<Q>>],
+        z: &[Wide],
+    ) -> Self {
         let d = z.len() / 2;
         let mut parts = [[[Wide::ZERO; 4]; Q]; 4];
         for (part, half) in parts.iter_mut().zip(z.chunks(d)) {

@@ -6,9 +6,9 @@ use linalg::Matrix;
 use super::lazy::{Products, Sample, Store, Stored};
 
 /// Each state's non-zero features, as (coordinate, value).
-pub(super) struct Rows(Vec<Box<[(usize, f64)]>>);
+pub(super) struct SparseFeatures(Vec<Box<[(usize, f64)]>>);
 
-impl Rows {
+impl SparseFeatures {
     pub(super) fn new(features: &Matrix) -> Self {
         let non_zeros =
             |row: &[f64]| row.iter().copied().enumerate().filter(|e| e.1 != 0.0).collect();
@@ -22,12 +22,12 @@ impl Rows {
 struct Cell([[f64; 2]; 2]);
 
 pub(super) struct Sparse<'a> {
-    rows: &'a Rows,
+    rows: &'a SparseFeatures,
     cells: Vec<[Cell; LANES]>,
 }
 
 impl<'a> Sparse<'a> {
-    pub(super) fn new(rows: &'a Rows, z: &[Wide]) -> Self {
+    pub(super) fn new(rows: &'a SparseFeatures, z: &[Wide]) -> Self {
         let (x, y) = z.split_at(z.len() / 2);
         let cells =
             |(x, y): (&Wide, &Wide)| each(|lane| Cell([[x.0[lane], 0.0], [y.0[lane], 0.0]]));

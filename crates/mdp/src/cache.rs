@@ -11,7 +11,7 @@ use crate::Law;
 const WORTH_KEEPING: usize = 500;
 
 /// Keeps lists of numbers, each under a hash of all that decides it.
-pub trait Keeper: Debug + Send + Sync {
+pub trait CacheStorage: Debug + Send + Sync {
     /// Those under a key, if they are there and whole.
     fn fetch(&self, key: &str) -> Option<Vec<f64>>;
     /// Keeps some, if it can.
@@ -20,9 +20,9 @@ pub trait Keeper: Debug + Send + Sync {
 
 /// Where solutions are kept, if anywhere.
 #[derive(Clone, Debug, Default)]
-pub struct Shelf(pub Option<Arc<dyn Keeper>>);
+pub struct SolutionCache(pub Option<Arc<dyn CacheStorage>>);
 
-impl Shelf {
+impl SolutionCache {
     /// What `solve` gives. That must follow from a chain's rows, and from `what` it is said to be.
     pub fn get(
         &self,
@@ -30,7 +30,7 @@ impl Shelf {
         what: impl FnOnce() -> String,
         solve: impl FnOnce() -> Vec<f64>,
     ) -> Vec<f64> {
-        let Some(keeper) = self.0.as_ref().filter(|_| rows.len() >= WORTH_KEEPING) else {
+        let Some(storage) = self.0.as_ref().filter(|_| rows.len() >= WORTH_KEEPING) else {
             return solve();
         };
         let mut hash = Sha256::new_with_prefix(format!("{} {}", env!("CARGO_PKG_VERSION"), what()));
@@ -42,9 +42,9 @@ impl Shelf {
                 .for_each(|word| hash.update(word.to_le_bytes()));
         }
         let key = format!("{:x}", hash.finalize());
-        keeper.fetch(&key).unwrap_or_else(|| {
+        storage.fetch(&key).unwrap_or_else(|| {
             let numbers = solve();
-            keeper.keep(&key, &numbers);
+            storage.keep(&key, &numbers);
             numbers
         })
     }

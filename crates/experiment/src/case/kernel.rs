@@ -2,30 +2,24 @@
 
 use std::sync::Arc;
 
+use bounds::{Game, Problem, Setup};
 use lanes::Isa;
-use mdp::{Model, Result};
-use sampler::Sampling;
+use mdp::Model;
 use solver::{
-    Columns, Descent, Domain, Linear, Method, Objective, Packed, Reference, Traced, TracedRows,
-    Update, Vectorised,
+    Columns, Descent, Linear, Method, Packed, Reference, Traced, TracedRows, Update, Vectorised,
 };
 
-use super::loaded::Layouts;
+use crate::model::Layouts;
 use crate::options::Machine;
-use crate::settings::{AlgorithmName, AlgorithmSettings};
 
-pub(super) fn method(
-    algorithm: &mut AlgorithmSettings,
-    objective: &Arc<Objective>,
-    (domain, sampling): (Domain, Sampling),
-    layouts: &Layouts,
-    Machine { isa, scalar }: Machine,
-) -> Result<Arc<dyn Method>> {
-    let name = algorithm.name.expect("the case has filled it in");
-    let dual_ratio = algorithm.dual_ratio()?;
-    let is_mirror_prox = name == AlgorithmName::Gtd2Mp;
-    let update = algorithm.rule(name)?.map(|rule| Update { rule, dual_ratio, domain });
-    Ok(match (&objective.model, update) {
+pub(super) fn choose(setup: &Setup, layouts: &Layouts, machine: Machine) -> Arc<dyn Method> {
+    let Machine { isa, scalar } = machine;
+    let Setup { rule, dual_ratio, is_mirror_prox, sampling, .. } = *setup;
+    let &Game { ref objective, domain, .. } = match &setup.problem {
+        Problem::Game(game) => game,
+        Problem::Custom(custom) => return custom.clone(),
+    };
+    match (&objective.model, rule.map(|rule| Update { rule, dual_ratio, domain })) {
         (Model::Mdp(mdp), Some(update)) if objective.trace.is_some() || is_mirror_prox => {
             let trace = objective.trace.unwrap_or_default();
             let rows = layouts.traced.get(trace, || TracedRows::new(mdp, &trace).into());
@@ -38,17 +32,13 @@ pub(super) fn method(
         }
         (Model::Mdp(mdp), Some(update)) => {
             let packed = layouts.packed.get((), || Packed::new(mdp).into());
-            Arc::new(Vectorised {
-                packed,
-                update,
-                isa,
-                in_pairs: Vectorised::pairs_pay(mdp, sampling),
-            })
+            let in_pairs = Vectorised::pairs_pay(mdp, sampling);
+            Arc::new(Vectorised { packed, update, isa, in_pairs })
         }
         (Model::Saddle(model), _) if !scalar => {
             let columns = layouts.columns.get((), || Columns::new(model).into());
             Linear { columns, dual_ratio, domain }.on(isa)
         }
         _ => Arc::new(Descent { objective: objective.clone(), dual_ratio, domain }),
-    })
+    }
 }

@@ -3,14 +3,12 @@
 use report::{Case, Report};
 use serde_json::Value;
 
-use crate::outline::Outline;
-
 /// Whether a report's version is one from before doubts, whose `boyan` was another chain.
 pub(crate) fn is_early(version: &str) -> bool {
     version == "0.1.0"
 }
 
-pub(super) fn migrate_report(mut report: Report) -> Report {
+pub(crate) fn migrate_report(mut report: Report) -> Report {
     if is_early(&report.version) {
         migrate_experiment(&mut report.experiment);
         for (key, value) in report.cases.iter_mut().flat_map(|case| &mut case.settings) {
@@ -44,15 +42,17 @@ fn rename_model(key: &str, value: &mut Value) {
 
 /// Why an early run cannot go on, if a formula for a step or a radius now has another value, as one with
 /// `mixing_time` or `eig_min` may. Its trajectories would be mixed with those of another algorithm.
-pub(super) fn changed_formula(stored: &Report, outline: &Outline) -> Option<String> {
+pub(crate) fn changed_formula<'a>(
+    stored: &Report,
+    now: impl Iterator<Item = &'a Case>,
+) -> Option<String> {
     let sizes = |case: &Case| {
         let steps = [&case.step].into_iter().chain(&case.steps).chain(&case.dual_step);
         let radii = [case.problem.radius_x.0, case.problem.radius_y.0];
         Vec::from_iter(steps.flat_map(|step| [step.scale, step.offset]).chain(radii))
     };
-    let cases = stored.cases.iter().zip(&outline.cases).filter(|_| is_early(&stored.version));
-    let mut pairs =
-        cases.flat_map(|(old, new)| sizes(old).into_iter().zip(sizes(&new.description)));
+    let cases = stored.cases.iter().zip(now).filter(|_| is_early(&stored.version));
+    let mut pairs = cases.flat_map(|(old, new)| sizes(old).into_iter().zip(sizes(new)));
     let (old, new) = pairs.find(|(old, new)| (old - new).abs() > 1e-9 * old.abs())?;
     Some(format!(
         "a formula for a step or a radius came out as {old:?} in the version that wrote it, and its right value is {new:?}"

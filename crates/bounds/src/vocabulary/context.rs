@@ -6,25 +6,24 @@ use std::sync::Arc;
 use formula::{Cache, Evaluator, Scope};
 use mdp::Mdp;
 use sampler::{Dependence, Sampling};
-use solver::{Domain, NO_MDP, Objective, Schedule, Stepping, Sums};
+use solver::{Domain, Objective, Schedule, Stepping, Sums};
 
 use super::Place;
-use crate::bound::OrWhyNot;
+use crate::NO_MDP;
+use crate::OrWhyNot;
 use crate::constants::Lipschitz;
-use crate::facts::Facts;
+use crate::solved_model::SolvedModel;
 
 const CIRCULAR: &str = "it depends on the setting being worked out";
 const OWN: &str = "a user's own problem has only D, L1, L2 and its chain's quantities";
 
-/// What is known of a case so far.
+/// What a formula may ask of a case, as far as that is known yet.
 #[derive(Clone)]
-pub struct Given {
+pub struct FormulaContext {
     /// The model.
-    pub facts: Arc<Facts>,
+    pub model: Arc<SolvedModel>,
     /// Its saddle problem, unless that is a user's own.
     pub objective: Option<Arc<Objective>>,
-    /// What a user has said of their own.
-    pub constants: Option<solver::Constants>,
     /// How one sample follows another.
     pub sampling: Sampling,
     /// The first iterate, x and then y.
@@ -36,16 +35,16 @@ pub struct Given {
 }
 
 /// A case at one T and δ.
-pub(super) struct At<'a> {
-    pub given: &'a Given,
+pub(super) struct CaseAt<'a> {
+    pub context: &'a FormulaContext,
     place: Place,
     /// Whether T and δ have been asked for.
     pub reads: Cell<[bool; 2]>,
 }
 
-impl<'a> At<'a> {
-    pub fn new(given: &'a Given, place: Place) -> Self {
-        Self { given, place, reads: Cell::default() }
+impl<'a> CaseAt<'a> {
+    pub fn new(context: &'a FormulaContext, place: Place) -> Self {
+        Self { context, place, reads: Cell::default() }
     }
 
     pub fn evaluator<'b>(&'b self, scope: &'b Scope, cache: &'b mut Cache) -> Evaluator<'b> {
@@ -68,7 +67,7 @@ impl<'a> At<'a> {
     }
 
     pub fn objective(&self) -> OrWhyNot<&Objective> {
-        Ok(self.given.objective.as_ref().ok_or(OWN)?)
+        Ok(self.context.objective.as_ref().ok_or(OWN)?)
     }
 
     /// The same, if each sample has an Â and a b̂ of its own.
@@ -89,14 +88,14 @@ impl<'a> At<'a> {
     /// The first x for side 0, and the first y for side 1.
     pub fn start(&self, side: usize) -> OrWhyNot<&[f64]> {
         let objective = if side == 0 { self.objective() } else { self.with_y() }?;
-        let halves = self.given.start.split_at_checked(objective.primal());
+        let halves = self.context.start.split_at_checked(objective.primal());
         let half = halves.map(|(x, y)| [x, y][side]).filter(|half| !half.is_empty());
         Ok(half.ok_or(CIRCULAR)?)
     }
 
     pub fn radius(&self, side: usize) -> OrWhyNot<f64> {
         self.objective()?;
-        Ok(self.given.radii[side].ok_or(CIRCULAR)?)
+        Ok(self.context.radii[side].ok_or(CIRCULAR)?)
     }
 
     fn domain(&self) -> OrWhyNot<Domain> {
@@ -104,32 +103,39 @@ impl<'a> At<'a> {
     }
 
     pub fn diameter(&self) -> OrWhyNot<f64> {
-        self.given.constants.map_or_else(|| Ok(self.domain()?.diameter()), |own| Ok(own.diameter))
+        match self.context.model.custom() {
+            Some(custom) => Ok(custom.constants.diameter),
+            None => Ok(self.domain()?.diameter()),
+        }
     }
 
     pub fn l1(&self) -> OrWhyNot<f64> {
-        let sample = || match self.domain()? {
+        if let Some(custom) = self.context.model.custom() {
+            return Ok(custom.constants.l1);
+        }
+        match self.domain()? {
             domain if domain.is_bounded() => Ok(self.lipschitz(domain)?.l1),
             _ => self.untraced().map(|_| f64::INFINITY),
-        };
-        self.given.constants.map_or_else(sample, |own| Ok(own.l1))
+        }
     }
 
-    /// It needs no radius, so a radius may use it.
+    /// L2 needs no radius, so a radius may use it.
     pub fn l2(&self) -> OrWhyNot<f64> {
-        let sample = || Ok(self.lipschitz(Domain { x: 0.0, y: 0.0 })?.l2);
-        self.given.constants.map_or_else(sample, |own| Ok(own.l2))
+        match self.context.model.custom() {
+            Some(custom) => Ok(custom.constants.l2),
+            None => Ok(self.lipschitz(Domain { x: 0.0, y: 0.0 })?.l2),
+        }
     }
 
     fn lipschitz(&self, domain: Domain) -> OrWhyNot<Lipschitz> {
         Ok(Lipschitz::sample(
-            &self.given.facts.norms(self.untraced()?, self.given.sampling),
+            &self.context.model.norms(self.untraced()?, self.context.sampling),
             domain,
         ))
     }
 
     fn schedule(&self, side: usize) -> OrWhyNot<Schedule> {
-        let stepping = self.given.steps[side].ok_or(CIRCULAR)?;
+        let stepping = self.context.steps[side].ok_or(CIRCULAR)?;
         Ok(if stepping.tuned { stepping.to(self.horizon()?) } else { stepping.schedule })
     }
 
@@ -147,8 +153,8 @@ impl<'a> At<'a> {
     }
 
     pub fn dependence(&self) -> OrWhyNot<Dependence> {
-        let Given { facts, sampling, .. } = self.given;
-        facts.within_reach(
+        let FormulaContext { model, sampling, .. } = self.context;
+        model.within_reach(
             sampling.dependence().map_err(|kind| format!("it is not known under {kind}"))?,
         )
     }
@@ -158,7 +164,7 @@ impl<'a> At<'a> {
         if tau < 1.0 {
             return Err(format!("lags count from 1, and this is {tau}"));
         }
-        let eta = self.given.facts.eta(self.dependence()?);
+        let eta = self.context.model.eta(self.dependence()?);
         Ok(if self.place.trial == 0 { eta.at(tau as u64) } else { eta.at_least(tau as u64) })
     }
 
@@ -166,10 +172,10 @@ impl<'a> At<'a> {
         if eps <= 0.0 {
             return Err(format!("the distance must be positive, and this is {eps}"));
         }
-        let Given { facts, sampling, .. } = self.given;
-        let lag = facts.first_lag_within(self.dependence()?, 2.0 * eps)?;
+        let FormulaContext { model, sampling, .. } = self.context;
+        let lag = model.first_lag_within(self.dependence()?, 2.0 * eps)?;
         // η is of samples, which may already show a step of the chain.
-        let ahead = if sampling.walks() { facts.process().lookahead } else { 0 };
+        let ahead = if sampling.walks() { model.process().lookahead } else { 0 };
         Ok(lag.map_or(f64::INFINITY, |lag| (lag - ahead).max(1) as f64))
     }
 }

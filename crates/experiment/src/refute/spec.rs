@@ -9,8 +9,8 @@ use report::{Report, Space, Statistic};
 use serde_json::json;
 
 use super::problem::Problem;
-use crate::document::Experiment;
 use crate::error::Result;
+use crate::input::Experiment;
 use crate::options::{Machine, Options};
 use crate::settings::{Claims, SEED, Settings, parse};
 
@@ -19,7 +19,7 @@ const REHEARSAL: u64 = 16;
 /// Between the seeds of the stages, so that searches with neighbouring seeds share none.
 const SEEDS_APART: u64 = 1_000_000;
 
-pub(super) struct Subject {
+pub(super) struct SearchSpec {
     /// The claim or the bound.
     pub name: String,
     pub experiment: Experiment,
@@ -45,45 +45,52 @@ pub(super) struct Stage {
     pub trajectories: u64,
 }
 
-impl Subject {
+impl SearchSpec {
     pub fn new(whole: &Experiment, name: Option<&str>, options: Options) -> Result<Self> {
         let pool = options.pool()?;
         let machine = options.machine()?;
-        let check = || -> mdp::Result<Self> {
-            let (mut experiment, mut settings) = without_model(whole)?;
-            let run = settings.run.check()?;
-            let claims = Claims::new(&settings.define, &mut settings.claims)?;
-            require!(
-                run.splitting.is_none(),
-                "run.splitting: a search needs thousands of short, plain runs; remove this key, and add it to the experiment that is written"
-            );
-            require!(
-                run.leaps_from().is_none(),
-                "run.simulate_to: a leap is a prediction, so it cannot confirm a counterexample; remove this key, and keep the horizons that can be simulated"
-            );
-            let name = chosen(name, &claims)?;
-            let statement = claims.statements.iter().find(|statement| statement.name == name);
-            let claim = statement.map(|statement| &statement.description);
-            narrow(&mut experiment, &name, claim.map(|claim| &*claim.measure))?;
+        let spec = Self::check(whole, name, options, pool, machine);
+        Ok(spec.map_err(|error| error.within(&whole.name))?)
+    }
 
-            let is_on_mean = claim.is_some_and(|claim| claim.statistic == Statistic::Mean);
-            let delta = run.deltas.iter().copied().reduce(f64::min).filter(|_| !is_on_mean);
-            let few = settings.search.trajectories(delta)?;
-            let stage = |k: u64, trajectories| Stage {
-                seed: (run.seed + k * SEEDS_APART) % (SEED + 1),
-                trajectories,
-            };
-            let stages = Stages {
-                search: stage(0, few),
-                rehearsal: stage(1, run.trajectories.min(REHEARSAL * few)),
-                confirmation: stage(2, run.trajectories),
-            };
-            let when = statement.and_then(|statement| statement.when.as_ref());
-            let conditions = when.map_or(Vec::new(), |when| claims.definitions.conditions(when));
-            let space = settings.search.space()?;
-            Ok(Self { name, experiment, conditions, space, stages, pool, machine, options })
+    fn check(
+        whole: &Experiment,
+        name: Option<&str>,
+        options: Options,
+        pool: ThreadPool,
+        machine: Machine,
+    ) -> mdp::Result<Self> {
+        let (mut experiment, settings) = without_model(whole)?;
+        let run = settings.run.check()?;
+        let claims = Claims::new(&settings.define, &settings.claims)?;
+        require!(
+            run.splitting.is_none(),
+            "run.splitting: a search needs thousands of short, plain runs; remove this key, and add it to the experiment that is written"
+        );
+        require!(
+            run.leaps_from().is_none(),
+            "run.simulate_to: a leap is a prediction, so it cannot confirm a counterexample; remove this key, and keep the horizons that can be simulated"
+        );
+        let name = chosen(name, &claims)?;
+        let statement = claims.statements.iter().find(|statement| statement.name == name);
+        let claim = statement.map(|statement| &statement.description);
+        narrow(&mut experiment, &name, claim.map(|claim| &*claim.measure))?;
+
+        let is_on_mean = claim.is_some_and(|claim| claim.statistic == Statistic::Mean);
+        let few = settings.search.trajectories((!is_on_mean).then(|| run.least_delta()))?;
+        let stage = |k: u64, trajectories| Stage {
+            seed: (run.seed + k * SEEDS_APART) % (SEED + 1),
+            trajectories,
         };
-        Ok(check().map_err(|error| error.within(&whole.name))?)
+        let stages = Stages {
+            search: stage(0, few),
+            rehearsal: stage(1, run.trajectories.min(REHEARSAL * few)),
+            confirmation: stage(2, run.trajectories),
+        };
+        let when = statement.and_then(|statement| statement.when.as_ref());
+        let conditions = when.map_or(Vec::new(), |when| claims.definitions.conditions(when));
+        let space = settings.search.space()?;
+        Ok(Self { name, experiment, conditions, space, stages, pool, machine, options })
     }
 
     /// The whole experiment on one problem.
@@ -108,8 +115,8 @@ fn without_model(whole: &Experiment) -> mdp::Result<(Experiment, Settings)> {
     let mut experiment = whole.clone();
     // This takes the model's keys out of the sweep too.
     experiment.set("model", "{}")?;
-    experiment.attached.clear();
-    let (_, first) = experiment.combinations()?.next().expect("a sweep has a case")?;
+    experiment.files.attached.clear();
+    let first = experiment.settings_with(&experiment.combinations()?[0])?;
     experiment.base.shift_remove("search");
     Ok((experiment, parse(&first)?))
 }

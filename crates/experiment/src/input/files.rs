@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use report::Report;
 use serde_json::Value;
 
-use crate::document::Experiment;
+use super::Experiment;
 use crate::store::folder_of;
 
 /// The paths under a key of the model.
@@ -21,7 +21,10 @@ fn paths(value: &Value) -> Vec<&str> {
 impl Experiment {
     /// Its own file, and every file that its models are read from.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        self.model_files().map(|path| self.folder.join(path)).chain(self.file.clone()).collect()
+        self.model_files()
+            .map(|path| self.files.folder.join(path))
+            .chain(self.file.clone())
+            .collect()
     }
 
     fn model_files(&self) -> impl Iterator<Item = &str> {
@@ -38,12 +41,14 @@ impl Experiment {
 
     /// Notes its file. Its paths start beside that, unless its files are all in the folder that
     /// its report `recorded`: they may have been moved together with the report.
-    pub(crate) fn read_from(self, file: &Path, recorded: Option<&str>) -> Self {
+    pub(crate) fn read_from(mut self, file: &Path, recorded: Option<&str>) -> Self {
         let beside = file.parent().unwrap_or(file);
         let real = || file.canonicalize().unwrap_or(file.into());
         let has_all = |folder: &PathBuf| self.model_files().all(|path| folder.join(path).exists());
         let folder = recorded.map(|folder| folder_of(&real()).join(folder)).filter(has_all);
-        Self { folder: folder.unwrap_or(beside.into()), file: Some(file.into()), ..self }
+        self.files.folder = folder.unwrap_or(beside.into());
+        self.file = Some(file.into());
+        self
     }
 
     /// Where its paths start, as seen from a report's file or else from the working directory.
@@ -52,7 +57,7 @@ impl Experiment {
         self.model_files().find(|path| Path::new(path).is_relative())?;
         let real = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
         let from = report.map_or(Path::new(""), folder_of);
-        let way = pathdiff::diff_paths(real(&self.folder)?, real(from)?)?;
+        let way = pathdiff::diff_paths(real(&self.files.folder)?, real(from)?)?;
         way.to_str().filter(|way| !way.is_empty()).map(Into::into)
     }
 }

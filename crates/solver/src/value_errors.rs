@@ -1,4 +1,4 @@
-//! The measures besides the gap. Each is ‖Lx − c‖, and is taken of both iterates.
+//! The errors that only an MDP has: the RMSPBE, the RMSVE, and the distance in value.
 
 use std::sync::{Arc, OnceLock};
 
@@ -8,62 +8,22 @@ use mdp::{Mdp, Quadratic};
 use crate::affine::Affine;
 use crate::objective::Objective;
 
-/// Why a problem lacks what only an MDP has.
-pub const NO_MDP: &str = "the problem is not an MDP";
-
-/// A measure.
-pub struct Measure {
-    /// Its key in a report.
-    pub name: &'static str,
-    /// Whether a run takes it without being asked.
-    pub is_usual: bool,
-    /// Its Lx − c on a problem, given an MDP's errors, or why the problem has none.
-    pub on: fn(&Objective, Option<&ValueErrors>) -> Result<Arc<Affine>, &'static str>,
-}
-
-/// Every measure. Tallies, reports, tables and figures take theirs from this list.
-pub const MEASURES: [Measure; 5] = [
-    Measure {
-        name: "rmspbe",
-        is_usual: true,
-        on: |_, errors| Ok(errors.ok_or(NO_MDP)?.projected.clone()),
-    },
-    Measure {
-        name: "rmsve",
-        is_usual: true,
-        on: |_, errors| {
-            let residual = errors.ok_or(NO_MDP)?.in_value.clone();
-            residual.ok_or("V is not known: gamma is 1 and the target policy need not end an episode, or the model is too large to solve")
-        },
-    },
-    Measure { name: "distance", is_usual: true, on: |objective, _| objective.distance() },
-    Measure {
-        name: "value_distance",
-        is_usual: true,
-        on: |objective, errors| {
-            let ValueErrors { c_roots, value_distance, .. } = errors.ok_or(NO_MDP)?;
-            let make = || objective.way_from_solution(|e| c_roots.root.times(&e)).into();
-            Ok(value_distance.get_or_init(make).clone())
-        },
-    },
-    Measure { name: "residual", is_usual: false, on: |objective, _| objective.residual() },
-];
-
 /// An MDP's errors, each as the length of a residual, which does not cancel near zero.
 #[derive(Clone, Debug)]
 pub struct ValueErrors {
-    /// C.
+    /// C, the mean of φφᵀ.
     pub c: Matrix,
-    /// Its square roots.
+    /// The square roots of C and of its pseudo-inverse.
     pub c_roots: Roots,
     /// The features that count: all but those that are 0 in every state with stationary weight, which
     /// have no part in A, b, C or either error.
     pub live: Vec<usize>,
     /// V, for each of the model's states. It is NaN where there is none.
     pub value: Vec<f64>,
-    projected: Arc<Affine>,
-    /// `None` if a state with stationary weight has no value.
-    in_value: Option<Arc<Affine>>,
+    /// The map whose length is the RMSPBE.
+    pub projected: Arc<Affine>,
+    /// That of the RMSVE, unless a state with stationary weight has no value.
+    pub in_value: Option<Arc<Affine>>,
     value_distance: OnceLock<Arc<Affine>>,
 }
 
@@ -94,6 +54,12 @@ impl ValueErrors {
         let live = Vec::from_iter((0..d).filter(is_live));
         let live = if live.is_empty() { (0..d).collect() } else { live };
         Self { c, c_roots, live, value, projected, in_value, value_distance: OnceLock::new() }
+    }
+
+    /// The map whose length is √(eᵀCe), where e is the way to x from the nearest solution.
+    pub fn value_distance(&self, objective: &Objective) -> Arc<Affine> {
+        let make = || objective.way_from_solution(|e| self.c_roots.root.times(&e)).into();
+        self.value_distance.get_or_init(make).clone()
     }
 
     /// RMSPBE at one point.

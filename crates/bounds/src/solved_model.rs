@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use formula::Value;
-use mdp::{Mdp, Model, Process, Trace};
+use mdp::{Model, Process, Trace};
 use sampler::{Dependence, Sampling};
-use solver::{Domain, Metric, Norms, Objective, ValueErrors};
+use solver::{Conditioning, Custom, Domain, Metric, Norms, Objective, ValueErrors};
 
-use crate::bound::{OrWhyNot, first_where};
+use crate::OrWhyNot;
+use crate::bisection::first_where;
 use crate::constants::Fluctuation;
 use crate::eta::Eta;
 use crate::memo::Memo;
@@ -17,12 +18,12 @@ use crate::squares::Squares;
 pub enum Source {
     /// A whole problem.
     Model(Model),
-    /// Only the chain, for a user's own problem.
-    Chain(Box<Process>),
+    /// Only a chain, with the problem that a user has written for it in Rust.
+    Custom(Box<Process>, Arc<Custom>),
 }
 
 /// A model and its exact quantities.
-pub struct Facts {
+pub struct SolvedModel {
     /// The model.
     pub source: Source,
     shared: Shared,
@@ -33,8 +34,8 @@ type Named = Memo<(&'static str, Sampling, Option<Trace>), Result<Value, String>
 
 #[derive(Default)]
 struct Shared {
-    objectives: Memo<Metric, Arc<Objective>>,
-    traced: Memo<(Metric, Trace), mdp::Result<Arc<Objective>>>,
+    objectives: Memo<(Metric, Option<Trace>), mdp::Result<Arc<Objective>>>,
+    conditionings: Memo<(Metric, Option<Trace>), Conditioning>,
     norms: Memo<(Metric, Sampling), Arc<[Norms]>>,
     fluctuations: Memo<(Metric, Sampling, Domain), Fluctuation>,
     errors: Memo<Option<Trace>, Arc<ValueErrors>>,
@@ -45,7 +46,7 @@ struct Shared {
     quantities: Named,
 }
 
-impl Facts {
+impl SolvedModel {
     /// With nothing worked out yet.
     pub fn new(source: Source) -> Self {
         Self { source, shared: Shared::default() }
@@ -55,40 +56,40 @@ impl Facts {
     pub fn process(&self) -> &Process {
         match &self.source {
             Source::Model(model) => model.process(),
-            Source::Chain(process) => process,
+            Source::Custom(process, _) => process,
         }
     }
 
-    /// The model, unless there is only a chain.
-    pub fn model(&self) -> Option<&Model> {
-        if let Source::Model(model) = &self.source { Some(model) } else { None }
+    /// The user's own problem, if there is one.
+    pub fn custom(&self) -> Option<&Arc<Custom>> {
+        if let Source::Custom(_, custom) = &self.source { Some(custom) } else { None }
     }
 
-    /// The model's saddle problem.
-    pub fn objective(&self, model: &Model, metric: Metric) -> Arc<Objective> {
-        self.shared.objectives.get(metric, || Objective::new(model.clone(), metric).into())
-    }
-
-    /// An MDP's under a trace, unless that has no finite mean.
-    pub fn traced(
+    /// The saddle problem of the model, which is `source`, under any trace. It is refused if that trace
+    /// has no finite mean.
+    pub fn objective(
         &self,
-        mdp: &Arc<Mdp>,
+        source: &Model,
         metric: Metric,
-        trace: Trace,
+        trace: Option<Trace>,
     ) -> mdp::Result<Arc<Objective>> {
-        self.shared
-            .traced
-            .get((metric, trace), || Ok(Objective::traced(mdp, metric, trace)?.into()))
+        self.shared.objectives.get((metric, trace), || match (source, trace) {
+            (Model::Mdp(mdp), Some(trace)) => Ok(Objective::traced(mdp, metric, trace)?.into()),
+            _ => Ok(Objective::new(source.clone(), metric).into()),
+        })
+    }
+
+    /// How far one of the model's objectives magnifies rounding.
+    pub(crate) fn conditioning(&self, objective: &Objective) -> Conditioning {
+        let find = || Conditioning::new(objective, self.errors(objective).as_deref());
+        self.shared.conditionings.get((objective.metric, objective.trace), find)
     }
 
     /// An MDP's errors.
     pub(crate) fn errors(&self, objective: &Objective) -> Option<Arc<ValueErrors>> {
         let mdp = objective.mdp()?;
-        Some(
-            self.shared
-                .errors
-                .get(objective.trace, || ValueErrors::new(mdp, &objective.mean).into()),
-        )
+        let find = || ValueErrors::new(mdp, &objective.mean).into();
+        Some(self.shared.errors.get(objective.trace, find))
     }
 
     /// The norms of the samples that can occur.

@@ -1,0 +1,169 @@
+//! An experiment as it was written, with any overrides, before it is checked.
+
+mod files;
+mod sweep;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mdp::{Error, Result, SolutionCache, refuse, require};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use solver::SaddleProblem;
+
+use crate::keys::{self, Object, flatten, is_within};
+use crate::migration::{is_early, migrate_experiment};
+use crate::settings::ModelFiles;
+
+/// The settings of an experiment, and where they came from.
+#[derive(Clone)]
+pub struct Experiment {
+    /// Every table but the sweep.
+    pub(crate) base: Object,
+    /// Each swept key, dotted, with its values.
+    pub(crate) sweep: Object,
+    /// What to call it in a message.
+    pub(crate) name: String,
+    /// The file that it was read from.
+    pub(crate) file: Option<PathBuf>,
+    /// Whether it was read from a report.
+    pub(crate) is_report: bool,
+    /// The keys that were set since it was read.
+    pub(crate) edited: Vec<String>,
+    /// Where the tables of its models are found.
+    pub(crate) files: ModelFiles,
+    /// A problem that a user has written in Rust, to run on the chain of `[model]`.
+    pub(crate) problem: Option<Arc<dyn SaddleProblem>>,
+    /// Where its models' costly solutions are kept.
+    pub(crate) cache: SolutionCache,
+}
+
+impl Experiment {
+    /// Reads a TOML file, or a `.json` one: an experiment, or a report to run again.
+    pub fn from_file(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let text = mdp::read::text(path).map_err(|error| error.within(&name))?;
+        let is_json =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let (experiment, recorded) = match is_json {
+            true => Self::from_report_or_json(&text, &name)?,
+            false => (Self::from_toml(&text, &name)?, None),
+        };
+        Ok(experiment.read_from(path, recorded.as_deref()))
+    }
+
+    /// Reads TOML. Its paths are relative to the working directory.
+    pub fn from_toml(text: &str, name: &str) -> Result<Self> {
+        let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+            Error(error.to_string().trim_end().into()).within(name)
+        })?;
+        Self::new(from_toml(table.into()), name)
+    }
+
+    /// Reads JSON of the same shape, or the experiment within a report.
+    pub fn from_json(text: &str, name: &str) -> Result<Self> {
+        Ok(Self::from_report_or_json(text, name)?.0)
+    }
+
+    /// The same, with the folder that a report has recorded.
+    fn from_report_or_json(text: &str, name: &str) -> Result<(Self, Option<String>)> {
+        let mut document: Value =
+            serde_json::from_str(text).map_err(|error| Error(error.to_string()).within(name))?;
+        require!(
+            document.get("transitions").is_none(),
+            "{name}: it is a model, not an experiment; an experiment has it under `model`, and `gtdmc init FILE` writes one"
+        );
+        let mut within_report = document.get_mut("experiment").map(Value::take);
+        if document["version"].as_str().is_some_and(is_early) {
+            within_report.iter_mut().for_each(migrate_experiment);
+        }
+        let recorded = document["timing"]["experiment_folder"].as_str().map(Into::into);
+        let is_report = within_report.is_some();
+        Ok((Self { is_report, ..Self::new(within_report.unwrap_or(document), name)? }, recorded))
+    }
+
+    pub(crate) fn new(document: Value, name: &str) -> Result<Self> {
+        let Value::Object(mut base) = document else {
+            refuse!("{name}: it must be a table of settings")
+        };
+        let sweep = base.shift_remove("sweep").map(|keys| flatten("", keys)).unwrap_or_default();
+        Ok(Self {
+            base,
+            sweep,
+            name: name.into(),
+            file: None,
+            is_report: false,
+            edited: Vec::new(),
+            files: ModelFiles::default(),
+            problem: None,
+            cache: SolutionCache::default(),
+        })
+    }
+
+    /// Overrides one dotted key, which is then no longer swept. A value that is not TOML is a string.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let value = value.trim().parse().map_or_else(|_| value.into(), from_toml);
+        let key = key.trim().replace(['"', '\''], "");
+        self.edited.push(key.clone());
+        if key == "sweep" {
+            self.sweep = flatten("", value);
+        } else if let Some(swept) = key.strip_prefix("sweep.") {
+            self.sweep.extend(flatten(swept, value));
+        } else {
+            self.take_out_of_sweep(&key, &value)?;
+            keys::set(&mut self.base, &key, value)?;
+        }
+        Ok(())
+    }
+
+    fn take_out_of_sweep(&mut self, key: &str, value: &Value) -> Result<()> {
+        self.sweep.retain(|swept, _| !is_within(swept, key) && Some(&**swept) != keys::rival(key));
+        // A swept table that holds the key would otherwise put its own value back.
+        for (swept, tables) in self.sweep.iter_mut().filter(|(swept, _)| is_within(key, swept)) {
+            for table in tables.as_array_mut().into_iter().flatten() {
+                let mut document = Object::new();
+                keys::set(&mut document, swept, table.take())?;
+                keys::set(&mut document, key, value.clone())?;
+                *table = keys::get(&document.into(), swept).clone();
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether someone typed what stands under any of these keys, so that it may not be what they meant.
+    /// What a report holds has been run, and runs again as it is.
+    pub(crate) fn is_typed(&self, keys: &[&str]) -> bool {
+        let overlaps = |edited: &String| {
+            keys.iter().any(|key| is_within(edited, key) || is_within(key, edited))
+        };
+        !self.is_report || self.edited.iter().any(overlaps)
+    }
+
+    /// Takes an array as the bytes of a `.npy` file, or of JSON with labels. A table refers to it as
+    /// `{ npy_sha256 = "…" }`, with the hash of those bytes.
+    pub fn attach(&mut self, npy: &[u8]) -> Result<()> {
+        let table = mdp::read::bytes(npy).map_err(|error| error.within("an array"))?;
+        self.files.attached.insert(format!("{:x}", Sha256::digest(npy)), table);
+        Ok(())
+    }
+
+    /// Runs a user's own problem, on the chain that `[model]` gives.
+    pub fn set_problem(&mut self, problem: Arc<dyn SaddleProblem>) {
+        self.problem = Some(problem);
+    }
+}
+
+/// JSON has no infinity, so `inf` becomes the string that a report writes for it.
+fn from_toml(value: toml::Value) -> Value {
+    match value {
+        toml::Value::Float(number) if number.is_finite() => number.into(),
+        toml::Value::Integer(number) => number.into(),
+        toml::Value::Boolean(truth) => truth.into(),
+        toml::Value::String(text) => text.into(),
+        toml::Value::Float(_) | toml::Value::Datetime(_) => value.to_string().into(),
+        toml::Value::Array(entries) => entries.into_iter().map(from_toml).collect(),
+        toml::Value::Table(members) => {
+            members.into_iter().map(|(key, member)| (key, from_toml(member))).collect()
+        }
+    }
+}

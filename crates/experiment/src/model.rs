@@ -1,0 +1,108 @@
+//! A model as it was read, with all that the cases of a sweep share to run on it.
+
+use std::sync::Arc;
+
+use bounds::{Memo, SolvedModel, Source};
+use indexmap::{IndexMap, IndexSet};
+use mdp::builtin::Builtin;
+use mdp::{Footprint, Model, Process, Result, Tables, Trace};
+use sampler::{Sampler, Sampling};
+use serde_json::json;
+use solver::{Columns, Custom, Packed, SaddleProblem, TracedRows};
+
+use crate::hazards;
+use crate::input::Experiment;
+use crate::settings::{ModelSettings, Settings};
+
+pub(crate) struct LoadedModel {
+    /// The model, with its exact quantities.
+    pub solved: Arc<SolvedModel>,
+    /// A hash of its contents.
+    pub sha256: String,
+    /// `[model]`, with a built-in's parameters filled in.
+    pub settings: ModelSettings,
+    pub builtin: Option<&'static Builtin>,
+    pub warnings: Vec<String>,
+    pub samplers: Memo<Sampling, Arc<Sampler>>,
+    pub layouts: Layouts,
+    pub hazards: hazards::Memos,
+}
+
+/// The model as each kind of kernel reads it.
+#[derive(Default)]
+pub(crate) struct Layouts {
+    pub packed: Memo<(), Arc<Packed>>,
+    pub traced: Memo<Trace, Arc<TracedRows>>,
+    pub columns: Memo<(), Arc<Columns>>,
+}
+
+impl LoadedModel {
+    pub fn new(settings: &ModelSettings, experiment: &Experiment) -> Result<Self> {
+        let settings = settings.with_defaults()?;
+        let mut tables = settings.tables(&experiment.files)?;
+        tables.cache = experiment.cache.clone();
+        let mut warnings = Vec::new();
+        let (sha256, source) = match &experiment.problem {
+            Some(problem) => custom_source(problem, &tables, &mut warnings)?,
+            None => {
+                let model = Model::new(&tables, &mut warnings)?;
+                (model.sha256(), Source::Model(model))
+            }
+        };
+        Ok(Self {
+            solved: SolvedModel::new(source).into(),
+            sha256,
+            builtin: settings.builtin()?,
+            settings,
+            warnings,
+            samplers: Memo::default(),
+            layouts: Layouts::default(),
+            hazards: hazards::Memos::default(),
+        })
+    }
+}
+
+/// A user's own problem on the chain that the tables give, and its hash.
+fn custom_source(
+    problem: &Arc<dyn SaddleProblem>,
+    tables: &Tables,
+    warnings: &mut Vec<String>,
+) -> Result<(String, Source)> {
+    let process = Process::from_tables(tables, warnings)?;
+    let constants = problem.constants();
+    let known = [constants.diameter, constants.l1, constants.l2, constants.trivial_bound];
+    let sha256 = process.sha256(known.into_iter().chain(problem.start()));
+    let custom =
+        Custom { problem: problem.clone(), constants, states: process.chain.states.clone() };
+    Ok((sha256, Source::Custom(process.into(), custom.into())))
+}
+
+/// The ways in which a sweep uses one model. Each sampler and each trace takes memory of its own.
+struct Uses<'a> {
+    model: &'a ModelSettings,
+    samplings: IndexSet<String>,
+    traces: IndexSet<String>,
+}
+
+/// Refuses a sweep whose models will not fit in memory together, before any of them is kept.
+pub(crate) fn check_memory(experiment: &Experiment, cases: &[Settings]) -> Result<()> {
+    let mut models = IndexMap::<String, Uses>::new();
+    for Settings { model, sampling, algorithm, .. } in cases {
+        let unused = || Uses { model, samplings: IndexSet::new(), traces: IndexSet::new() };
+        let uses = models.entry(json!(model).to_string()).or_insert_with(unused);
+        uses.samplings.insert(json!(sampling).to_string());
+        uses.traces.extend(algorithm.trace_keys());
+    }
+    // One model with one sampler checks itself, and need not be read twice.
+    if models.len() == 1 && models[0].samplings.len() == 1 && models[0].traces.len() <= 1 {
+        return Ok(());
+    }
+    let mut footprint = Footprint::default();
+    for Uses { model, samplings, traces } in models.into_values() {
+        // A model that cannot be read is refused later, with its case's label.
+        let tables = model.with_defaults().and_then(|model| model.tables(&experiment.files));
+        let Ok(tables) = tables else { break };
+        footprint = footprint.with(&tables, samplings.len(), traces.len()).check()?;
+    }
+    Ok(())
+}

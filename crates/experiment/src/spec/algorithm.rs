@@ -1,0 +1,310 @@
+//! `[algorithm]`, checked against its model, and with every default decided.
+
+use std::sync::Arc;
+
+use bounds::Source;
+use linalg::{difference, norm};
+use mdp::builtin::Builtin;
+use mdp::{Cut, Mdp, Model, Result, Trace, limits, require};
+use sampler::Sampling;
+use serde::Serialize;
+use solver::{Custom, Metric, Objective, Rule};
+
+use crate::model::LoadedModel;
+use crate::settings::{AlgorithmName, AlgorithmSettings, Average, Number, Start, positive};
+
+const USUAL_SCALE: f64 = 0.3;
+const USUAL_POWER: f64 = 0.5;
+
+/// A report holds it as it is written here, and a run's fingerprint is a hash of that text. So a key that
+/// stored runs lack is left out while it has its default.
+#[derive(Serialize)]
+pub(crate) struct AlgorithmSpec {
+    pub name: AlgorithmName,
+    pub step: StepSpec,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dual_step: Option<ScheduleSpec>,
+    #[serde(skip_serializing_if = "Average::is_weighted")]
+    pub average: Average,
+    /// The balls and the start. A user's own problem has none, since its code says what they are.
+    #[serde(flatten)]
+    pub domain: Option<DomainSpec>,
+    pub dual_ratio: f64,
+    pub beta: f64,
+    #[serde(flatten)]
+    pub trace: TraceSpec,
+    /// The problem that the rule solves, unless that is a user's own.
+    #[serde(skip)]
+    pub objective: Option<Arc<Objective>>,
+    /// The first iterate, x and then y.
+    #[serde(skip)]
+    pub start: Vec<f64>,
+}
+
+/// The step at t is scale / (t + offset)^power.
+#[derive(Clone, Serialize)]
+pub(crate) struct ScheduleSpec {
+    pub scale: Number,
+    pub power: f64,
+    pub offset: Number,
+}
+
+#[derive(Serialize)]
+pub(crate) struct StepSpec {
+    #[serde(flatten)]
+    pub schedule: ScheduleSpec,
+    /// Whether each horizon T has a run of its own, with the constant step scale/√T.
+    pub tuned: bool,
+}
+
+#[derive(Serialize)]
+pub(crate) struct DomainSpec {
+    pub radius_x: Number,
+    /// A rule for a linear equation has no y.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub radius_y: Option<Number>,
+    x0: Start,
+    y0: Start,
+}
+
+/// The keys of traces and emphasis. In a sweep of names, a rule has those of the other rules too.
+#[derive(Serialize)]
+pub(crate) struct TraceSpec {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lambda: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zeta: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decay: Option<f64>,
+}
+
+impl AlgorithmSpec {
+    pub(super) fn new(
+        typed: &AlgorithmSettings,
+        model: &LoadedModel,
+        sampling: Sampling,
+        name_is_swept: bool,
+    ) -> Result<Self> {
+        let name = name(typed.name, &model.solved.source)?;
+        let trace = TraceSpec::new(typed, name, name_is_swept)?;
+        let dual_ratio = positive("algorithm.dual_ratio", typed.dual_ratio.unwrap_or(1.0))?;
+        let (objective, domain, start) = match &model.solved.source {
+            Source::Model(source) => {
+                let objective = objective(model, source, name, &trace, sampling)?;
+                let (domain, start) = DomainSpec::new(typed, name, &objective, model.builtin)?;
+                (Some(objective), Some(domain), start)
+            }
+            Source::Custom(_, custom) => (None, None, custom_start(typed, custom)?),
+        };
+        require!(
+            typed.dual_step.is_none() || dual_ratio == 1.0,
+            "algorithm: dual_step and dual_ratio both set y's step; remove one"
+        );
+        let beta = typed.beta.unwrap_or(1.0);
+        require!(
+            (0.0..=limits::MAGNITUDE).contains(&beta),
+            "algorithm.beta: it is {beta:?}; it must be from 0 to 1e30"
+        );
+        let step = StepSpec::new(typed, model.builtin);
+        let dual_step = typed.dual_step.as_ref().map(|dual| ScheduleSpec {
+            scale: dual.scale.clone().unwrap_or_else(|| step.schedule.scale.clone()),
+            power: dual.power.unwrap_or(step.schedule.power),
+            offset: dual.offset.clone().unwrap_or_else(|| step.schedule.offset.clone()),
+        });
+        let average = typed.average.unwrap_or(Average(solver::Average::Weighted));
+        Ok(Self {
+            name,
+            step,
+            dual_step,
+            average,
+            domain,
+            dual_ratio,
+            beta,
+            trace,
+            objective,
+            start,
+        })
+    }
+
+    /// The TD rule, if the algorithm is one.
+    pub fn rule(&self) -> Option<Rule> {
+        self.name.rule(self.beta)
+    }
+}
+
+/// The rule's name, which must suit the model.
+fn name(typed: Option<AlgorithmName>, source: &Source) -> Result<AlgorithmName> {
+    let (usual, kind, choices) = match source {
+        Source::Model(Model::Mdp(_)) => (
+            AlgorithmName::Gtd2,
+            "an MDP",
+            "gtd, gtd2, gtd2-mp, td, tdc, tdrc, htd, etd, tb, vtrace or abtd",
+        ),
+        Source::Model(Model::Saddle(model)) if !model.has_y => {
+            (AlgorithmName::Lsa, "a linear equation (a saddle problem needs `M`)", "lsa")
+        }
+        _ => (AlgorithmName::Gda, "a saddle problem", "gda"),
+    };
+    let name = typed.unwrap_or(usual);
+    let advice =
+        if name == AlgorithmName::Lsa { ", since lsa needs `A`, `b` and no `M`" } else { "" };
+    require!(
+        name == usual || name.is_for_mdps() && usual.is_for_mdps(),
+        "algorithm.name: it is {name}, but the model is {kind}; it must be {choices}{advice}"
+    );
+    Ok(name)
+}
+
+/// The problem that a rule solves: the model's own, or that of its trace.
+fn objective(
+    model: &LoadedModel,
+    source: &Model,
+    name: AlgorithmName,
+    keys: &TraceSpec,
+    sampling: Sampling,
+) -> Result<Arc<Objective>> {
+    let metric = if name == AlgorithmName::Gtd { Metric::Identity } else { Metric::Covariance };
+    let trace = if let Model::Mdp(mdp) = source { keys.trace(name, mdp) } else { None };
+    if let Some(trace) = trace {
+        let (what, remedy) = match trace.cut {
+            _ if trace.decay > 0.0 => ("etd's emphasis and trace add", "use td"),
+            Cut::Abtd { .. } => ("a trace adds", "set zeta to 0"),
+            _ => ("a trace adds", "set lambda to 0"),
+        };
+        require!(
+            sampling == Sampling::Markov,
+            "sampling.kind: {what} up the steps of one trajectory, and under this kind a sample does not \
+             follow from the last; traces need kind = \"markov\", so use that, or {remedy}"
+        );
+    }
+    model.solved.objective(source, metric, trace).map_err(|error| error.within("algorithm"))
+}
+
+impl StepSpec {
+    /// A benchmark has a usual step, which is constant.
+    fn new(typed: &AlgorithmSettings, builtin: Option<&Builtin>) -> Self {
+        let step = &typed.step;
+        let of_benchmark = builtin.and_then(|builtin| builtin.usual_step).filter(|_| !step.tuned);
+        let is_constant = step.tuned || of_benchmark.is_some();
+        let schedule = ScheduleSpec {
+            scale: step.scale.clone().unwrap_or(of_benchmark.unwrap_or(USUAL_SCALE).into()),
+            power: step.power.unwrap_or(if is_constant { 0.0 } else { USUAL_POWER }),
+            offset: step.offset.clone().unwrap_or(0.0.into()),
+        };
+        Self { schedule, tuned: step.tuned }
+    }
+}
+
+impl DomainSpec {
+    /// With it comes the first iterate, x and then y.
+    fn new(
+        typed: &AlgorithmSettings,
+        name: AlgorithmName,
+        objective: &Objective,
+        builtin: Option<&Builtin>,
+    ) -> Result<(Self, Vec<f64>)> {
+        let (x_star, y_star) = objective.solution.split_at(objective.primal());
+        let of_benchmark =
+            builtin.and_then(|builtin| builtin.x0).filter(|x0| x0.len() == x_star.len());
+        let usual_x0 = of_benchmark.map_or(vec![0.0; x_star.len()], Vec::from);
+        let x0 = typed.x0.clone().unwrap_or(Start::Point(usual_x0));
+        let y0 = typed.y0.clone().unwrap_or(match x0 {
+            Start::Point(_) => Start::Point(vec![0.0; y_star.len()]),
+            Start::Named(saddle) => Start::Named(saddle),
+        });
+        let first_x = point("x0", &x0, x_star)?;
+        let first_y = point("y0", &y0, y_star)?;
+
+        let reach = norm(x_star).max(norm(&first_x)).max(norm(&first_y)).max(1.0);
+        // The slack keeps rounding in x* from choosing a different power of two on another CPU.
+        let power_of_two = ((2.0 * reach).log2() - 1e-9).ceil().exp2();
+        let usual_radius = if name.solves_saddle() { power_of_two } else { f64::INFINITY };
+        let radius = |typed: &Option<Number>| typed.clone().unwrap_or(usual_radius.into());
+        require!(objective.has_y() || typed.radius_y.is_none(), "algorithm.radius_y: lsa has no y");
+        let radius_y = objective.has_y().then(|| radius(&typed.radius_y));
+        let domain = Self { radius_x: radius(&typed.radius_x), radius_y, x0, y0 };
+        Ok((domain, [first_x, first_y].concat()))
+    }
+}
+
+/// Where x or y begins, given its part of the solution.
+fn point(key: &str, start: &Start, solution: &[f64]) -> Result<Vec<f64>> {
+    let Start::Point(point) = start else { return Ok(solution.into()) };
+    require!(
+        point.len() == solution.len(),
+        "algorithm.{key}: it has {} entries; the model needs {}",
+        point.len(),
+        solution.len()
+    );
+    require!(
+        norm(point) <= limits::MAGNITUDE,
+        "algorithm.{key}: its length is {:e}; it must be at most 1e30",
+        norm(point)
+    );
+    Ok(point.clone())
+}
+
+/// The start of a user's own problem, once that and the settings are found sound.
+fn custom_start(typed: &AlgorithmSettings, custom: &Custom) -> Result<Vec<f64>> {
+    let has_domain = typed.radius_x.is_some() || typed.radius_y.is_some();
+    let has_start = typed.x0.is_some() || typed.y0.is_some();
+    let has_dual_step = typed.dual_step.is_some() || typed.dual_ratio.unwrap_or(1.0) != 1.0;
+    require!(
+        !has_domain && !has_start && !has_dual_step,
+        "algorithm: a problem of your own has its own domain and start, and one step for x and y; remove the radii, x0, y0, dual_step and dual_ratio"
+    );
+    let constants = custom.constants;
+    let all = [constants.diameter, constants.l1, constants.l2, constants.trivial_bound];
+    require!(
+        all.iter().all(|constant| *constant >= 0.0),
+        "the problem's constants are {constants:?}; each must be at least 0"
+    );
+    let start = custom.problem.start();
+    let mut projected = start.clone();
+    custom.problem.project(&mut projected);
+    require!(
+        !start.is_empty() && norm(&difference(&start, &projected)) <= 1e-9 * norm(&start),
+        "the problem starts at {start:?}; it must start inside its domain"
+    );
+    Ok(start)
+}
+
+impl TraceSpec {
+    /// Refuses a key that the rule does not read, unless it may be for another rule of a sweep.
+    fn new(typed: &AlgorithmSettings, name: AlgorithmName, name_is_swept: bool) -> Result<Self> {
+        let lambda = typed.lambda.filter(|lambda| *lambda != 0.0);
+        let is_abtd = name == AlgorithmName::Abtd;
+        let no_lambda = if is_abtd { "takes zeta in its place" } else { "has no trace" };
+        let keys = [
+            ("lambda", lambda, name.is_for_mdps() && !is_abtd, no_lambda),
+            ("zeta", typed.zeta, is_abtd, "has none; only abtd has"),
+            ("decay", typed.decay, name == AlgorithmName::Etd, "has no emphasis; only etd has"),
+        ];
+        for (key, value, is_read, why) in keys {
+            let Some(value) = value else { continue };
+            require!(
+                (0.0..=1.0).contains(&value),
+                "algorithm.{key}: it is {value:?}; it must be from 0 to 1"
+            );
+            require!(is_read || name_is_swept, "algorithm.{key}: {name} {why}");
+        }
+        Ok(Self { lambda, zeta: typed.zeta, decay: typed.decay })
+    }
+
+    /// What the rule keeps of its past samples, if anything. In a sweep of names, abtd's ζ is the
+    /// others' λ unless it is given.
+    fn trace(&self, name: AlgorithmName, mdp: &Mdp) -> Option<Trace> {
+        let mut trace = Trace { lambda: self.lambda.unwrap_or(0.0), ..Trace::default() };
+        match name {
+            AlgorithmName::Etd => trace.decay = self.decay.unwrap_or(mdp.gamma),
+            AlgorithmName::Tb => trace.cut = Cut::TreeBackup,
+            AlgorithmName::Vtrace => trace.cut = Cut::Vtrace,
+            AlgorithmName::Abtd => {
+                trace.lambda = self.zeta.unwrap_or(trace.lambda);
+                trace.cut = Cut::abtd(trace.lambda, &mdp.steps);
+            }
+            _ => {}
+        }
+        (trace.lambda > 0.0 || trace.decay > 0.0).then_some(trace)
+    }
+}

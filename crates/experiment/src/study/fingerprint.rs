@@ -1,0 +1,76 @@
+//! The hashes by which a stored run is known again. They cover inputs only, so every CPU agrees on them.
+//!
+//! Stored runs hold these hashes, so the text that is hashed never changes. A new setting adds nothing to
+//! it unless that setting is given.
+
+use mdp::Cut;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::Study;
+use crate::case::Case;
+use crate::outline::Origin;
+
+impl Study {
+    /// Which experiment it is.
+    pub(super) fn origin(&self) -> Origin {
+        let probe = self.probe();
+        Origin {
+            experiment: self.experiment.clone(),
+            fingerprint: self.hash(&self.experiment, &probe),
+            simulation: Some(self.hash(&Value::Null, &probe)),
+        }
+    }
+
+    /// Whether something saved is of these trajectories, however it judged them. Format 1 did not probe a
+    /// user's problem.
+    pub fn is_of(&self, saved: &Origin) -> bool {
+        let probes = [self.probe(), String::new()];
+        probes.iter().any(|probe| self.hash(&saved.experiment, probe) == saved.fingerprint)
+    }
+
+    /// A hash of what decides the trajectories and their scores, and of how some experiment judges them.
+    fn hash(&self, judging: &Value, probe: &str) -> String {
+        let case = |Case { spec, .. }: &Case| {
+            json!([spec.model.sha256, spec.algorithm, spec.sampling_settings])
+        };
+        let cases = Value::from_iter(self.cases.iter().map(case));
+        let run = &judging["run"];
+        let always = json!([self.run.horizons, run["deltas"], self.run.seed, run["bounds"], cases]);
+        let mut text = always.to_string() + probe;
+        for case in &self.cases {
+            let used = self.claims.define.iter().filter(|(name, _)| case.spec.formulas.reach(name));
+            text.extend(used.map(|(name, formula)| format!("{name} = {formula}")));
+            text.extend(policies(case));
+        }
+        let if_given = [
+            &self.experiment["run"]["splitting"],
+            &self.experiment["run"]["simulate_to"],
+            &run["measures"],
+            &judging["define"],
+            &judging["claims"],
+        ];
+        text.extend(if_given.into_iter().filter(|value| !value.is_null()).map(Value::to_string));
+        format!("{:x}", Sha256::digest(text))
+    }
+
+    /// A hash of what a user's own problem answers on each model. It is empty for any other problem.
+    fn probe(&self) -> String {
+        let customs = Vec::from_iter(self.models.iter().filter_map(|model| model.solved.custom()));
+        if customs.is_empty() {
+            return String::new();
+        }
+        let mut hash = Sha256::new();
+        customs.iter().for_each(|custom| custom.probe(|answer| hash.update(answer.to_le_bytes())));
+        format!("{:x}", hash.finalize())
+    }
+}
+
+/// A hash of the behavior policy, if the case's trace reads that. The model's own hash has only the
+/// ratio of the two policies.
+fn policies(case: &Case) -> Option<String> {
+    let objective = case.spec.algorithm.objective.as_ref()?;
+    let (mdp, trace) = objective.mdp().zip(objective.trace)?;
+    matches!(trace.cut, Cut::TreeBackup | Cut::Abtd { .. })
+        .then(|| mdp.process.sha256(mdp.steps.iter().map(|step| step.behavior)))
+}
