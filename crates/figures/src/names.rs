@@ -174,7 +174,7 @@ pub(crate) fn label(series: &Series) -> String {
     }
 }
 
-/// `δ = 10⁻⁹`.
+/// A δ as a figure prints it, such as `δ = 10⁻⁹`.
 pub(crate) fn delta(delta: f64) -> String {
     format!("δ\u{a0}=\u{a0}{}", typeset(&level(Some(delta))))
 }
@@ -223,12 +223,6 @@ pub(crate) fn claimed(claim: &Claim) -> String {
         if claim.statistic == Statistic::Mean { "mean" } else { "(1 − δ)-quantile of the" };
     let iterate = if claim.iterate == Iterate::Last { "last" } else { "averaged" };
     format!("the {statistic} {} of the {iterate} iterate", powered(&claim.series()))
-}
-
-/// What a claim says, up to its formula.
-pub(crate) fn statement(name: &str, claim: &Claim) -> String {
-    let factor = if claim.up_to_constant { " a constant times" } else { "" };
-    format!("Claim {name}: {} is at most{factor}", claimed(claim))
 }
 
 /// Each item once, in the order of first appearance.

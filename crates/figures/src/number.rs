@@ -27,7 +27,7 @@ pub(crate) fn short(number: Real) -> String {
     figures(number, 3)
 }
 
-/// The same, or ∞ for what has diverged.
+/// A number to three figures, or ∞ for what has diverged.
 pub(crate) fn size(number: f64) -> String {
     if number == f64::INFINITY { "∞".into() } else { short(Real(number)) }
 }
@@ -66,7 +66,7 @@ pub(crate) fn typeset(number: &str) -> String {
     }
 }
 
-/// A 95% interval.
+/// The two ends of an estimate's 95% interval, in brackets.
 pub(crate) fn interval(estimate: Estimate) -> String {
     format!("[{}, {}]", short(estimate.lower), short(estimate.upper))
 }

@@ -39,6 +39,6 @@ impl Finding {
 
 impl Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&figures::text::finding(&self.0))
+        f.write_str(&figures::finding(&self.0).write(figures::Format::Text))
     }
 }

@@ -113,7 +113,7 @@ impl<'a> Estimate<'a> {
         Real(self.0.interval[0]).get()
     }
 
-    /// Its upper end, likewise.
+    /// The interval's upper end, if the run can give one.
     pub fn upper(&self) -> Option<f64> {
         Real(self.0.interval[1]).get()
     }

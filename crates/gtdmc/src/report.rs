@@ -18,7 +18,7 @@ impl Report {
         experiment::read_report(path.as_ref()).map(Self)
     }
 
-    /// The same from its text.
+    /// Reads such a report from its text.
     pub fn from_json(json: &str) -> Result<Self> {
         experiment::report_from_json(json).map(Self)
     }
@@ -50,7 +50,7 @@ impl Report {
         &self.0.warnings
     }
 
-    /// The JSON report.
+    /// The report as JSON, as the command writes it.
     pub fn to_json(&self) -> String {
         self.0.to_json()
     }
@@ -58,12 +58,12 @@ impl Report {
     /// One self-contained page: the verdict, the figures, the tables, the assumptions and the
     /// experiment. It has no script, and its style stays inside it, so a notebook can show it as it is.
     pub fn to_html(&self) -> String {
-        figures::page(&self.0)
+        figures::page(&self.0).write(figures::Format::Html)
     }
 
     /// Tidy CSV, with a row for each estimate and each bound on it.
     pub fn to_csv(&self) -> String {
-        figures::tables::csv(&figures::Selection::whole(&self.0))
+        figures::csv(&figures::Selection::whole(&self.0))
     }
 
     /// Whether every trajectory reached every horizon.
@@ -79,10 +79,8 @@ impl Report {
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&if self.0.was_run() || self.0.cases.is_empty() {
-            figures::text::summary(&self.0)
-        } else {
-            figures::text::inspection(&self.0)
-        })
+        let is_inspection = !self.0.was_run() && !self.0.cases.is_empty();
+        let view = if is_inspection { figures::inspection } else { figures::summary };
+        f.write_str(&view(&self.0).write(figures::Format::Text))
     }
 }

@@ -13,7 +13,7 @@ pub(super) const DPI: f64 = 96.0;
 pub struct Look {
     /// Whether to leave the title and the notes to a caption.
     pub bare: bool,
-    /// Another title.
+    /// A title in the place of the figure's own.
     pub title: Option<String>,
     /// Words to replace in the labels, each as `OLD=NEW`.
     pub labels: Vec<String>,

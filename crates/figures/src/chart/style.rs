@@ -43,7 +43,7 @@ impl Style {
     pub const TOTAL: Self = Self::solid(INK, 1.9);
     /// A measured line among lines that are not.
     pub const MEASURED: Self = Self { marker: Some(CROSS), ..Self::solid(INK, 0.9) };
-    /// The trivial bound.
+    /// The line of the trivial bound, where that changes along the axis.
     pub const TRIVIAL: Self = Self::solid("#8c8c8c", 1.0);
 
     pub(super) const fn solid(color: &'static str, width: f64) -> Self {
@@ -79,7 +79,7 @@ impl Style {
         Self { dashes: Some(dashes), ..Self::solid(INK, 1.1) }
     }
 
-    /// The nth claim.
+    /// The line of the claim with this position.
     pub fn claim(n: usize) -> Self {
         const DASHES: [&str; 4] = ["5 2.5", "1.5 1.5", "9 2 2 2 2 2", "12 3"];
         Self { dashes: Some(DASHES[n % DASHES.len()]), ..Self::solid("#b02a3c", 1.3) }

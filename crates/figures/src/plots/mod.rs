@@ -29,10 +29,27 @@ pub enum Figure {
     Curves,
 }
 
+impl Figure {
+    /// Every kind of figure.
+    pub const ALL: [Self; 5] =
+        [Self::Quantiles, Self::Tail, Self::Terms, Self::Sweep, Self::Curves];
+
+    /// What a user calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Quantiles => "quantiles",
+            Self::Tail => "tail",
+            Self::Terms => "terms",
+            Self::Sweep => "sweep",
+            Self::Curves => "curves",
+        }
+    }
+}
+
 /// A figure, and how to draw it. What is left out is chosen to suit the report.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
-    /// Which figure.
+    /// The kind of figure, if one was asked for.
     pub figure: Option<Figure>,
     /// What a sweep runs along: a swept key, or the mixing time.
     pub against: Option<String>,

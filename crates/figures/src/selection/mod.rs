@@ -2,24 +2,26 @@
 
 mod area;
 mod best;
+mod cases;
 mod series;
 
 use report::{Case, Claim, Horizon, Iterate, Method, Reading, Report, Series, Statistic, Verdict};
 use serde_json::Value;
 
+pub use self::cases::CaseChoice;
 use crate::Result;
 use crate::names::{self, distinct};
 
 /// What to keep of a report. An empty list keeps everything.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
-    /// Cases by position, or by a swept setting as `KEY=VALUE`.
-    pub cases: Vec<String>,
-    /// Values of T.
+    /// Cases by position, or by a swept setting.
+    pub cases: Vec<CaseChoice>,
+    /// The values of T to keep.
     pub horizons: Vec<u64>,
-    /// Values of δ.
+    /// The δ of the quantiles to keep.
     pub deltas: Vec<f64>,
-    /// Bounds by name.
+    /// The names of the bounds and claims to keep.
     pub bounds: Vec<String>,
     /// A measure by name.
     pub measure: Option<String>,
@@ -53,7 +55,7 @@ impl<'a> Selection<'a> {
     /// Refuses cases, horizons and bounds that the report lacks. A bound has a value at any δ, so
     /// those are checked where they are used.
     pub fn new(report: &'a Report, filter: Filter) -> Result<Self> {
-        let all = Self { cases: chosen_cases(report, &filter.cases)?, ..Self::whole(report) };
+        let all = Self { cases: cases::chosen(report, &filter.cases)?, ..Self::whole(report) };
         require("--horizon", &filter.horizons, &all.horizons())?;
         require(
             "--bound",
@@ -121,7 +123,7 @@ impl<'a> Selection<'a> {
         distinct(names.filter(|name| keeps(&self.filter.bounds, &name.to_string())))
     }
 
-    /// Those of them that are about a series.
+    /// The chosen bounds and claims that are about a series.
     pub(crate) fn bounds_on(&self, series: &Series) -> Vec<&'a str> {
         self.bounds().into_iter().filter(|name| self.series_of(name) == *series).collect()
     }
@@ -134,7 +136,7 @@ impl<'a> Selection<'a> {
         self.claim(name).map_or(Series::gap(), Claim::series)
     }
 
-    /// The swept keys.
+    /// The keys that the experiment sweeps, in their order.
     pub(crate) fn keys(&self) -> Vec<&'a str> {
         self.cases
             .iter()
@@ -155,7 +157,7 @@ impl<'a> Selection<'a> {
         self.keys().into_iter().filter(is_varied).collect()
     }
 
-    /// Those of them that were not picked.
+    /// The swept keys that tell these cases apart, but for those whose best value was picked.
     pub(crate) fn free_keys(&self) -> Vec<&'a str> {
         self.varied_keys().into_iter().filter(|key| !self.is_picked(key)).collect()
     }
@@ -215,47 +217,6 @@ impl<'a> Selection<'a> {
     pub(crate) fn position(&self, case: &Case) -> usize {
         self.report.cases.iter().take_while(|other| !std::ptr::eq(*other, case)).count()
     }
-}
-
-/// A case must be among the positions, and for each key among its values.
-fn chosen_cases<'a>(report: &'a Report, wishes: &[String]) -> Result<Vec<&'a Case>> {
-    let whole = Selection::whole(report);
-    let mut positions = Vec::new();
-    let mut settings = Vec::new();
-    let last = report.cases.len().checked_sub(1).ok_or("the report has no cases")?;
-    for wish in wishes {
-        if let Some((key, value)) = wish.split_once('=') {
-            let key = key.trim();
-            let value = value.trim();
-            require("--case: the swept key", &[key], &whole.keys())?;
-            let is_meant = |known: &&Value| {
-                names::plain(known) == value
-                    || known.as_f64().is_some_and(|x| value.parse() == Ok(x))
-            };
-            let values = whole.values(key);
-            let Some(value) = values.iter().copied().find(is_meant) else {
-                let known = Vec::from_iter(values.into_iter().map(report::shown));
-                return Err(absent(&format!("--case {key} ="), value, &known));
-            };
-            settings.push((key, value));
-        } else {
-            positions.push(wish.parse().ok().filter(|position| *position <= last).ok_or(format!(
-                "--case {wish} is no case of the report; give a position from 0 to {last}, or a swept KEY=VALUE"
-            ))?);
-        }
-    }
-    let is_chosen = |(position, case): &(usize, &Case)| {
-        let agrees = |(key, value): (&String, &Value)| {
-            settings.iter().all(|wish| wish.0 != key) || settings.contains(&(key, value))
-        };
-        keeps(&positions, position) && case.settings.iter().all(agrees)
-    };
-    let cases =
-        Vec::from_iter(report.cases.iter().enumerate().filter(is_chosen).map(|pair| pair.1));
-    if cases.is_empty() {
-        return Err("--case: no case at those positions has those settings".into());
-    }
-    Ok(cases)
 }
 
 fn leaps_agree(case: &Case) -> bool {

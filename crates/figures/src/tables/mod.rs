@@ -1,55 +1,58 @@
 //! A report's numbers in tables: all of them for programs, and the chief ones for people.
 
-mod latex;
-mod markdown;
+mod by_case;
 mod reach;
 mod results;
-mod table;
 mod tidy;
-mod unicode;
 
-pub(crate) use self::results::{column, readings, row};
-pub(crate) use self::table::{Cell, Table};
+pub(crate) use self::results::{column, readings, results, row, verdict};
 pub use self::tidy::csv;
+use crate::document::{Block, Document, Format};
 use crate::{Result, Selection};
 
-/// What a table is written as.
-pub enum Format {
-    /// Tidy, with every digit.
-    Csv,
-    /// GitHub's Markdown.
-    Markdown,
-    /// LaTeX, whose labels are made of this name.
-    Latex(String),
+/// What `gtdmc table` gives: the results or, given an ε, when they come to stay under it.
+pub struct Tables<'a> {
+    selection: Selection<'a>,
+    reaches: Option<reach::Reaches<'a>>,
 }
 
-/// The results or, given an ε, when they come to stay under it. With them come the remarks on how
-/// their cases were chosen.
-pub fn write(
-    asked: &Selection,
-    reach: Option<f64>,
-    format: &Format,
-) -> Result<(String, Vec<String>)> {
-    asked.require_deltas()?;
-    asked.filter.measure.as_deref().map(|measure| asked.with(measure)).transpose()?;
-    if asked.filter.area && asked.filter.best.is_empty() {
-        return Err(
-            "--area is for --best; CSV has every area, under names such as rmspbe_area".into()
-        );
+impl<'a> Tables<'a> {
+    /// The tables of what was asked for, or why the report cannot give them.
+    pub fn new(asked: &Selection<'a>, reach: Option<f64>) -> Result<Self> {
+        asked.require_deltas()?;
+        if let Some(measure) = &asked.filter.measure {
+            asked.with(measure)?;
+        }
+        if asked.filter.area && asked.filter.best.is_empty() {
+            return Err(
+                "--area is for --best; CSV has every area, under names such as rmspbe_area".into(),
+            );
+        }
+        let series = asked.compared()?;
+        let selection = asked.best(&series)?;
+        let reaches = reach.map(|epsilon| reach::Reaches::new(&selection, series, epsilon));
+        Ok(Self { reaches: reaches.transpose()?, selection })
     }
-    let series = asked.compared()?;
-    let selection = &asked.best(&series)?;
-    let reaches =
-        reach.map(|epsilon| reach::Reaches::new(selection, series, epsilon)).transpose()?;
-    let tables = |abreast| match &reaches {
-        Some(reaches) => vec![reaches.table()],
-        None => Table::all(selection, abreast),
-    };
-    let text = match format {
-        Format::Csv => reaches.as_ref().map_or_else(|| csv(selection), reach::Reaches::csv),
-        Format::Markdown => markdown::markdown(&tables(usize::MAX)),
-        // A column is too narrow for several bounds at once.
-        Format::Latex(name) => latex::latex(&tables(1), name),
-    };
-    Ok((text, selection.remarks.clone()))
+
+    /// How their cases were chosen, and why that may mislead.
+    pub fn remarks(&self) -> &[String] {
+        &self.selection.remarks
+    }
+
+    /// As tidy CSV, with every digit.
+    pub fn csv(&self) -> String {
+        self.reaches.as_ref().map_or_else(|| csv(&self.selection), reach::Reaches::csv)
+    }
+
+    /// For people. LaTeX's labels are made of the name.
+    pub fn write(&self, format: Format, name: &str) -> String {
+        // A paper's column is too narrow for several bounds at once.
+        let bounds_abreast = if format == Format::Latex { 1 } else { usize::MAX };
+        let tables = match &self.reaches {
+            Some(reaches) => vec![reaches.table()],
+            None => results(&self.selection, bounds_abreast),
+        };
+        let blocks = tables.into_iter().map(Block::Table).collect();
+        Document { title: name.into(), blocks }.write(format)
+    }
 }

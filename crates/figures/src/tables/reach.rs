@@ -3,7 +3,7 @@
 use report::{Case, Horizon, Method, Reading, Series};
 
 use super::tidy::{self, number};
-use super::{Cell, Table};
+use crate::document::{Cell, Table};
 use crate::number::{MISSING, level, trimmed, whole};
 use crate::selection::is_trusted;
 use crate::{Result, Selection, names};
@@ -17,7 +17,7 @@ pub(super) struct Reaches<'a> {
     epsilon: f64,
 }
 
-/// One answer.
+/// When one quantile, or the mean, comes to stay under ε.
 struct Reach<'a> {
     delta: Option<f64>,
     /// The first horizon from which on the estimate is at most ε.
@@ -83,7 +83,7 @@ impl<'a> Reaches<'a> {
         let cell = |horizon: Option<&Horizon>, otherwise: &str| match horizon {
             Some(at) if at.method != Method::Leapt => Cell::Number(whole(at.t)),
             Some(at) => Cell::Text(names::horizon(at)),
-            None if otherwise == MISSING => Cell::Number(MISSING.into()),
+            None if otherwise == MISSING => Cell::missing(),
             None => Cell::Text(otherwise.into()),
         };
         let row = |Reach { delta, first, before, sure, doubt }| {
@@ -95,9 +95,8 @@ impl<'a> Reaches<'a> {
             ]
         };
         let header = ["δ", "from T", "horizon before", "sure from"].map(String::from);
-        Table::by_case(&self.selection, &about, header, |case| {
-            self.of(case).into_iter().map(row).collect()
-        })
+        self.selection
+            .table_by_case(&about, header, |case| self.of(case).into_iter().map(row).collect())
     }
 
     pub fn csv(&self) -> String {

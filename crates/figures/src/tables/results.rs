@@ -1,118 +1,90 @@
 //! The chief results as tables: each series beside its bounds, and the errors.
 
-use report::{Distribution, Horizon, Iterate, Method, Reading, Real, Series};
+use report::{Distribution, Horizon, Iterate, Method, Reading, Real, Series, Verdict};
 
-use super::{Cell, Table};
+use crate::document::{Cell, Table};
 use crate::number::{MISSING, figures, level, short, size, whole};
+use crate::words::statements;
 use crate::{Selection, names};
 
-impl Table {
-    /// A series' quantiles and mean, beside these bounds.
-    fn of_bounds(selection: &Selection, series: &Series, bounds: &[&str]) -> Option<Self> {
-        let mut caption = format!(
-            "The {} that a share δ of them exceeds at T, or its mean.",
-            names::noun(series)
-        );
-        let trivial = selection
-            .cases
-            .iter()
-            .map(|case| case.trivial_bound(series).filter(|_| case.steps.is_empty()));
-        if let (Some(trivial), [_, ..]) = (names::shared(trivial.flatten()), bounds) {
-            caption += &format!(" A bound is vacuous from {} up.", short(Real(trivial)));
-        }
-        let beside = bounds.iter().flat_map(|name| {
-            [names::bound(&selection.cases, name), "ratio".into(), "verdict".into()]
-        });
-        let header =
-            ["δ", column(series), "95% interval"].map(String::from).into_iter().chain(beside);
-        let mut table = Self::by_horizon(selection, &caption, header, |horizon| {
-            let readings = readings(horizon, series, bounds).into_iter();
-            readings
-                .filter(|at| selection.keeps_level(at.delta))
-                .map(|at| row(at, bounds))
-                .collect()
-        })?;
-        let claim = |name: &&str| {
-            selection.claim(name).map(|claim| {
-                let when = claim.when.as_ref().map(|when| format!("{name}, when {when}"));
-                [
-                    names::statement(when.as_deref().unwrap_or(name), claim),
-                    claim.bound.clone(),
-                    claim.latex.clone(),
-                ]
-            })
-        };
-        table.formulas.extend(bounds.iter().filter_map(claim));
-        Some(table)
-    }
-
-    /// An error at the chosen iterates: its quantiles if some δ were asked for, and else its mean.
-    fn of_errors(selection: &Selection, measure: &str) -> Option<Self> {
-        let name = names::measure(measure);
-        let deltas = &selection.filter.deltas;
-        let all = Iterate::ALL.map(|at| Series::new(measure, at));
-        let all = Vec::from_iter(all.into_iter().filter(|series| selection.fits(series)));
-        let mut caption = match deltas.is_empty() {
-            true => format!("The mean {name} ± its standard error, and how many diverged."),
-            false => format!("The {name} that a share δ of them exceeds at T."),
-        };
-        let floor = names::shared(selection.cases.iter().map(|case| case.problem.solution_rmsve));
-        if let Some(floor) = floor.flatten().filter(|_| measure == "rmsve") {
-            caption += &format!(" RMSVE(x*), that of the solution, is {}.", short(floor));
-        }
-        let heads = all.iter().map(|of| {
-            if of.iterate == Iterate::Last { "last iterate" } else { "averaged iterate" }
-        });
-        let header: Vec<&str> = match deltas.is_empty() {
-            true => heads.chain(["diverged"]).collect(),
-            false => {
-                ["δ"].into_iter().chain(heads.flat_map(|head| [head, "95% interval"])).collect()
-            }
-        };
-        Self::by_horizon(selection, &caption, header.into_iter().map(String::from), |horizon| {
-            let found = all.iter().map(|series| horizon.distribution(series));
-            let Some(found) = found.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
-            else {
-                return Vec::new();
-            };
-            match deltas.is_empty() {
-                true => Vec::from_iter(means(&found)),
-                false => selection
-                    .deltas()
-                    .into_iter()
-                    .filter_map(|delta| quantiles(&found, delta))
-                    .collect(),
-            }
-        })
-    }
-
-    /// Each series beside at most `abreast` of its bounds at a time, and then the errors.
-    pub fn all(selection: &Selection, abreast: usize) -> Vec<Self> {
+/// Each series beside at most so many of its bounds at a time, and then the errors.
+pub(crate) fn results(selection: &Selection, bounds_abreast: usize) -> Vec<Table> {
+    let mut tables = Vec::new();
+    for series in selection.judged() {
+        let bounds = selection.bounds_on(&series);
         // With no bound beside it, an error's quantiles for the chosen δ are in its own table.
-        let mut judged = selection.judged();
-        judged.retain(|series| {
-            series.is_gap()
-                || selection.filter.deltas.is_empty()
-                || selection.report.split_series().is_some()
-                || !selection.bounds_on(series).is_empty()
-        });
-        let gaps = judged.into_iter().flat_map(|series| {
-            let bounds = selection.bounds_on(&series);
-            let groups = if bounds.is_empty() {
-                vec![&bounds[..]]
-            } else {
-                bounds.chunks(abreast).collect()
-            };
-            Vec::from_iter(
-                groups.into_iter().map(|bounds| Self::of_bounds(selection, &series, bounds)),
-            )
-        });
-        let errors = selection.errors().into_iter().map(|error| Self::of_errors(selection, error));
-        gaps.chain(errors).flatten().collect()
+        let needs_table = series.is_gap()
+            || selection.filter.deltas.is_empty()
+            || selection.report.split_series().is_some();
+        if bounds.is_empty() && needs_table {
+            tables.extend(beside_bounds(selection, &series, &[]));
+        }
+        let chunks = bounds.chunks(bounds_abreast);
+        tables.extend(chunks.filter_map(|bounds| beside_bounds(selection, &series, bounds)));
     }
+    tables.extend(selection.errors().into_iter().filter_map(|error| of_error(selection, error)));
+    tables
 }
 
-/// Each one's mean, and the most that diverged.
+/// A series' quantiles and mean, beside these bounds.
+fn beside_bounds(selection: &Selection, series: &Series, bounds: &[&str]) -> Option<Table> {
+    let noun = names::noun(series);
+    let mut about = format!("The {noun} that a share δ of them exceeds at T, or its mean.");
+    let with_one_domain = selection.cases.iter().filter(|case| case.steps.is_empty());
+    let trivial = names::shared(with_one_domain.filter_map(|case| case.trivial_bound(series)));
+    if let Some(trivial) = trivial.filter(|_| !bounds.is_empty()) {
+        about += &format!(" A bound is vacuous from {} up.", short(Real(trivial)));
+    }
+    let mut header = Vec::from(["δ", column(series), "95% interval"].map(String::from));
+    for name in bounds {
+        header.extend([names::bound(&selection.cases, name), "ratio".into(), "verdict".into()]);
+    }
+    let mut table = selection.table_by_horizon(&about, header, |horizon| {
+        let all = readings(horizon, series, bounds).into_iter();
+        let chosen = all.filter(|reading| selection.keeps_level(reading.delta));
+        chosen.map(|reading| row(reading, bounds)).collect()
+    })?;
+    table.caption.extend(statements(selection, bounds));
+    Some(table)
+}
+
+/// An error at the chosen iterates: its quantiles if some δ were asked for, and else its mean.
+fn of_error(selection: &Selection, measure: &str) -> Option<Table> {
+    let name = names::measure(measure);
+    let is_of_means = selection.filter.deltas.is_empty();
+    let all = Iterate::ALL.map(|iterate| Series::new(measure, iterate));
+    let chosen = Vec::from_iter(all.into_iter().filter(|series| selection.fits(series)));
+    let heads = chosen.iter().map(|series| match series.iterate {
+        Iterate::Last => "last iterate",
+        _ => "averaged iterate",
+    });
+    let (mut about, header) = if is_of_means {
+        let about = format!("The mean {name} ± its standard error, and how many diverged.");
+        (about, Vec::from_iter(heads.chain(["diverged"])))
+    } else {
+        let about = format!("The {name} that a share δ of them exceeds at T.");
+        (about, ["δ"].into_iter().chain(heads.flat_map(|head| [head, "95% interval"])).collect())
+    };
+    let floor = names::shared(selection.cases.iter().map(|case| case.problem.solution_rmsve));
+    if let Some(floor) = floor.flatten().filter(|_| measure == "rmsve") {
+        about += &format!(" RMSVE(x*), that of the solution, is {}.", short(floor));
+    }
+    selection.table_by_horizon(&about, header.into_iter().map(String::from), |horizon| {
+        let found: Option<Vec<_>> =
+            chosen.iter().map(|series| horizon.distribution(series)).collect();
+        match found.filter(|found| !found.is_empty()) {
+            None => Vec::new(),
+            Some(found) if is_of_means => Vec::from_iter(means(&found)),
+            Some(found) => selection
+                .deltas()
+                .into_iter()
+                .filter_map(|delta| quantiles(&found, delta))
+                .collect(),
+        }
+    })
+}
+
+/// The mean of each distribution, and the most trajectories that diverged in any.
 fn means(all: &[&Distribution]) -> Option<Vec<Cell>> {
     let mean = |at: &&Distribution| {
         let mean = at.reading(None)?;
@@ -159,14 +131,20 @@ pub(crate) fn row(reading: &Reading, bounds: &[&str]) -> Vec<Cell> {
     let beside = bounds.iter().flat_map(|name| {
         let bound = reading.bound(name);
         let ratio = bound.and_then(|bound| bound.ratio).unwrap_or(Real::NULL);
-        let verdict = bound.and_then(|bound| bound.verdict);
         [
             Cell::Number(bound.map_or(MISSING.into(), |bound| size(bound.number()))),
             Cell::Number(figures(ratio, 2)),
-            Cell::Text(verdict.map_or(MISSING, |verdict| verdict.name()).into()),
+            verdict(bound.and_then(|bound| bound.verdict)),
         ]
     });
     own.into_iter().chain([Cell::interval(reading.interval)]).chain(beside).collect()
+}
+
+pub(crate) fn verdict(verdict: Option<Verdict>) -> Cell {
+    match verdict {
+        Some(Verdict::Violated) => Cell::Alarm(Verdict::Violated.name().into()),
+        verdict => Cell::text(verdict.map_or(MISSING, Verdict::name)),
+    }
 }
 
 /// A mean, to the first figure of its standard error where decimals can show that.

@@ -12,7 +12,7 @@ const COLUMNS: &str = "T,trajectories,diverged,measure,iterate,statistic,delta,v
 
 /// A row for each estimate and each bound on it. An estimate with no bound has one row.
 pub fn csv(selection: &Selection) -> String {
-    let has_method = selection.report.has(Method::Split) || selection.report.has(Method::Leapt);
+    let has_method = selection.report.methods().iter().any(|method| *method != Method::Simulated);
     let has_doubt = !doubts(&Vec::from_iter(&selection.report.cases)).is_empty();
     let extras = has_method.then_some("method").into_iter().chain(has_doubt.then_some("doubt"));
     let bounds = selection.bounds();

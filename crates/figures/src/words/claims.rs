@@ -3,8 +3,23 @@
 use report::{Case, Claim, Comparison, Fit, Real, Report, Verdict};
 
 use super::verdicts::tally;
+use crate::Selection;
+use crate::document::{Sentence, Span};
 use crate::names::{self, claimed, distinct, with};
 use crate::number::{figures, interval, short, size, whole};
+
+/// What the claims among some bounds say.
+pub(crate) fn statements(selection: &Selection, bounds: &[&str]) -> Vec<Sentence> {
+    let statement = |name: &&str| {
+        let claim = selection.claim(name)?;
+        let factor = if claim.up_to_constant { " a constant times" } else { "" };
+        let words = format!("Claim {name}: {} is at most{factor}", claimed(claim));
+        let formula = Span::Formula { plain: claim.bound.clone(), latex: claim.latex.clone() };
+        let when = claim.when.as_ref().map(|when| format!(", when {when}")).unwrap_or_default();
+        Some(Sentence::around(&words, formula, &format!("{when}.")))
+    };
+    bounds.iter().filter_map(statement).collect()
+}
 
 /// A sentence or three for each claim.
 pub(super) fn claims(report: &Report) -> Vec<String> {

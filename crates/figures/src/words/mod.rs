@@ -12,6 +12,7 @@ use report::Report;
 
 pub(crate) use self::answer::answer;
 use self::caveats::{divergence, left_out};
+pub(crate) use self::claims::statements;
 pub(crate) use self::doubts::doubts;
 use self::verdicts::verdicts;
 

@@ -2,19 +2,20 @@
 
 use report::{Average, Case, Report, StepSize};
 
+use crate::document::{Sentence, Span};
 use crate::names::{self, distinct, shared};
 use crate::number::trimmed;
 
-/// Each schedule: the words before it, the formula, and its LaTeX.
-pub(crate) fn steps(report: &Report, cases: &[&Case]) -> Vec<[String; 3]> {
+/// A sentence for each schedule.
+pub(crate) fn steps(report: &Report, cases: &[&Case]) -> Vec<Sentence> {
     let given = &report.experiment["algorithm"];
     let schedule = |whose: &str, key: &str, all: Vec<StepSize>| {
-        let [plain, latex] = schedule(&all)?;
-        let formula =
+        let scale =
             given[key]["scale"].as_str().map(|formula| format!(", with the scale {formula},"));
         let has_several = cases.iter().any(|case| !case.steps.is_empty());
         let place = if has_several { " at the last horizon" } else { "" };
-        Some([format!("{whose} step{} is{place}", formula.unwrap_or_default()), plain, latex])
+        let words = format!("{whose} step{} is{place}", scale.unwrap_or_default());
+        Some(Sentence::around(&words, formula(&all)?, "."))
     };
     let ratio = given["dual_ratio"].as_f64().filter(|ratio| *ratio != 1.0);
     let dual = cases.iter().filter_map(|case| {
@@ -38,8 +39,8 @@ pub(crate) fn steps(report: &Report, cases: &[&Case]) -> Vec<[String; 3]> {
     primal.chain(schedule("The dual", "dual_step", dual.collect())).collect()
 }
 
-/// As plain text and as LaTeX, with a letter for what the cases do not share.
-fn schedule(all: &[StepSize]) -> Option<[String; 2]> {
+/// The schedule of some cases, with a letter for what they do not share.
+fn formula(all: &[StepSize]) -> Option<Span> {
     let part = |of: fn(&StepSize) -> f64, letter: &str| {
         shared(all.iter().map(of)).map_or(letter.into(), trimmed)
     };
@@ -61,7 +62,7 @@ fn schedule(all: &[StepSize]) -> Option<[String; 2]> {
         None => scale.clone(),
     };
     let constant = if plain.is_empty() { "the constant " } else { "" };
-    Some([format!("{constant}{scale}{plain}"), typeset + &latex])
+    Some(Span::Formula { plain: format!("{constant}{scale}{plain}"), latex: typeset + &latex })
 }
 
 /// A sentence on each, where the cases agree.

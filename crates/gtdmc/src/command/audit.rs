@@ -46,7 +46,11 @@ pub(super) fn audit(arguments: &Audit) -> Result<u8> {
     warn(&audit.warnings);
     file(output).map(|path| write(path, audit.to_json().as_bytes(), &inputs)).transpose()?;
     let is_json = arguments.json || is_dash(output);
-    if is_json { emit(&audit.to_json()) } else { show(&figures::text::audit(&audit)) }?;
+    if is_json {
+        emit(&audit.to_json())
+    } else {
+        show(&figures::audit(&audit).write(figures::Format::Text))
+    }?;
     Ok(if audit.is_violated() { VIOLATED } else { DONE })
 }
 

@@ -51,7 +51,11 @@ fn dispatch(program: &Path, command: Command) -> Result<u8> {
         Command::Inspect { experiment, machine, json } => {
             let report = experiment.read()?.inspect(&machine.options())?;
             warn(&report.warnings);
-            if json { emit(&report.to_json()) } else { show(&figures::text::inspection(&report)) }
+            if json {
+                emit(&report.to_json())
+            } else {
+                show(&figures::inspection(&report).write(figures::Format::Text))
+            }
         }
         Command::Merge { shards, output, force } => {
             let report = experiment::merge_files(&shards, file(&output), force)?;

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use figures::{Filter, Selection};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use figures::{CaseChoice, Filter, Selection};
 use report::Iterate;
 
 use super::source::whole;
@@ -13,7 +14,7 @@ use crate::{Error, Result};
 pub(super) struct Part {
     /// Only this case, counted from 0, or those with this swept setting. It may be repeated
     #[arg(long, value_name = "N|KEY=VALUE")]
-    case: Vec<String>,
+    case: Vec<CaseChoice>,
     /// Only these horizons, as in 1e3,1e5
     #[arg(long, value_name = "T", value_delimiter = ',', value_parser = whole)]
     horizon: Vec<u64>,
@@ -27,8 +28,8 @@ pub(super) struct Part {
     #[arg(long)]
     measure: Option<String>,
     /// Only the errors of this iterate [default, where one is shown: last, unless the experiment chose how to average]
-    #[arg(long, value_parser = Iterate::ALL.map(Iterate::name))]
-    iterate: Option<String>,
+    #[arg(long, value_parser = one_of(Iterate::ALL.map(|iterate| (iterate.name().into(), iterate))))]
+    iterate: Option<Iterate>,
     /// Only the best value of these swept keys: that with the least mean, or quantile if --delta is given, at the last horizon
     #[arg(long, value_name = "KEY", value_delimiter = ',')]
     best: Vec<String>,
@@ -39,18 +40,16 @@ pub(super) struct Part {
 
 impl Part {
     pub fn of(self, report: &report::Report) -> Result<Selection<'_>> {
-        let Self {
-            case: cases,
-            horizon: horizons,
-            delta: deltas,
-            bound: bounds,
-            measure,
-            iterate,
-            best,
-            area,
-        } = self;
-        let iterate = Iterate::ALL.into_iter().find(|at| Some(at.name()) == iterate.as_deref());
-        let filter = Filter { cases, horizons, deltas, bounds, measure, iterate, area, best };
+        let filter = Filter {
+            cases: self.case,
+            horizons: self.horizon,
+            deltas: self.delta,
+            bounds: self.bound,
+            measure: self.measure,
+            iterate: self.iterate,
+            area: self.area,
+            best: self.best,
+        };
         Selection::new(report, filter).map_err(Error::input)
     }
 }
@@ -75,6 +74,16 @@ pub(super) fn unknown(path: &Path, known: &str) -> Error {
         "cannot tell the format of {}; its name must end in {known}",
         path.display()
     ))
+}
+
+/// Reads a name as the choice that it stands for.
+pub(super) fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(PossibleValue, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.clone().map(|(name, _)| name)).map(move |name| {
+        let chosen = choices.iter().find(|(known, _)| known.get_name() == name);
+        chosen.expect("clap has checked the name").1
+    })
 }
 
 fn share(text: &str) -> std::result::Result<f64, &'static str> {

@@ -6,7 +6,7 @@ use clap::builder::PossibleValue;
 use clap::{Args, Parser};
 use figures::{Chart, Figure, Look, Request};
 
-use super::part::{Part, extension, read, unknown};
+use super::part::{Part, extension, one_of, read, unknown};
 use super::terminal::{DONE, remark, show, write};
 use crate::{Error, Report, Result};
 
@@ -41,8 +41,8 @@ pub(super) struct Plot {
 #[derive(Args, Default, PartialEq)]
 struct Drawing {
     /// Which figure [default: quantiles, or curves with no gap and no claim]
-    #[arg(long, value_parser = FIGURES.map(|figure| PossibleValue::new(figure.1).help(figure.2)))]
-    figure: Option<String>,
+    #[arg(long, value_parser = one_of(Figure::ALL.map(|figure| (described(figure), figure))))]
+    figure: Option<Figure>,
     #[command(flatten)]
     part: Part,
     /// A sweep's x axis: a swept key, or mixing-time [default: the key with the most numbers]
@@ -68,18 +68,18 @@ struct Drawing {
     size: Option<[f64; 2]>,
 }
 
-/// Each figure, with its name and what it shows.
-const FIGURES: [(Figure, &str, &str); 5] = [
-    (
-        Figure::Quantiles,
-        "quantiles",
-        "The quantiles of the gap, of an error or of what a claim is about, with the bounds",
-    ),
-    (Figure::Tail, "tail", "P(error > ε) against ε at some horizons, with the curve of one bound"),
-    (Figure::Terms, "terms", "One bound's terms at any δ, on to where it says something"),
-    (Figure::Sweep, "sweep", "A measure against a swept key, with a line for each algorithm"),
-    (Figure::Curves, "curves", "A measure against T, with a line for each algorithm"),
-];
+/// A figure's name, with what it shows.
+fn described(figure: Figure) -> PossibleValue {
+    PossibleValue::new(figure.name()).help(match figure {
+        Figure::Quantiles => {
+            "The quantiles of the gap, of an error or of what a claim is about, with the bounds"
+        }
+        Figure::Tail => "P(error > ε) against ε at some horizons, with the curve of one bound",
+        Figure::Terms => "One bound's terms at any δ, on to where it says something",
+        Figure::Sweep => "A measure against a swept key, with a line for each algorithm",
+        Figure::Curves => "A measure against T, with a line for each algorithm",
+    })
+}
 
 pub(super) fn plot(Plot { report, output, drawing }: Plot) -> Result<u8> {
     if extension(&output)? == "html" {
@@ -89,7 +89,11 @@ pub(super) fn plot(Plot { report, output, drawing }: Plot) -> Result<u8> {
             ));
         }
         let (report, inputs) = read(&report)?;
-        return write(&output, figures::page(&report).as_bytes(), &inputs);
+        return write(
+            &output,
+            figures::page(&report).write(figures::Format::Html).as_bytes(),
+            &inputs,
+        );
     }
     let encode = encoder(&output, ".svg, .png, .pdf or .html")?;
     let is_bare = drawing.bare;
@@ -124,10 +128,6 @@ pub fn figure(report: Report, options: &[String], output: Option<&Path>) -> Resu
 impl Drawing {
     fn chart(self, mut report: report::Report) -> Result<Chart> {
         let Self { figure, part, against, bare, title, label: labels, xlim, ylim, size } = self;
-        let figure = FIGURES
-            .into_iter()
-            .find(|known| Some(known.1) == figure.as_deref())
-            .map(|known| known.0);
         if let (Some(Figure::Terms), &[delta]) = (figure, &part.delta[..]) {
             experiment::trace_bounds(&mut report, Some(delta));
         }

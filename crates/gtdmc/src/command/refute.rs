@@ -99,7 +99,7 @@ pub(super) fn refute(arguments: &Refute) -> Result<u8> {
     warn(&finding.report.warnings);
     match is_dash(&arguments.output) {
         true => emit(&finding.experiment),
-        false => show(&figures::text::finding(&finding)),
+        false => show(&figures::finding(&finding).write(figures::Format::Text)),
     }?;
     Ok(match signal() {
         _ if finding.report.is_violated() => VIOLATED,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use figures::tables::{self, Format};
+use figures::{Format, Tables};
 
 use super::part::{Part, extension, read, unknown};
 use super::terminal::{emit, remark, write};
@@ -34,17 +34,19 @@ pub(super) struct Table {
 
 pub(super) fn table(Table { report, output, part, reach }: Table) -> Result<u8> {
     let is_stdout = output.as_os_str() == "-";
+    // CSV is for programs, and the others for people.
     let format = match extension(&output)?.as_str() {
-        _ if is_stdout => Format::Csv,
-        "csv" => Format::Csv,
-        "md" => Format::Markdown,
-        "tex" => Format::Latex(output.file_stem().unwrap_or_default().to_string_lossy().into()),
+        _ if is_stdout => None,
+        "csv" => None,
+        "md" => Some(Format::Markdown),
+        "tex" => Some(Format::Latex),
         _ => return Err(unknown(&output, ".csv, .md or .tex")),
     };
     let (report, inputs) = read(&report)?;
-    let (text, remarks) =
-        tables::write(&part.of(&report)?, reach, &format).map_err(Error::input)?;
-    remark(&remarks);
+    let tables = Tables::new(&part.of(&report)?, reach).map_err(Error::input)?;
+    let name = output.file_stem().unwrap_or_default().to_string_lossy();
+    let text = format.map_or_else(|| tables.csv(), |format| tables.write(format, &name));
+    remark(tables.remarks());
     if is_stdout { emit(&text) } else { write(&output, text.as_bytes(), &inputs) }
 }
 

@@ -29,7 +29,11 @@ pub(super) fn show_report(
     report: &report::Report,
     output: &Option<impl AsRef<Path>>,
 ) -> Result<u8> {
-    if is_dash(output) { emit(&report.to_json()) } else { show(&figures::text::summary(report)) }
+    if is_dash(output) {
+        emit(&report.to_json())
+    } else {
+        show(&figures::summary(report).write(figures::Format::Text))
+    }
 }
 
 /// Spells out the characters that a terminal would act on, which a name may hold.

@@ -1,6 +1,6 @@
-//! Tables as LaTeX, with the rules of booktabs.
+//! A document as LaTeX, with the rules of booktabs.
 
-use super::{Cell, Table, unicode};
+use super::{Cell, Sentence, Span, Table, Writer, unicode};
 use crate::number::MISSING;
 
 /// A float cannot break across pages, so a longer table is split.
@@ -17,27 +17,64 @@ const FIT: &str = r"\sbox0{\footnotesize\gtdmctable}%
   \usebox0
 \fi";
 
-/// Each table has the label `tab:name`, and from the second on its number after that.
-pub(super) fn latex(tables: &[Table], name: &str) -> String {
-    let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-    let parts = tables
-        .iter()
-        .flat_map(|table| table.rows.chunks(ROWS).enumerate().map(move |part| (table, part)));
-    let floats = (1..).zip(parts).map(|(n, (table, (part, rows)))| {
-        float(table, part, rows, &if n == 1 { name.clone() } else { format!("{name}-{n}") })
-    });
-    let batches = Vec::from_iter(Vec::from_iter(floats).chunks(FLOATS).map(<[String]>::concat));
-    format!(
-        "% These tables need \\usepackage{{booktabs}}. One that is too wide for its column takes smaller type,\n\
-         % or with \\usepackage{{graphicx}} is scaled to fit.\n{}",
-        batches.join("\\clearpage\n")
-    )
+pub(super) struct Latex {
+    /// Each table has the label `tab:name`, and from the second on its number after that.
+    name: String,
+    /// The floats so far.
+    floats: usize,
 }
 
+impl Latex {
+    pub fn new(name: &str) -> Self {
+        Self { name: name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-"), floats: 0 }
+    }
+}
+
+impl Writer for Latex {
+    fn heading(&mut self, text: &str) -> String {
+        format!("\\paragraph{{{}}}\n", escaped(text))
+    }
+
+    fn paragraphs(&mut self, sentences: &[Sentence]) -> String {
+        Vec::from_iter(sentences.iter().map(|sentence| spans(sentence) + "\n")).join("\n")
+    }
+
+    fn table(&mut self, table: &Table) -> String {
+        let floats = table.rows.chunks(ROWS).enumerate().map(|(part, rows)| {
+            let is_full = self.floats > 0 && self.floats.is_multiple_of(FLOATS);
+            self.floats += 1;
+            let number = if self.floats > 1 { format!("-{}", self.floats) } else { String::new() };
+            let float = float(table, part, rows, &(self.name.clone() + &number));
+            if is_full { format!("\\clearpage\n\n{float}") } else { float }
+        });
+        Vec::from_iter(floats).join("\n")
+    }
+
+    fn listing(&mut self, text: &str) -> String {
+        text.lines().map(|line| format!("\\noindent\\texttt{{{}}}\\par\n", escaped(line))).collect()
+    }
+
+    fn whole(&mut self, _title: &str, body: String) -> String {
+        format!(
+            "% These tables need \\usepackage{{booktabs}}. One that is too wide for its column takes smaller type,\n\
+             % or with \\usepackage{{graphicx}} is scaled to fit.\n\n{body}"
+        )
+    }
+}
+
+fn spans(sentence: &Sentence) -> String {
+    sentence.written(|span| match span {
+        Span::Words(words) => escaped(words),
+        Span::Code(code) => format!(r"\texttt{{{}}}", escaped(code)),
+        Span::Formula { latex, .. } => format!("${latex}$"),
+    })
+}
+
+/// Some rows of a table, which are its first part or a later one.
 fn float(table: &Table, part: usize, rows: &[Vec<Cell>], label: &str) -> String {
     let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));
     let cell = |cell: &Cell| match cell {
-        Cell::Text(text) => match text.strip_prefix("predicted_to_") {
+        Cell::Text(text) | Cell::Alarm(text) => match text.strip_prefix("predicted_to_") {
             Some(rest) => format!(r"\shortstack[l]{{predicted\\to {}}}", escaped(rest)),
             None => escaped(text),
         },
@@ -52,13 +89,11 @@ fn float(table: &Table, part: usize, rows: &[Vec<Cell>], label: &str) -> String 
         Some((first, last)) => format!(r"\shortstack{{{}\\{}}}", escaped(first), escaped(last)),
         None => escaped(name),
     };
-    let formula = |[words, _, latex]: &[String; 3]| format!(" {} ${latex}$.", escaped(words));
     let align = |column| if table.is_numeric(column) { 'r' } else { 'l' };
     format!(
-        r"
-\begin{{table}}[htbp]
+        r"\begin{{table}}[htbp]
 \centering
-\caption{{{}{}{}}}
+\caption{{{}{}}}
 \label{{tab:{label}}}
 \def\gtdmctable{{\setlength{{\tabcolsep}}{{0.4em}}\renewcommand{{\arraystretch}}{{1.25}}%
 \begin{{tabular}}{{@{{}}{}@{{}}}}
@@ -69,8 +104,7 @@ fn float(table: &Table, part: usize, rows: &[Vec<Cell>], label: &str) -> String 
 {FIT}
 \end{{table}}
 ",
-        escaped(&table.caption),
-        String::from_iter(table.formulas.iter().map(formula)),
+        Vec::from_iter(table.caption.iter().map(spans)).join(" "),
         if part > 0 { " (Continued.)" } else { "" },
         String::from_iter((0..table.header.len()).map(align)),
         line(table.header.iter().map(head).collect()),

@@ -1,34 +1,36 @@
 //! What a search for a counterexample found.
 
 use report::{Case, Comparison, Finding, Real, Search, Space, Verdict};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
-use super::{grid, joined, statements, wrapped};
 use crate::Selection;
+use crate::document::{Cell, Document, Table};
 use crate::names::{claimed, title, with};
 use crate::number::{figures, level, short, size, whole};
+use crate::words::statements;
 
 /// The most comparisons that are shown.
 const ROWS: usize = 12;
 
 /// The claim, the worst problem with its quantities, its last run, and what that does and does not show.
-pub fn finding(finding: &Finding) -> String {
+pub fn finding(finding: &Finding) -> Document {
     let Finding { name, report, search, .. } = finding;
-    let Some(worst) = report.worst(name) else { return wrapped(searched(search)) };
-    let model = &report.experiment["model"];
-    joined([
-        statements(&Selection::whole(report), &[name]),
-        wrapped([format!(
+    let mut document = Document::default();
+    if let Some(worst) = report.worst(name) {
+        let model = &report.experiment["model"];
+        document.say(statements(&Selection::whole(report), &[name]));
+        document.say([format!(
             "The worst problem found, for {}, has γ = {}:",
             title(report, worst.case),
             exact(&model["gamma"])
-        )]),
-        states(model, worst.case),
-        quantities(worst.case, name),
-        comparisons(finding, &worst),
-        wrapped(conclusion(finding, &worst)),
-        wrapped(searched(search)),
-    ])
+        )]);
+        document.push(states(model, worst.case));
+        document.push(quantities(worst.case, name));
+        document.push(comparisons(finding, &worst));
+        document.say(conclusion(finding, &worst));
+    }
+    document.say(searched(search));
+    document
 }
 
 /// A number, a vector or a matrix, with each entry in the words of `number`.
@@ -49,76 +51,82 @@ fn exact(value: &Value) -> String {
 }
 
 /// A row for each state and action.
-fn states(model: &Value, case: &Case) -> String {
-    let mut rows = Vec::new();
+fn states(model: &Value, case: &Case) -> Table {
     let actions = model["behavior"][0].as_array().map(Vec::len);
-    for (s, &share) in case.problem.stationary.iter().enumerate() {
-        for a in 0..actions.unwrap_or(1) {
-            let of = |key: &str| exact(actions.map_or(&model[key][s], |_| &model[key][s][a]));
-            let state = [s.to_string(), short(share), exact(&model["features"][s])];
-            let target = if model["target"].is_null() { "behavior" } else { "target" };
-            let action = actions.map(|_| [a.to_string(), of("behavior"), of(target)]);
-            let state = if a == 0 { state } else { Default::default() };
-            let outcome = [of("rewards"), of("transitions")];
-            rows.push(
-                state.into_iter().chain(action.into_iter().flatten()).chain(outcome).collect(),
-            );
+    let target = if model["target"].is_null() { "behavior" } else { "target" };
+    let mut rows = Vec::new();
+    for (state, &share) in case.problem.stationary.iter().enumerate() {
+        for action in 0..actions.unwrap_or(1) {
+            let of = |key: &str| match actions {
+                Some(_) => exact(&model[key][state][action]),
+                None => exact(&model[key][state]),
+            };
+            let mut row = match action {
+                0 => vec![state.to_string(), short(share), exact(&model["features"][state])],
+                _ => vec![String::new(); 3],
+            };
+            if actions.is_some() {
+                row.extend([action.to_string(), of("behavior"), of(target)]);
+            }
+            row.extend([of("rewards"), of("transitions")]);
+            rows.push(row.into_iter().map(Cell::Text).collect());
         }
     }
-    let action = actions.iter().flat_map(|_| ["action", "behavior", "target"]);
-    let header = ["state", "π", "φ"].into_iter().chain(action).chain(["reward", "next state"]);
-    grid(usize::MAX, header, rows)
+    let of_action = actions.iter().flat_map(|_| ["action", "behavior", "target"]);
+    Table::new(
+        ["state", "π", "φ"].into_iter().chain(of_action).chain(["reward", "next state"]),
+        rows,
+    )
 }
 
-/// Those that a claim names, or those of a built-in bound.
-fn quantities(case: &Case, name: &str) -> String {
+/// Those that a claim names, or those of a built-in bound, and x*.
+fn quantities(case: &Case, name: &str) -> Table {
     let problem = &case.problem;
-    let number = |number| figures(Real(number), 4);
-    let reals = |reals: &[Real]| Value::from_iter(reals.iter().map(|real| real.0));
-    let mut all: Vec<(&str, Value)> = match case.claims.get(name) {
-        Some(claim) => {
-            claim.quantities.iter().map(|(name, value)| (&**name, value.clone())).collect()
-        }
+    let mut all = match case.claims.get(name) {
+        Some(claim) => Map::from_iter(claim.quantities.clone()),
         None => {
-            let lipschitz = problem.constants.get(name).map(|at| [("L1", at.l1), ("L2", at.l2)]);
-            let sizes = [("radius_x", problem.radius_x), ("radius_y", problem.radius_y)];
-            let sizes = sizes.into_iter().chain([("D", problem.diameter)]);
-            let sizes = sizes.chain(lipschitz.into_iter().flatten());
-            let a = problem.a.iter().map(|a| ("A", a.iter().map(|row| reals(row)).collect()));
-            let b = problem.b.iter().map(|b| ("b", reals(b)));
-            a.chain(b).chain(sizes.map(|(name, size)| (name, size.0.into()))).collect()
+            let constants = problem.constants.get(name);
+            let of_bound = json!({
+                "A": problem.a,
+                "b": problem.b,
+                "radius_x": problem.radius_x,
+                "radius_y": problem.radius_y,
+                "D": problem.diameter,
+                "L1": constants.map(|constants| constants.l1),
+                "L2": constants.map(|constants| constants.l2),
+            });
+            let known =
+                of_bound.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+            known.map(|(name, value)| (name.clone(), value.clone())).collect()
         }
     };
-    if all.iter().all(|quantity| quantity.0 != "x_star") {
-        all.extend(problem.x_star.iter().map(|x| ("x_star", reals(x))));
-    }
-    let rows = all.iter().map(|(name, value)| vec![name.to_string(), nested(value, &number)]);
-    grid(2, ["quantity", "value"], rows)
+    all.entry("x_star").or_insert(json!(problem.x_star));
+    let number = |number| figures(Real(number), 4);
+    let row = |(name, value)| vec![Cell::Text(name), Cell::Text(nested(&value, &number))];
+    Table::new(["quantity", "value"], all.into_iter().map(row))
 }
 
 /// Those of the worst case. If there are many, those with the largest quotients.
-fn comparisons(finding: &Finding, worst: &Comparison) -> String {
+fn comparisons(finding: &Finding, worst: &Comparison) -> Table {
     let mut all = finding.report.comparisons_of(&finding.name);
-    all.retain(|at| std::ptr::eq(at.case, worst.case));
+    all.retain(|one| std::ptr::eq(one.case, worst.case));
     all.sort_by(|a, b| b.quotient().total_cmp(&a.quotient()));
     all.truncate(ROWS);
-    all.sort_by(|a, b| {
-        let rarity = |at: &Comparison| at.reading.delta.map_or(f64::INFINITY, f64::recip);
-        a.horizon.t.cmp(&b.horizon.t).then(rarity(a).total_cmp(&rarity(b)))
-    });
-    let rows = all.iter().map(|at| {
-        let [lower, upper] = at.reading.interval.map(|end| short(Real(end)));
+    let rarity = |one: &Comparison| one.reading.delta.map_or(f64::INFINITY, f64::recip);
+    all.sort_by(|a, b| a.horizon.t.cmp(&b.horizon.t).then(rarity(a).total_cmp(&rarity(b))));
+    let row = |one: &Comparison| {
         vec![
-            whole(at.horizon.t),
-            level(at.reading.delta),
-            size(at.reading.value),
-            format!("[{lower}, {upper}]"),
-            size(at.bound.number()),
-            size(at.quotient()),
-            at.bound.verdict.map_or("", Verdict::name).replace("violated", "VIOLATED"),
+            Cell::Number(whole(one.horizon.t)),
+            Cell::Number(level(one.reading.delta)),
+            Cell::Number(size(one.reading.value)),
+            Cell::interval(one.reading.interval),
+            Cell::Number(size(one.bound.number())),
+            Cell::Number(size(one.quotient())),
+            Cell::Text(one.bound.verdict.map_or("", Verdict::name).replace("violated", "VIOLATED")),
         ]
-    });
-    grid(0, ["T", "δ", "measured", "95% interval", "claimed", "quotient", "verdict"], rows)
+    };
+    let header = ["T", "δ", "measured", "95% interval", "claimed", "quotient", "verdict"];
+    Table::new(header, all.iter().map(row))
 }
 
 fn conclusion(finding: &Finding, worst: &Comparison) -> Vec<String> {

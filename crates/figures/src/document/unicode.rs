@@ -18,7 +18,7 @@ const MATHEMATICS: [[&str; 2]; 4] = [
         "{}^0 {}^1 {}^2 {}^3 {}^4 {}^5 {}^6 {}^7 {}^8 {}^9 {}^- {}^+ {}_0 {}_1 {}_2 {}_3 {}_4 {}_5 {}_6 {}_7 {}_8 {}_9",
     ],
 ];
-/// The same for those that are set as text.
+/// Letters and marks, and in the same order the commands that set them as text.
 const TEXT: [&str; 2] =
     ["…–—‘’“”§ßøØłŁæÆœŒı", r"\ldots -- --- ` ' `` '' \S \ss \o \O \l \L \ae \AE \oe \OE \i"];
 /// Combining accents, and their commands.

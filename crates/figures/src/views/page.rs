@@ -1,0 +1,120 @@
+//! A whole report as one page. A large report is cut down to what can be read, and the page says so.
+
+use report::{Case, Report};
+
+use super::inspection::assumptions;
+use super::page_figures::illustrations;
+use crate::document::{Answer, Block, Document, Sentence};
+use crate::names::{distinct, listed};
+use crate::selection::thinned;
+use crate::words::conclusions;
+use crate::{Selection, names, tables};
+
+const HORIZONS: usize = 25;
+/// The most cases that get tables of their own.
+const CASES: usize = 48;
+
+/// The verdict, each figure that the report can give, the tables, the assumptions and the experiment.
+pub fn page(report: &Report) -> Document {
+    let whole = Selection::whole(report);
+    let mut page = Document { title: names::subject(report, &whole.cases), blocks: Vec::new() };
+    let warnings = report.warnings.iter().map(|warning| format!("Warning: {warning}").into());
+    page.push(Block::Answer(Answer {
+        sentences: conclusions(report).into_iter().map(Sentence::from).collect(),
+        warnings: warnings.collect(),
+        is_alarming: report.is_violated() || !report.complete,
+    }));
+    page.push(Block::Heading("Figures".into()));
+    match illustrations(&whole) {
+        figures if figures.is_empty() => {
+            page.say([Sentence::plain("There is nothing to draw yet.")])
+        }
+        figures => page.push(Block::Figures(figures)),
+    }
+    page.push(Block::Heading("Tables".into()));
+    add_results(&mut page, &whole);
+    page.push(Block::Heading("Assumptions".into()));
+    add_assumptions(&mut page, &whole);
+    page.push(Block::Heading("Experiment".into()));
+    add_experiment(&mut page, report);
+    page
+}
+
+/// The tables of one case, or else an overview of all and a fold for each.
+fn add_results(page: &mut Document, whole: &Selection) {
+    let tables = |selection: &Selection| {
+        Vec::from_iter(tables::results(selection, usize::MAX).into_iter().map(Block::Table))
+    };
+    let horizons = whole.horizons();
+    if horizons.len() > HORIZONS || whole.cases.len() > CASES {
+        let cut = format!(
+            "These show at most {HORIZONS} horizons, for at most {CASES} cases. `gtdmc table` gives them all."
+        );
+        page.push(Block::Aside(cut.into()));
+    }
+    let mut shown = whole.clone();
+    shown.filter.horizons = thinned(&horizons, HORIZONS).copied().collect();
+    if whole.cases.len() == 1 {
+        return page.blocks.extend(tables(&shown));
+    }
+    let mut overview = whole.clone();
+    overview.filter.horizons.extend(horizons.last());
+    overview.filter.deltas.extend(whole.deltas().last().filter(|_| !whole.bounds().is_empty()));
+    page.blocks.extend(tables(&overview));
+    for (position, &case) in whole.cases.iter().enumerate().take(CASES) {
+        let summary = format!("Case {position}: {}", report::label(&case.settings));
+        page.push(Block::Fold(summary, tables(&Selection { cases: vec![case], ..shown.clone() })));
+    }
+}
+
+/// A table for each group of cases with the same findings.
+fn add_assumptions(page: &mut Document, whole: &Selection) {
+    let findings = distinct(whole.cases.iter().map(|case| (&case.assumptions, &case.left_out)));
+    for found in findings.iter().take(CASES) {
+        let is_alike = |case: &&Case| (&case.assumptions, &case.left_out) == *found;
+        let cases = Vec::from_iter(whole.cases.iter().copied().filter(is_alike));
+        if findings.len() == 1 {
+            page.blocks.extend(findings_of(cases[0]));
+        } else {
+            page.push(Block::Fold(heading(whole, &cases), findings_of(cases[0])));
+        }
+    }
+    if findings.len() > CASES {
+        page.push(Block::Aside(Sentence::plain("The report has the other cases.")));
+    }
+}
+
+/// Which cases these are, and which assumptions fail in them.
+fn heading(whole: &Selection, cases: &[&Case]) -> String {
+    let positions = Vec::from_iter(cases.iter().map(|case| whole.position(case).to_string()));
+    let failed = cases[0].assumptions.iter().filter(|assumption| assumption.holds == Some(false));
+    let failed = Vec::from_iter(failed.map(|assumption| assumption.number.to_string()));
+    let outcome = match &failed[..] {
+        [] => "no assumption fails".into(),
+        [one] => format!("assumption {one} fails"),
+        several => format!("assumptions {} fail", listed(several)),
+    };
+    format!("Case{} {}: {outcome}", if cases.len() > 1 { "s" } else { "" }, listed(&positions))
+}
+
+fn findings_of(case: &Case) -> Vec<Block> {
+    let mut table = assumptions(case);
+    table.caption.push(Sentence::plain("The paper's assumptions, on this problem."));
+    let left_out =
+        case.left_out.iter().map(|(what, why)| format!("Left out: `{what}`, since {why}."));
+    [table.into()].into_iter().chain(left_out.map(|words| Block::Aside(words.into()))).collect()
+}
+
+fn add_experiment(page: &mut Document, report: &Report) {
+    // TOML has no null, which a setting given as JSON may hold.
+    let (text, file) = match toml::to_string(&report.experiment) {
+        Ok(toml) => (toml, "experiment.toml"),
+        Err(_) => (format!("{:#}", report.experiment), "experiment.json"),
+    };
+    page.say([format!(
+        "To reproduce these numbers, save this as `{file}` beside any files that it names, and run `gtdmc run {file}`."
+    )]);
+    page.push(Block::Listing(text));
+    page.push(Block::Aside(Sentence::plain(format!("Made by gtdmc {}.", report.version))));
+    page.push(Block::Aside(format!("Fingerprint: `{}`", report.fingerprint).into()));
+}
