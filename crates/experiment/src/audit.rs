@@ -28,7 +28,7 @@ const REMEMBERED: u64 = 1 << 22;
 /// What to audit. The defaults suit most experiments.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AuditOptions {
-    /// T.
+    /// The number of steps, T. The default is the experiment's last horizon, up to 100,000.
     pub horizon: Option<u64>,
     /// τ. The default is the `sample` bound's best, at the smallest δ.
     pub tau: Option<u64>,

@@ -27,7 +27,7 @@ pub enum ErrorKind {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    /// Its kind.
+    /// What a caller can do about the error.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }

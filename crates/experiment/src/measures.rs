@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use bounds::{NO_MDP, Setup};
+use bounds::{NO_MDP, Setup, WideFunction};
 use lanes::Wide;
 use mdp::unknown;
 use montecarlo::Score;
@@ -12,7 +12,7 @@ use solver::Affine;
 
 /// A function of an iterate that is 0 at the solution.
 pub(crate) struct Measure {
-    /// Its key in a report.
+    /// What an experiment and a report call the measure.
     pub name: &'static str,
     /// Whether a run takes it without being asked.
     pub is_usual: bool,
@@ -22,7 +22,7 @@ pub(crate) struct Measure {
     pub gauge: fn(&Setup) -> Result<Gauge, &'static str>,
 }
 
-/// Every measure.
+/// Every built-in measure, in the order of a report.
 pub(crate) const MEASURES: [Measure; 6] = [
     Measure {
         name: "gap",
@@ -86,7 +86,7 @@ pub(crate) enum Gauge {
     /// The length of Lx − c.
     Length(Arc<Affine>),
     /// Any function of eight points, and a value that it exceeds nowhere in the domain.
-    Function { of: Arc<dyn Fn(&[Wide]) -> Wide + Send + Sync>, ceiling: f64 },
+    Function { of: WideFunction, ceiling: f64 },
 }
 
 impl Gauge {

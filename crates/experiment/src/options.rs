@@ -73,7 +73,7 @@ pub enum Event<'a> {
     /// Sent before the work, and then a few times a second.
     #[non_exhaustive]
     Progress {
-        /// The updates made.
+        /// The updates that have been made so far.
         done: f64,
         /// The updates in the whole run.
         total: f64,
@@ -81,14 +81,14 @@ pub enum Event<'a> {
     /// Sent many times a second while a search tries its candidates.
     #[non_exhaustive]
     Searching {
-        /// The candidates tried.
+        /// The candidates that have been tried so far.
         done: u64,
-        /// Those in the whole search.
+        /// The candidates of the whole search.
         total: u64,
         /// The largest quotient of measured over claimed so far, on a few trajectories.
         worst: f64,
     },
-    /// The same while it simplifies the worst problem.
+    /// Sent many times a second while a search simplifies the worst problem.
     #[non_exhaustive]
     Shrinking {
         /// The largest quotient of the search.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use mdp::require;
-use montecarlo::{Plan, State};
+use montecarlo::{PILOT, Plan};
 use rayon::ThreadPool;
 use report::{Report, Timing};
 
@@ -50,7 +50,7 @@ impl Experiment {
             let study = Study::new(self, machine)?;
             let outline = study.outline(true)?;
             let mut plan = study.plan(&outline, None, options)?;
-            if plan.steps_each() * Plan::PILOT as f64 <= INSPECTED_PILOT {
+            if plan.steps_each() * PILOT as f64 <= INSPECTED_PILOT {
                 study.prepare(&mut plan)?;
             }
             let count = study.run.trajectories;
@@ -85,13 +85,14 @@ impl Experiment {
         let Ready { outline, plan, saved, trajectories: Range { start, end }, .. } = ready;
         let total = plan.steps_each() * (end - start) as f64;
         let warnings = outline.warnings.iter().map(|warning| Event::Warning(warning));
-        let resumed =
-            saved.as_ref().map(|saved| Event::Resumed(saved.state.steps(&plan) / total.max(1.0)));
+        let resumed = saved
+            .as_ref()
+            .map(|saved| Event::Resumed(plan.steps_done(&saved.state) / total.max(1.0)));
         let is_wanted = warnings.chain(resumed).all(|event| caller.tell(event));
         let origin = outline.origin.clone();
         let progress = match saved {
             Some(saved) => Progress { origin, ..saved },
-            None => Progress { origin, seconds: 0.0, state: State::new(&plan, start) },
+            None => Progress { origin, seconds: 0.0, state: plan.start(start) },
         };
         let mut session =
             Session { experiment: self, options, pool, plan, outline, end, output, progress };

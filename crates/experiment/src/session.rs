@@ -46,7 +46,7 @@ impl Session<'_> {
         let began = Instant::now();
         let mut last_saved = began;
         let mut reporting = Duration::ZERO;
-        while goes_on(self.progress.state.steps(&self.plan))
+        while goes_on(self.plan.steps_done(&self.progress.state))
             && !self.progress.state.is_finished(self.end)
         {
             if self.output.is_some() && last_saved.elapsed() >= self.options.checkpoint_every {
@@ -79,7 +79,7 @@ impl Session<'_> {
         let shard = options.shard.map(|shard| shard::packed(shard, complete.then_some(progress)));
         let timing = Timing {
             experiment_folder: self.experiment.folder_from(self.output.as_ref().map(Output::path)),
-            ..options.timing(pool, progress.seconds, state.steps(&self.plan))
+            ..options.timing(pool, progress.seconds, self.plan.steps_done(state))
         };
         let judged = pool.install(|| judge(&self.outline, Some(state), shard));
         let report = Report { complete, timing, ..judged };

@@ -39,7 +39,7 @@ impl Binomial {
         Self { first, cumulative: cumulative.collect() }
     }
 
-    /// P(X ≤ k).
+    /// P(X ≤ k), the chance of at most k successes.
     pub(crate) fn at_most(&self, k: u64) -> f64 {
         k.checked_sub(self.first)
             .map_or(0.0, |i| self.cumulative.get(i as usize).copied().unwrap_or(1.0))

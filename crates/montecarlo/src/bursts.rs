@@ -45,7 +45,7 @@ pub struct Bursts {
 }
 
 impl Bursts {
-    /// Those of a run to a horizon.
+    /// The bursts that a run to a horizon can have.
     pub fn new(dynamics: &Dynamics, stepping: &Stepping, horizon: u64) -> Self {
         let growth = dynamics.growth(stepping.at(1, horizon));
         let with_rate = |block: Block| {

@@ -9,9 +9,11 @@ use lanes::LANES;
 use rayon::prelude::*;
 use solver::{BLOCK, StepTable};
 
-use crate::plan::{Group, Plan};
+use crate::job::Group;
+use crate::plan::Plan;
 use crate::population::Population;
-use crate::procedure::{Round, Sink};
+use crate::procedure::Procedure;
+use crate::round::{Round, Sink};
 use crate::state::{GroupState, State};
 
 /// Batches for each thread in a round: enough to balance the load, and few enough to stay in cache.
@@ -26,6 +28,8 @@ const FIRST_BUDGET: f64 = 1e6;
 pub struct Engine<'a> {
     seed: u64,
     groups: &'a [Group],
+    /// For each group, the procedure of each of its jobs.
+    procedures: &'a [Vec<Box<dyn Procedure>>],
     /// The index past the last trajectory to run.
     end: u64,
     /// The step sizes of each group that was in the last round.
@@ -38,7 +42,8 @@ impl<'a> Engine<'a> {
     /// An engine for the trajectories before `end`.
     pub fn new(plan: &'a Plan, end: u64) -> Self {
         let steps = vec![Vec::new(); plan.groups.len()];
-        Self { seed: plan.seed, groups: &plan.groups, end, steps, last_round: None }
+        let Plan { seed, groups, procedures } = plan;
+        Self { seed: *seed, groups, procedures, end, steps, last_round: None }
     }
 
     /// Works for about that many seconds, on the threads of the current pool.
@@ -59,30 +64,27 @@ impl<'a> Engine<'a> {
         let (ends, work) = self.choose(progress, budget);
         let share = (budget / work).min(1.0);
 
-        let groups =
-            self.groups.par_iter().zip(progress).zip(&mut self.steps).zip(ends).with_max_len(1);
-        let steps = groups.map(|(((group, progress), steps), end)| {
-            let Some(end) = end else {
+        let groups = progress.par_iter_mut().zip(&mut self.steps).enumerate().with_max_len(1);
+        let steps = groups.map(|(position, (progress, steps))| {
+            let Some(end) = ends[position] else {
                 steps.clear();
                 return Ok(0.0);
             };
+            let group = &self.groups[position];
             if steps.is_empty() {
                 *steps = group.step_tables();
             }
             let first = progress.done;
             let wave =
                 progress.wave.get_or_insert_with(|| Population::new(group, self.seed, first..end));
-            let blocks =
-                (share * (group.last() - wave.t) as f64 / BLOCK as f64).ceil().max(1.0) as u64;
-            let to = group.last().min(wave.t + blocks * BLOCK);
-            let each: f64 = group
-                .jobs
-                .iter()
-                .map(|job| (job.last().min(to).saturating_sub(wave.t)) as f64)
-                .sum();
-            let made = (wave.batches.len() * LANES) as f64 * each;
+            let blocks = (share * (group.last() - wave.t) as f64 / BLOCK as f64).ceil().max(1.0);
+            let to = group.last().min(wave.t + blocks as u64 * BLOCK);
+            let each =
+                group.jobs.iter().map(|job| job.last().min(to).saturating_sub(wave.t) as f64);
+            let made = (wave.batches.len() * LANES) as f64 * each.sum::<f64>();
             let round = Round { group, steps, seed: self.seed, first, to, sink };
-            group.jobs[0].procedure.advance(wave, &round, &mut progress.jobs)?;
+            let procedures = &self.procedures[position];
+            procedures[0].advance(wave, &round, &mut progress.jobs, procedures)?;
             if to == group.last() {
                 progress.done = end;
                 progress.wave = None;
@@ -129,8 +131,8 @@ impl<'a> Engine<'a> {
             let count = (end - done).div_ceil(LANES as u64) as usize;
             work += (count * LANES) as f64 * group.steps_after(t);
             ends[g] = Some(end);
-            batches = batches + count;
-            bytes = bytes + count * group.batch_bytes();
+            batches += count;
+            bytes += count * group.batch_bytes();
         }
         (ends, work)
     }
@@ -138,7 +140,7 @@ impl<'a> Engine<'a> {
 
 /// The batches that give each thread one set of those that must run together, if they fit in memory.
 fn even_share(group: &Group, threads: usize) -> usize {
-    match group.unit() {
+    match group.batches_together {
         1 => 1,
         unit => unit * (most_batches(group) / unit).clamp(1, threads),
     }
@@ -153,13 +155,14 @@ impl Plan {
     pub fn estimate_seconds(&self, trajectories: u64) -> f64 {
         const SAMPLED: usize = 6;
         const SECONDS: f64 = 0.12;
-        let mut state = State::new(self, 0);
+        let mut state = self.start(0);
         let size = self.groups.len().div_ceil(SAMPLED);
-        let parts = self.groups.chunks(size).zip(state.groups.chunks_mut(size));
+        let parts = self.groups.chunks(size).zip(state.groups.chunks_mut(size)).enumerate();
         let seconds = SECONDS / parts.len() as f64;
-        let part = |(groups, progress): (&[Group], &mut [GroupState])| {
+        let part = |(position, (groups, progress)): (usize, (&[Group], &mut [GroupState]))| {
             let mut engine = Engine {
                 groups: &groups[..1],
+                procedures: &self.procedures[position * size..],
                 steps: vec![Vec::new()],
                 ..Engine::new(self, trajectories)
             };

@@ -16,13 +16,13 @@ const MAP_ENTRIES: usize = 1 << 23;
 
 /// The forecasts of one iterate at one horizon.
 pub struct Forecasts {
-    /// Ascending.
+    /// Where the trajectories are resampled, from the first stop to the last.
     pub(crate) stops: Vec<Stop>,
     /// Whether bad samples can double the error.
     pub(crate) may_burst: bool,
     domain: Domain,
     primal: usize,
-    /// z*.
+    /// The solution z*, about which the mean step is taken.
     centre: Vec<f64>,
     /// What the sum so far counts for in the final iterate.
     sum_share: f64,
@@ -90,7 +90,7 @@ impl WayOn<'_> {
 }
 
 impl Forecasts {
-    /// Those of an iterate at a horizon.
+    /// Places the stops of a run to a horizon, and works out the forecast of an iterate from each.
     pub fn new(dynamics: &Dynamics, stepping: &Stepping, iterate: Iterate, horizon: u64) -> Self {
         let centre = dynamics.centre();
         let n = centre.len();

@@ -22,7 +22,7 @@ const UNIT: i32 = -1075;
 
 type Counts = hdrhistogram::Histogram<u64>;
 
-/// The distribution.
+/// The counts of some values in narrow bins, with their exact sums.
 #[derive(Clone, Debug, Default)]
 pub struct Histogram {
     /// The number of values.
@@ -77,7 +77,7 @@ impl Histogram {
         }
     }
 
-    /// Adds another's values.
+    /// Adds the values of another histogram.
     pub fn merge(&mut self, other: &Self) {
         self.count += other.count;
         self.zeros += other.zeros;

@@ -7,10 +7,10 @@ use report::{Agreement, Estimate, Real};
 use crate::histogram::{BIN_SHIFT, OVERFLOW};
 use crate::student::student_quantile;
 
-/// One island at its horizon.
+/// What one island of a split run found at its horizon.
 #[derive(Clone, Debug)]
 pub struct Island {
-    /// Its trajectories.
+    /// The number of trajectories that the island has.
     pub size: u64,
     /// The mass in each bin that has any, the highest first. The bins are a histogram's.
     pub masses: Vec<(u32, f32)>,
@@ -60,7 +60,7 @@ struct Point {
     is_reached: bool,
 }
 
-/// Islands, pooled.
+/// The masses of several islands, added up into one estimate of the tail.
 pub struct Pooled<'a> {
     islands: &'a [Island],
     /// One for each bin, the highest first.

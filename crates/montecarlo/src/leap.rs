@@ -6,27 +6,19 @@ use lanes::{LANES, Wide};
 use linalg::Matrix;
 use rayon::prelude::*;
 use sampler::{Generators, Streams};
-use solver::{Iterates, Snapshot, Stepping};
+use solver::{Iterates, Snapshot};
 
+use crate::job::Job;
 use crate::legs::Leaps;
-use crate::plan::Plan;
-use crate::population::{Batch, Population};
-use crate::procedure::{Procedure, Round};
+use crate::population::{Batch, PILOT, Population};
+use crate::procedure::Procedure;
+use crate::round::Round;
 
 impl Procedure for Leaps {
-    fn simulates_to(&self) -> Option<u64> {
-        Some(self.from)
-    }
-
-    fn prepare(
-        &mut self,
-        pilot: &Population,
-        job: usize,
-        stepping: &Stepping,
-        horizons: &[u64],
-    ) -> Result<(), String> {
-        let moments = second_moments(&pilot.batches, job, self.dynamics.centre());
-        self.chart(stepping, horizons, moments).map_err(|why| format!("run.simulate_to: {why}"))
+    fn prepare(&mut self, pilot: &Population, position: usize, job: &Job) -> Result<(), String> {
+        let moments = second_moments(&pilot.batches, position, self.dynamics.centre());
+        let charted = self.chart(&job.learner.stepping, &job.horizons, moments);
+        charted.map_err(|why| format!("run.simulate_to: {why}"))
     }
 
     /// The scores at the end of the simulation move behind the leapt ones.
@@ -60,7 +52,7 @@ fn second_moments(batches: &[Batch], job: usize, centre: &[f64]) -> Matrix {
     {
         let z = batch.jobs[job].iterates.z.iter().zip(centre);
         let u = Vec::from_iter(z.map(|(z, centre)| z.0[lane] - centre).chain([1.0]));
-        q.add_outer(1.0 / Plan::PILOT as f64, &u, &u);
+        q.add_outer(1.0 / PILOT as f64, &u, &u);
     }
     q
 }

@@ -17,7 +17,7 @@ const ROUNDING: f64 = 1e-4;
 /// How a job goes on from where its simulation ends.
 pub struct Leaps {
     pub(crate) dynamics: Dynamics,
-    /// Where that is.
+    /// The step at which the simulation ends.
     pub(crate) from: u64,
     /// The weight that each window has gathered by then.
     pub(crate) weights: Vec<f64>,
@@ -79,7 +79,7 @@ impl Leaps {
                 let first_half = mean.noisy(sizes, &fluctuations, &q).repeated(length / 2);
                 let step = mean.noisy(sizes, &fluctuations, &first_half.moments(&q));
                 let steps = step.repeated(length);
-                t = t + length;
+                t += length;
                 q = steps.moments(&q);
                 leg = leg.then(&steps);
                 travelled += length as f64 * on_z(&step).frobenius();

@@ -6,59 +6,66 @@ use lanes::Wide;
 use rayon::prelude::*;
 use solver::Snapshot;
 
-use crate::plan::Job;
-use crate::population::Population;
-use crate::procedure::{Procedure, Round};
-use crate::state::JobTallies;
+use crate::job::Job;
+use crate::round::Round;
+use crate::state::{JobTallies, Tallies};
 
-/// Simulates each trajectory to the last horizon.
-pub struct Plain;
-
-impl Procedure for Plain {}
-
-/// Takes a wave through a round, and records the horizons that it passes.
-pub(crate) fn advance(
-    wave: &mut Population,
+/// Records what `count` trajectories scored in a round that began after step `from`. For each batch and
+/// job, `scored` has all the scores of the first horizon that was passed, then those of the next, and so on.
+pub(crate) fn record(
     round: &Round,
+    from: u64,
+    count: usize,
+    scored: &[Vec<Vec<Wide>>],
     tallies: &mut [JobTallies],
 ) -> io::Result<()> {
-    let Round { group, first, .. } = *round;
-    let from = wave.t;
-    let count = (wave.end - first) as usize;
-    let mut scored = wave.advance(group, round.steps, round.to, &score);
-    for (j, job) in group.jobs.iter().enumerate() {
-        if from < job.last() && job.last() <= round.to {
-            job.procedure.score_beyond(j, wave, round, &mut scored);
-        }
-    }
-    group.jobs.par_iter().zip(tallies).enumerate().try_for_each(|(j, (job, tallies))| {
+    round.group.jobs.par_iter().zip(tallies).enumerate().try_for_each(|(j, (job, tallies))| {
         let passed = job.passed(from);
         let width = job.scores().count();
         let reached = &mut tallies.rows[passed..][..scored[0][j].len().div_ceil(width)];
         reached.par_iter_mut().enumerate().try_for_each(|(i, tallies)| {
-            let values = |k: usize| {
-                let batches = scored.iter().flat_map(|batch| batch[j][i * width + k].0);
+            let values = |score: usize| {
+                let batches = scored.iter().flat_map(|batch| batch[j][i * width + score].0);
                 Vec::from_iter(batches.take(count))
             };
-            let each_series = tallies.0.par_iter_mut().zip(&job.series).enumerate();
-            each_series.for_each(|(k, ((_, tally), tallied))| {
-                let limits = tallied.limits.get(passed + i);
-                let keep = limits.map_or(0, |_| tallied.kept.saturating_sub(first));
-                tally.record(&values(k), limits.map_or(&[], Vec::as_slice), keep as usize);
-            });
-            let Some(&t) = job.horizons.get(passed + i) else { return Ok(()) };
-            let mut places = job.series.len()..;
-            job.taps.iter().try_for_each(|tap| {
-                let columns = Vec::from_iter(places.by_ref().take(tap.scores.len()).map(values));
-                let rows = (0..count).flat_map(|n| columns.iter().map(move |column| column[n]));
-                (round.sink)(tap.outlet, job.case, t, first, &Vec::from_iter(rows))
-            })
+            record_row(job, passed + i, round, tallies, values)
         })
     })
 }
 
+/// Records a job's row with this position, given the trajectories' values of each of its scores.
+fn record_row(
+    job: &Job,
+    row: usize,
+    round: &Round,
+    tallies: &mut Tallies,
+    values: impl Fn(usize) -> Vec<f64> + Sync,
+) -> io::Result<()> {
+    let each_series = tallies.0.par_iter_mut().zip(&job.series).enumerate();
+    each_series.for_each(|(score, ((_, tally), tallied))| {
+        // The row after the horizons' has no limits, and keeps no values.
+        let limits = tallied.limits.get(row);
+        let keep = limits.map_or(0, |_| tallied.kept.saturating_sub(round.first));
+        tally.record(&values(score), limits.map_or(&[], Vec::as_slice), keep as usize);
+    });
+    let Some(&t) = job.horizons.get(row) else { return Ok(()) };
+    let mut scores = job.series.len()..;
+    for tap in &job.taps {
+        let columns = Vec::from_iter(scores.by_ref().take(tap.scores.len()).map(&values));
+        let rows = (0..columns[0].len()).flat_map(|n| columns.iter().map(move |column| column[n]));
+        (round.sink)(tap.outlet, job.case, t, round.first, &Vec::from_iter(rows))?;
+    }
+    Ok(())
+}
+
 /// Scores a horizon, and after the last one the mean height of each curve, by the trapezoid rule.
-fn score(job: &Job, stop: usize, iterates: &Snapshot, areas: &mut [Wide], scored: &mut Vec<Wide>) {
+pub(crate) fn score(
+    job: &Job,
+    stop: usize,
+    iterates: &Snapshot,
+    areas: &mut [Wide],
+    scored: &mut Vec<Wide>,
+) {
     let row = scored.len();
     scored.extend(job.scores().map(|score| score(iterates)));
     if job.has_area() {

@@ -8,9 +8,12 @@ use rayon::prelude::*;
 use sampler::{Samples, Streams, Walk};
 use solver::{BLOCK, Iterates, STRIDE, Snapshot, StepTable, Track};
 
-use crate::plan::{Group, Job};
+use crate::job::{Group, Job};
 
-/// The trajectories.
+/// The trajectories of a pilot. They are the first by index, so that every shard has the same.
+pub const PILOT: u64 = 256;
+
+/// Trajectories with consecutive indices, which have all taken the same number of steps.
 #[derive(Clone, Debug)]
 pub struct Population {
     /// The index past the last.
@@ -21,7 +24,7 @@ pub struct Population {
     pub batches: Vec<Batch>,
 }
 
-/// Eight trajectories.
+/// Eight trajectories, one to each lane of a vector.
 #[derive(Clone, Debug)]
 pub struct Batch {
     /// Where their samples stand.
@@ -33,7 +36,7 @@ pub struct Batch {
 /// What eight trajectories carry for one job.
 #[derive(Clone, Debug)]
 pub struct Carried {
-    /// The learner's part.
+    /// The iterates, and whatever else the rule remembers.
     pub iterates: Iterates,
     /// The estimator's: a vector for each series.
     pub notes: Vec<Wide>,

@@ -9,7 +9,7 @@ use crate::histogram::Histogram;
 pub struct PowerMean {
     /// The least and the most that it can be. They are equal for the powers 1 and 2.
     pub between: [f64; 2],
-    /// Its standard error.
+    /// The standard error of the mean.
     pub std_error: f64,
     /// The share of it that the largest value supplies.
     pub largest_share: f64,
@@ -44,7 +44,7 @@ impl Histogram {
 }
 
 impl PowerMean {
-    /// With its normal 95% interval, whose ends round outward.
+    /// The mean with its normal 95% interval, whose ends round outward.
     pub fn estimate(&self) -> Estimate {
         let [low, high] = self.between;
         let half = Estimate::Z * self.std_error;

@@ -62,7 +62,7 @@ impl Noisy {
         [self.value, self.std_error]
     }
 
-    /// The estimate's logarithm.
+    /// The logarithm of the estimate, with its errors carried over to first order.
     pub fn ln(self) -> Self {
         let Self { value, std_error, blur, .. } = self;
         Self { value: value.ln(), std_error: std_error / value, blur: blur / value, ..self }

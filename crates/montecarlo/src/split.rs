@@ -10,9 +10,10 @@ use solver::Snapshot;
 
 use crate::forecast::{Forecasts, Stop};
 use crate::islands::Island;
-use crate::plan::{Job, Score};
+use crate::job::{Job, Score};
 use crate::population::{Batch, Population};
-use crate::procedure::{Procedure, Round};
+use crate::procedure::Procedure;
+use crate::round::Round;
 use crate::state::JobTallies;
 
 /// The fewest batches that are worth a task of their own.
@@ -38,6 +39,7 @@ impl Procedure for Splitting {
         wave: &mut Population,
         round: &Round,
         tallies: &mut [JobTallies],
+        _: &[Box<dyn Procedure>],
     ) -> io::Result<()> {
         let from = std::mem::replace(&mut wave.t, round.to);
         let islands = wave.batches.par_chunks_mut(self.batches_together()).with_max_len(1);

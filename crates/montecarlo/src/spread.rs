@@ -85,7 +85,7 @@ fn mean_path(
     offset(&z)
 }
 
-/// uuᵀ.
+/// The outer product uuᵀ.
 fn outer(u: &[f64]) -> Matrix {
     Matrix::from_fn(u.len(), u.len(), |i, j| u[i] * u[j])
 }

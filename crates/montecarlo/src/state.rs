@@ -2,16 +2,15 @@
 
 use report::Series;
 
-use crate::plan::{Job, Plan};
 use crate::population::Population;
 use crate::tally::Tally;
 
 /// The tallies of a run's trajectories from one index on, and those that are under way.
 #[derive(Clone, Debug)]
 pub struct State {
-    /// That index.
+    /// The index of the first trajectory, which is 0 but in a shard.
     pub first: u64,
-    /// One for each group of the plan.
+    /// How far each group of the plan has come.
     pub groups: Vec<GroupState>,
 }
 
@@ -20,16 +19,16 @@ pub struct State {
 pub struct GroupState {
     /// The trajectories before this index are finished.
     pub done: u64,
-    /// Those from `done` on that have begun.
+    /// The trajectories from `done` on that have begun, and are not finished.
     pub wave: Option<Population>,
-    /// One for each of its jobs.
+    /// What each of the group's jobs has tallied.
     pub jobs: Vec<JobTallies>,
 }
 
 /// The tallies of one job.
 #[derive(Clone, Debug)]
 pub struct JobTallies {
-    /// The job's case.
+    /// The position of the case that the job belongs to.
     pub case: usize,
     /// One for each horizon, and then perhaps an extra one.
     pub rows: Vec<Tallies>,
@@ -42,7 +41,7 @@ pub struct Tallies(pub Vec<(Series, Tally)>);
 /// The tallies of one case.
 #[derive(Default)]
 pub struct CaseTallies<'a> {
-    /// At each horizon.
+    /// The tallies at each horizon, in order.
     pub horizons: Vec<&'a Tallies>,
     /// Those after the horizons', of each job that has any: of the areas under its curves or, if it
     /// leaps, of the end of its simulation.
@@ -69,24 +68,6 @@ impl Tallies {
 }
 
 impl State {
-    /// Nothing done yet, of the trajectories from `first` on.
-    pub fn new(plan: &Plan, first: u64) -> Self {
-        let tallies = |job: &Job| {
-            let empty = job.series.iter().map(|tallied| (tallied.series.clone(), Tally::default()));
-            let row = Tallies(empty.collect());
-            JobTallies {
-                case: job.case,
-                rows: vec![row; job.horizons.len() + usize::from(job.has_area())],
-            }
-        };
-        let groups = plan.groups.iter().map(|group| GroupState {
-            done: first,
-            wave: None,
-            jobs: group.jobs.iter().map(tallies).collect(),
-        });
-        Self { first, groups: groups.collect() }
-    }
-
     /// From the first trajectory to just past the last that has begun.
     pub fn begun(&self) -> std::ops::Range<u64> {
         let end = |group: &GroupState| group.wave.as_ref().map_or(group.done, |wave| wave.end);
@@ -96,18 +77,6 @@ impl State {
     /// Whether every trajectory before `end` is finished.
     pub fn is_finished(&self, end: u64) -> bool {
         self.groups.iter().all(|group| group.done >= end)
-    }
-
-    /// The updates made so far.
-    pub fn steps(&self, plan: &Plan) -> f64 {
-        let groups = plan.groups.iter().zip(&self.groups).map(|(group, progress)| {
-            let under_way = progress.wave.as_ref().map_or(0.0, |wave| {
-                (wave.end - progress.done) as f64
-                    * (group.steps_after(0) - group.steps_after(wave.t))
-            });
-            (progress.done - self.first) as f64 * group.steps_after(0) + under_way
-        });
-        groups.sum()
     }
 
     /// Each job's case and number of rows, group by group. States of one plan have the same.

@@ -8,7 +8,7 @@ use crate::islands::{Island, Pooled};
 /// A distribution, exact counts above some limits, and its first few values.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
-    /// Every value.
+    /// The value of every trajectory, to within its bin.
     pub histogram: Histogram,
     /// Limits that were given before the first value, each with how many are above it or not finite.
     pub above: Vec<(f64, u64)>,
@@ -58,7 +58,7 @@ impl Tally {
         self.histogram.count + self.islands.iter().map(|island| island.size).sum::<u64>()
     }
 
-    /// Its islands, if it has any.
+    /// The islands added up, if the tally is of a split run.
     pub fn pooled(&self) -> Option<Pooled<'_>> {
         (!self.islands.is_empty()).then(|| Pooled::new(&self.islands))
     }

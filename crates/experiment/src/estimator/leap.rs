@@ -3,7 +3,7 @@
 use bounds::Setup;
 use mdp::{Error, Result};
 use montecarlo::{
-    Job, Leaps, Tallied, Tallies, normal_quantile, spread_shares, student_moment_ratio,
+    Job, Leaps, Tallied, Tallies, Task, normal_quantile, spread_shares, student_moment_ratio,
     student_quantile,
 };
 use report::{Estimate, Hazard, LeapCheck, LeapComparison, Method, Real, Verdict};
@@ -119,12 +119,18 @@ impl Estimator for Leap {
     }
 
     /// One job leaps from the simulation's end, and a trial leaps to there from a tenth of the way.
-    fn jobs(&self, mut job: Job, case: &ResolvedCase, run: &Run, trial: usize) -> Result<Vec<Job>> {
+    fn tasks(
+        &self,
+        mut job: Job,
+        case: &ResolvedCase,
+        run: &Run,
+        trial: usize,
+    ) -> Result<Vec<Task>> {
         let dynamics = dynamics(case)?;
         let end = start_of(run);
         job.learner.stepping = job.learner.stepping.fixed(job.horizons[job.horizons.len() - 1]);
         job.horizons.insert(job.horizons.partition_point(|&t| t <= end), end);
-        job.procedure = Box::new(Leaps::new(dynamics.clone(), end, false));
+        job.simulates_to = Some(end);
         let unjudged = |tallied: &Tallied| Tallied {
             series: tallied.series.clone(),
             score: tallied.score.clone(),
@@ -135,11 +141,13 @@ impl Estimator for Leap {
             case: trial,
             learner: job.learner.clone(),
             horizons: vec![end / 10, end],
-            procedure: Box::new(Leaps::new(dynamics, end / 10, true)),
+            simulates_to: Some(end / 10),
             series: job.series.iter().map(unjudged).collect(),
             taps: Vec::new(),
         };
-        Ok(vec![job, trial])
+        let leaps = Leaps::new(dynamics.clone(), end, false);
+        let trial_leaps = Leaps::new(dynamics, end / 10, true);
+        Ok(vec![(job, Box::new(leaps)), (trial, Box::new(trial_leaps))])
     }
 
     /// There is none until both have enough trajectories for a standard error.

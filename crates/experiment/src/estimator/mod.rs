@@ -8,7 +8,7 @@ mod plain;
 mod split;
 
 use mdp::Result;
-use montecarlo::{Job, Tallies, Tally};
+use montecarlo::{Job, Plain, Tallies, Tally, Task};
 use report::{Estimate, Hazard, LeapCheck, Method, Series, Verdict};
 
 pub(crate) use self::leap::{LEAST_LEAPT_DELTA, MOST_SPREAD_SHARE, advice_to_leap};
@@ -64,16 +64,16 @@ pub(crate) trait Estimator: Sync {
     fn hazards(&self, case: &ResolvedCase, run: &Run, horizons: &[u64])
     -> Result<Vec<Vec<Hazard>>>;
 
-    /// The jobs that take the place of a plain one whose last horizon is its own. Any trial of itself
+    /// The work that takes the place of a plain job whose last horizon is its own. Any trial of itself
     /// is filed under the case `trial`.
-    fn jobs(
+    fn tasks(
         &self,
         plain: Job,
         _case: &ResolvedCase,
         _run: &Run,
         _trial: usize,
-    ) -> Result<Vec<Job>> {
-        Ok(vec![plain])
+    ) -> Result<Vec<Task>> {
+        Ok(vec![(plain, Box::new(Plain))])
     }
 
     /// Whether it estimates means as well as quantiles.

@@ -2,7 +2,7 @@
 
 use bounds::Statement;
 use mdp::{Error, Result, require};
-use montecarlo::{Bursts, Forecasts, Job, VARIANCE_STOPS};
+use montecarlo::{Bursts, Forecasts, Job, Task, VARIANCE_STOPS};
 use report::{Hazard, Method, Real};
 use solver::Dynamics;
 
@@ -78,7 +78,7 @@ impl Estimator for Splitting {
         Ok(horizons.iter().map(at).collect())
     }
 
-    fn jobs(&self, plain: Job, case: &ResolvedCase, run: &Run, _: usize) -> Result<Vec<Job>> {
+    fn tasks(&self, plain: Job, case: &ResolvedCase, run: &Run, _: usize) -> Result<Vec<Task>> {
         let settings = settings(run);
         let iterate = settings.series().iterate;
         let stepping = &case.setup.stepping;
@@ -87,7 +87,7 @@ impl Estimator for Splitting {
             island: settings.island as usize,
             floor: settings.floor,
         };
-        Ok(vec![Job { procedure: Box::new(procedure), ..plain }])
+        Ok(vec![(plain, Box::new(procedure))])
     }
 
     fn has_means(&self) -> bool {

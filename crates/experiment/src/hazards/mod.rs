@@ -28,11 +28,13 @@ pub(crate) struct Examiner<'a> {
 #[derive(Default)]
 pub(crate) struct Memos {
     sizes: Memo<Option<Trace>, Arc<SampleSizes>>,
-    /// By the trace, the sampling, the power, and the first steps that are looked at, if not all.
-    carriers: Memo<(Option<Trace>, Sampling, f64, Option<u64>), Arc<[Carriers]>>,
+    carriers: Memo<CarriersKey, Arc<[Carriers]>>,
     /// By the trace and the order of the moment.
     heavy_traces: Memo<(Trace, f64), Option<Hazard>>,
 }
+
+/// The trace, the sampling, the power, and the first steps that are looked at, if not all.
+type CarriersKey = (Option<Trace>, Sampling, f64, Option<u64>);
 
 impl Examiner<'_> {
     /// For each of some horizons, what could make a plain run's mean of a measure too low, when the

@@ -62,7 +62,7 @@ struct Judge<'a> {
 struct Record<'a> {
     case: &'a report::Case,
     horizon: &'a HorizonOutline,
-    /// `inspect` has none.
+    /// What the trajectories gave at this horizon. Under `inspect` none were run.
     tallies: Option<&'a Tallies>,
     /// The estimator's check of itself.
     check: Option<&'a LeapCheck>,

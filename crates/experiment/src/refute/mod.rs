@@ -42,7 +42,7 @@ pub struct RefuteOptions {
     pub force: bool,
     /// The number of threads, which changes no result. The default is one for each core.
     pub threads: Option<usize>,
-    /// As in [`Options`].
+    /// `avx512`, `avx2`, `portable` or `scalar`. The default is the fastest that the CPU has.
     pub kernel: Option<String>,
 }
 

@@ -103,7 +103,7 @@ impl SearchSpec {
         experiment
     }
 
-    /// An ordinary run.
+    /// Runs an experiment to its end, as `gtdmc run` would.
     pub fn run(&self, experiment: &Experiment) -> Result<Report> {
         experiment.run(&self.options, |_| ControlFlow::Continue(()))
     }

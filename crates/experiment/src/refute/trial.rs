@@ -2,7 +2,7 @@
 
 use bounds::{Check, Place, Role};
 use mdp::{Error, Result};
-use montecarlo::{Engine, State, Tally};
+use montecarlo::{Engine, Tally};
 
 use super::problem::Problem;
 use super::spec::SearchSpec;
@@ -51,7 +51,7 @@ pub(super) fn trial(spec: &SearchSpec, problem: &Problem, watcher: &Watcher) -> 
 
     let plan = study.plan(&Outline::default(), None, &Options::default())?;
     let end = study.run.trajectories;
-    let mut state = State::new(&plan, 0);
+    let mut state = plan.start(0);
     let mut engine = Engine::new(&plan, end);
     while !state.is_finished(end) {
         if watcher.has_stopped() {

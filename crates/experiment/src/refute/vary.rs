@@ -12,7 +12,7 @@ use super::problem::{Axis, Problem, State};
 
 /// The least weight of a transition or an action that is drawn, but for 0.
 const RAREST: f64 = 1e-5;
-/// The same of a feature's length.
+/// The least length of a feature vector that is drawn, but for 0.
 const SHORTEST: f64 = 1e-3;
 
 pub(super) struct Variation {

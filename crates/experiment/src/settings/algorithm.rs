@@ -31,7 +31,7 @@ pub(crate) struct AlgorithmSettings {
     /// The first x. "saddle" starts both x and y at the solution.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub x0: Option<Start>,
-    /// The first y.
+    /// The first y. The default is zeros.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub y0: Option<Start>,
     /// y's step over x's. The bounds need the default, 1.

@@ -20,7 +20,7 @@ const DEFINITIONS: usize = 256;
 pub(crate) struct ClaimSettings {
     /// What it is about: gap, rmspbe, rmsve, distance, value_distance or residual.
     measure: String,
-    /// Of which iterate. The default is the average.
+    /// The iterate that the measure is taken of. The default is the average.
     iterate: Option<Iterate>,
     /// The power of the measure. The default is 1.
     power: Option<f64>,
@@ -44,7 +44,7 @@ pub(crate) struct Claims {
     pub settings: IndexMap<String, ClaimSettings>,
     /// The first of those, parsed.
     pub definitions: Arc<Definitions>,
-    /// The second, parsed.
+    /// The claims, with their formulas parsed.
     pub statements: Vec<Arc<Statement>>,
 }
 

@@ -52,7 +52,7 @@ enum OrientName {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct TableSource {
-    /// Its file.
+    /// The table's file, relative to the experiment's.
     file: Option<String>,
     /// Which array of an archive, or which key of a JSON object.
     array: Option<String>,
@@ -78,9 +78,9 @@ struct TableSource {
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 enum FeatureSource {
-    /// One for each state.
+    /// One feature for each state.
     OneHot {},
-    /// One for each of some runs of consecutive states.
+    /// One feature for each of some runs of consecutive states.
     Aggregation { groups: Whole },
     /// Seeded random vectors of length 1.
     Random { dimension: Whole, seed: Option<Whole> },

@@ -73,9 +73,9 @@ enum Horizons {
     expecting = "a list such as [100, 1000], or { from = 100, to = 1e6, per_decade = 4 }"
 )]
 struct HorizonRange {
-    /// The first T.
+    /// The first horizon of the range.
     from: Whole,
-    /// The last T.
+    /// The last horizon of the range.
     to: Whole,
     /// How many for each factor of ten.
     per_decade: Option<Whole>,
@@ -83,11 +83,11 @@ struct HorizonRange {
     every: Option<Whole>,
 }
 
-/// The table, checked.
+/// `[run]`, checked and with its defaults filled in.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Run {
     pub trajectories: u64,
-    /// Ascending.
+    /// The values of T, ascending.
     pub horizons: Vec<u64>,
     pub deltas: Vec<f64>,
     pub seed: u64,

@@ -14,7 +14,7 @@ const TRAJECTORIES: u64 = 1_000_000;
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table, [search]")]
 pub(crate) struct SearchSettings {
-    /// The most states.
+    /// The most states that a problem has.
     states: Whole,
     /// The most features. No state's vector of them is longer than 1.
     features: Whole,

@@ -39,7 +39,7 @@ pub(super) enum SplittingForms {
     Table(SplittingSettings),
 }
 
-/// The table, checked.
+/// `run.splitting`, checked and with its defaults filled in.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Splitting {
     measure: String,
@@ -73,7 +73,7 @@ impl Splitting {
         }))
     }
 
-    /// That of an experiment whose defaults are filled in.
+    /// The splitting of a stored experiment, if it has any.
     pub fn of(experiment: &Value) -> Option<Self> {
         Self::deserialize(&experiment["run"]["splitting"]).ok()
     }

@@ -127,9 +127,9 @@ impl JsonSchema for Average {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "it must be a list of finite numbers, or \"saddle\"")]
 pub(crate) enum Start {
-    /// At a point.
+    /// At a point with these entries.
     Point(Vec<f64>),
-    /// At the solution.
+    /// At the solution of the problem.
     Named(Saddle),
 }
 

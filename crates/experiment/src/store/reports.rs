@@ -13,7 +13,7 @@ pub fn read_report(path: &Path) -> Result<Report> {
     Ok(migrated(as_stored(path)?))
 }
 
-/// The same from its text.
+/// Reads such a report from its text.
 pub fn report_from_json(json: &str) -> Result<Report> {
     Ok(migrated(parse(json)?))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lanes::Wide;
 use mdp::{Error, Result, refuse, require};
-use montecarlo::{CaseTallies, Job, Plain, Plan, Score, State, Tallied, Tap};
+use montecarlo::{CaseTallies, Job, Plan, Score, State, Tallied, Tap};
 use report::{Iterate, Series};
 
 use super::Study;
@@ -31,27 +31,24 @@ impl Study {
     ) -> Result<Plan> {
         self.check_arrays(options)?;
         let begun = saved.map(State::cases).unwrap_or_default();
-        let mut jobs = Vec::new();
+        let mut tasks = Vec::new();
         for (index, case) in self.cases.iter().enumerate() {
             for pass in estimator::passes(case, &self.run) {
                 let plain = Job {
                     case: index,
                     learner: pass.case.learner.clone(),
-                    procedure: Box::new(Plain),
+                    simulates_to: None,
                     horizons: pass.horizons.into(),
                     series: self.tallied(index, &pass, outline, begun.get(index))?,
                     taps: self.taps(pass.case, options),
                 };
                 let estimator = estimator::at(&self.run, pass.horizons[pass.horizons.len() - 1]);
-                let own = estimator.jobs(plain, pass.case, &self.run, self.cases.len() + index)?;
-                jobs.extend(own.into_iter().map(|job| (case.sampler.clone(), job)));
+                let own = estimator.tasks(plain, pass.case, &self.run, self.cases.len() + index)?;
+                tasks.extend(own.into_iter().map(|task| (case.sampler.clone(), task)));
             }
         }
-        let plan = Plan::new(self.run.seed, jobs);
-        require!(
-            saved.is_none_or(|saved| saved.shape() == State::new(&plan, 0).shape()),
-            "{UNFIT}"
-        );
+        let plan = Plan::new(self.run.seed, tasks);
+        require!(saved.is_none_or(|saved| saved.shape() == plan.start(0).shape()), "{UNFIT}");
         Ok(plan)
     }
 
