@@ -469,10 +469,7 @@ fn every_figure_and_table_shows_the_claims() {
     let terms = drawn(&folder, "--figure terms --bound cube");
     assert!(terms.contains("9 / sqrt(T)") && !terms.contains("strip at 0"), "{terms}");
 
-    assert_says(
-        &written(&folder, "table", "t.md"),
-        &["Claim cube, when T &gt; 10", "| violated |"],
-    );
+    assert_says(&written(&folder, "table", "t.md"), &["when T &gt; 10.", "| violated |"]);
     assert_says(
         &written(&folder, "table", "t.tex"),
         &[r"\exp\left(-T\right) + \frac{9}{\sqrt{T}}$"],

@@ -109,12 +109,25 @@ fn every_built_in_has_an_experiment_that_runs() {
 }
 
 #[test]
-fn every_example_experiment_runs() {
+fn every_example_measures_something_and_judges_its_claims() {
     let examples = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("data")).unwrap();
     let folder = Folder::new();
     for example in examples {
-        let mut command = folder.command("run -q --set run.trajectories=8 --set run.horizons=[9]");
-        finished(0, command.arg(example.unwrap().path()).output().unwrap());
+        let path = example.unwrap().path();
+        let mut command =
+            folder.command("run -o - --set run.trajectories=40 --set run.horizons=[9]");
+        let report = untimed(finished(0, command.arg(&path).output().unwrap()).0.as_bytes());
+        let claims = report["experiment"]["claims"].as_object().map_or(0, |claims| claims.len());
+        for case in list(&report["cases"]) {
+            let horizon = &case["horizons"][0];
+            let quantiles = [&horizon["quantiles"], &horizon["distance"]["last"]["quantiles"]];
+            let is_measured = |quantile: &&Value| quantile[0]["lower"].as_f64() > Some(0.0);
+            assert!(quantiles.iter().any(is_measured), "{path:?}: {horizon}");
+            let judged = horizon["claims"].as_array().map_or(&[][..], Vec::as_slice);
+            assert!(
+                judged.len() >= claims && judged.iter().all(|claim| claim["verdict"].is_string())
+            );
+        }
     }
 }
 

@@ -52,9 +52,9 @@ fn gap(path: &[usize], is_gtd2: bool) -> f64 {
     for (t, &sample) in (1..).zip(path) {
         let alpha = 0.9 / f64::sqrt(t.into());
         let [a, b, m] = coefficients(&SAMPLES[sample], is_gtd2);
-        sum_x = sum_x + alpha * x;
-        sum_y = sum_y + alpha * y;
-        gamma = gamma + alpha;
+        sum_x += alpha * x;
+        sum_y += alpha * y;
+        gamma += alpha;
         (x, y) =
             ((x + alpha * a * y).clamp(-rx, rx), (y + alpha * (b - a * x - m * y)).clamp(-ry, ry));
     }

@@ -199,12 +199,48 @@ pub fn quantile(at: &Value) -> [f64; 2] {
     [number(&at["value"]), (number(&at["upper"]) - number(&at["lower"])) / 3.92]
 }
 
-/// Checks agreement to a share of the largest entry.
+/// Checks that each entry agrees to a share of its own size. One that should be 0 may be off by that share
+/// of the largest entry, since it is what is left when such numbers cancel. Infinity agrees only with
+/// itself, and NaN with nothing.
 #[track_caller]
 pub fn assert_close(found: &[f64], wanted: &[f64], share: f64) {
-    let size = wanted.iter().fold(0.0, |size, entry| entry.abs().max(size));
-    let agrees = found.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= share * size);
-    assert!(found.len() == wanted.len() && agrees, "found {found:?}, wanted {wanted:?}");
+    let largest = largest_finite(wanted);
+    assert_within(found, wanted, |wanted| {
+        share * if wanted == 0.0 { largest } else { wanted.abs() }
+    });
+}
+
+/// Checks two vectors to a share of the largest entry. It is for a vector that was worked out as a whole,
+/// so that its small entries have the rounding of its large ones.
+#[track_caller]
+pub fn assert_close_in_norm(found: &[f64], wanted: &[f64], share: f64) {
+    let largest = largest_finite(wanted);
+    assert_within(found, wanted, |_| share * largest);
+}
+
+fn largest_finite(numbers: &[f64]) -> f64 {
+    numbers.iter().filter(|number| number.is_finite()).fold(0.0, |most, next| next.abs().max(most))
+}
+
+#[track_caller]
+fn assert_within(found: &[f64], wanted: &[f64], tolerance: impl Fn(f64) -> f64) {
+    let agrees = |(found, &wanted): (&f64, &f64)| {
+        *found == wanted || wanted.is_finite() && (found - wanted).abs() <= tolerance(wanted)
+    };
+    assert!(
+        !wanted.is_empty() && found.len() == wanted.len() && found.iter().zip(wanted).all(agrees),
+        "found {found:?}, wanted {wanted:?}"
+    );
+}
+
+#[test]
+fn closeness_can_fail() {
+    let fails = |found: &'static [f64], wanted: &'static [f64]| {
+        std::panic::catch_unwind(|| assert_close(found, wanted, 1e-6)).is_err()
+    };
+    assert!(fails(&[1.0], &[f64::INFINITY]) && fails(&[f64::NAN], &[f64::NAN]));
+    assert!(fails(&[2e-9, 1.0], &[1e-9, 1.0]) && fails(&[], &[]));
+    assert!(!fails(&[1e-9, 1.0 + 1e-9], &[0.0, 1.0]));
 }
 
 /// Checks a report's mean against another, within some joint standard errors. A true mean fails

@@ -65,8 +65,8 @@ fn assert_kernels_agree(rng: &mut Xoshiro256PlusPlus, mdp: &Arc<Mdp>) {
             let wanted = learn(&*methods[0], &z, &samples, &alphas);
             for method in &methods[1..] {
                 let found = learn(&**method, &z, &samples, &alphas);
-                assert_close(&found[0], &wanted[0], 1e-10);
-                assert_close(&found[1], &wanted[1], 1e-10);
+                assert_close_in_norm(&found[0], &wanted[0], 1e-10);
+                assert_close_in_norm(&found[1], &wanted[1], 1e-10);
             }
         }
     }

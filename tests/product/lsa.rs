@@ -68,7 +68,7 @@ fn momentum_is_a_linear_rule() {
             let next = samples[lane] as usize % 2;
             let alpha = 0.5 / f64::from(t).powf(0.6);
             let delta = reward[s] + (0.5 * phi[next] - phi[s]) * x;
-            x = x + alpha * m;
+            x += alpha * m;
             m = m + alpha * (delta * phi[s] - m);
         }
         assert_close(&found[2..], &[x, m], 1e-12);

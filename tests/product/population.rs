@@ -29,12 +29,13 @@ fn a_copy_goes_on_from_its_parents_state_and_iterates() {
     let steps = [StepTable::new(stepping, &horizons)];
     let group = Group {
         sampler: Sampler::new(&mdp.process, Sampling::Markov, Isa::best()).into(),
+        batches_together: 1,
         jobs: vec![Job {
             case: 0,
             learner,
             horizons,
             series: Vec::new(),
-            procedure: Box::new(montecarlo::Plain),
+            simulates_to: None,
             taps: Vec::new(),
         }],
     };

@@ -149,7 +149,7 @@ fn assert_as_on_paper(model: Value, names: &[&str], steps: usize, domain: Domain
     for isa in Isa::available() {
         folder.exits(0, &format!("run e.toml --iterates z.npy --kernel {}", isa.name()));
         for (found, wanted) in folder.array("z.npy").chunks(2 * LANES * 4 * d).zip(&wanted) {
-            assert_close(&found[LANES * 4 * d..], &wanted.concat(), 1e-11);
+            assert_close_in_norm(&found[LANES * 4 * d..], &wanted.concat(), 1e-11);
         }
     }
 }

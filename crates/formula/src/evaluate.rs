@@ -47,7 +47,7 @@ pub struct Evaluator<'a> {
 type Found<T> = Result<T, Mistake>;
 
 impl<'a> Evaluator<'a> {
-    /// With what earlier ones have left in the cache.
+    /// An evaluator that starts with what earlier ones have left in the cache.
     pub fn new(scope: &'a Scope, world: &'a dyn World, cache: &'a mut Cache) -> Self {
         Self { scope, world, cache, lags: Vec::new(), reads: 0, work: 0.0, trial: 0 }
     }
@@ -64,7 +64,7 @@ impl<'a> Evaluator<'a> {
         self.part(&formula.text, &formula.root)
     }
 
-    /// A number.
+    /// The value of a formula, which must be a number.
     pub fn number(mut self, formula: &'a Formula) -> Found<f64> {
         self.typed(&formula.text, &formula.root, Value::number)
     }

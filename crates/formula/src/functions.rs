@@ -4,7 +4,7 @@ use linalg::{LYAPUNOV_SYSTEM_ORDER, RealPart};
 
 use crate::value::Value;
 
-/// A built-in name.
+/// A name that formulas may use without defining it.
 #[derive(Clone, Copy, Debug)]
 pub struct Word {
     /// As it is typed.
@@ -23,7 +23,7 @@ impl Word {
         Self { name, arity, meaning, is_matrix: false }
     }
 
-    /// The same for a vector or a matrix.
+    /// A name whose value is a vector or a matrix.
     pub const fn matrix(name: &'static str, meaning: &'static str) -> Self {
         Self { name, arity: 0, meaning, is_matrix: true }
     }

@@ -18,7 +18,7 @@ impl Mistake {
         Self(format!("{message}\n    {line}\n    {indent}{carets}"))
     }
 
-    /// The same, in the definition of a name.
+    /// The mistake, said to be in the definition of a name.
     pub(crate) fn within(self, name: &str) -> Self {
         Self(format!("define.{name}: {self}"))
     }

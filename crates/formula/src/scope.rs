@@ -11,7 +11,7 @@ use crate::tree::{Formula, Kind, Node, Operator};
 /// The most levels in a formula with its definitions written out.
 const DEPTH: usize = 400;
 
-/// Known names.
+/// The names that a formula may use: the built-in ones, and the user's definitions.
 #[derive(Debug)]
 pub struct Scope {
     words: Vec<Word>,
@@ -33,7 +33,7 @@ impl Scope {
         Self { words, definitions: IndexMap::new() }
     }
 
-    /// Every built-in name.
+    /// Every name that is known without a definition.
     pub fn words(&self) -> &[Word] {
         &self.words
     }

@@ -244,3 +244,17 @@ fn decompositions_meet_their_definitions() {
     let graded = Matrix::new(2, vec![2.0, 1e-10, 1e-10, 1e-20]);
     close(graded.pseudo_inverse(), &Matrix::new(2, vec![1.0, -1e10, -1e10, 2e20]));
 }
+
+/// A Jordan block has no basis of eigenvectors, and this one is too large for the linear system.
+#[test]
+fn a_large_stable_matrix_has_its_lyapunov_solution() {
+    let n = 3 * linalg::LYAPUNOV_SYSTEM_ORDER;
+    for sign in [1.0, -1.0] {
+        let a =
+            Matrix::from_fn(n, n, |i, j| sign * (f64::from(i == j) - 0.9 * f64::from(i + 1 == j)));
+        let q = a.lyapunov().unwrap();
+        let miss =
+            a.transposed().times(&q).plus(1.0, &q.times(&a)).plus(-1.0, &Matrix::identity(n));
+        assert!(miss.frobenius() < 1e-11, "{}", miss.frobenius());
+    }
+}

@@ -16,7 +16,7 @@ pub const RANK_TOLERANCE: f64 = 1e-12;
 pub struct Eigen {
     /// The eigenvalues, ascending.
     pub values: Vec<f64>,
-    /// Their orthonormal eigenvectors, one a row.
+    /// The orthonormal eigenvectors, one a row, in the order of the values.
     pub vectors: Matrix,
 }
 

@@ -14,7 +14,7 @@ pub use lyapunov::LYAPUNOV_SYSTEM_ORDER;
 pub use matrix::Matrix;
 pub use rank::{LeastSquares, Roots};
 
-/// uᵀv.
+/// The inner product, uᵀv.
 #[inline]
 pub fn dot(u: &[f64], v: &[f64]) -> f64 {
     u.iter().zip(v).fold(0.0, |sum, (u, v)| sum + u * v)
@@ -34,7 +34,7 @@ pub fn add_scaled(to: &mut [f64], weight: f64, v: &[f64]) {
     }
 }
 
-/// u − v.
+/// The vector u − v.
 pub fn difference(u: &[f64], v: &[f64]) -> Vec<f64> {
     u.iter().zip(v).map(|(u, v)| u - v).collect()
 }

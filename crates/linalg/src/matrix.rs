@@ -66,13 +66,13 @@ impl Matrix {
         &mut self.entries
     }
 
-    /// Row i.
+    /// The entries of row i.
     #[inline]
     pub fn row(&self, i: usize) -> &[f64] {
         &self.entries[i * self.width..][..self.width]
     }
 
-    /// Row i.
+    /// The entries of row i, to be changed.
     #[inline]
     pub fn row_mut(&mut self, i: usize) -> &mut [f64] {
         &mut self.entries[i * self.width..][..self.width]

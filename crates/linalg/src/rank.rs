@@ -17,14 +17,14 @@ pub struct Roots {
     pub rank: usize,
     /// The least eigenvalue once rows and columns of zeros are gone, if what is left has full rank.
     pub min: f64,
-    /// The greatest eigenvalue.
+    /// The greatest eigenvalue of Q.
     pub max: f64,
 }
 
 /// The shortest x that minimises ‖Ax − b‖, and what was learnt of A on the way.
 #[derive(Clone, Debug)]
 pub struct LeastSquares {
-    /// A⁺b.
+    /// That x, which is A⁺b.
     pub solution: Vec<f64>,
     /// The rank of A.
     pub rank: usize,
