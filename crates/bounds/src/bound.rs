@@ -7,10 +7,10 @@ use crate::bisection::first_where;
 /// A value that is within this share of a claim does not break it.
 pub(crate) const ROUNDING: f64 = 1e-9;
 
-/// One number to set beside one estimate.
+/// The value of one bound at one T and δ, with the estimate that it is to be set beside.
 #[derive(Clone, Debug)]
 pub struct Check {
-    /// The bound's name.
+    /// The name of the bound or the claim.
     pub name: String,
     /// What the number is.
     pub role: Role,
@@ -59,12 +59,12 @@ pub trait Bound: Send + Sync {
         Ok(self.at(horizon, delta))
     }
 
-    /// Whose it is.
+    /// Whether it is built in, or a user's claim.
     fn role(&self) -> Role {
         Role::Bound
     }
 
-    /// What it bounds.
+    /// The measure and the iterate that it bounds.
     fn series(&self) -> Series {
         Series::gap()
     }

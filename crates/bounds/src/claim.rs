@@ -15,19 +15,19 @@ const SAFETY: f64 = 4.0;
 
 /// A claim as it was made, whatever the case.
 pub struct Statement {
-    /// Its name.
+    /// The claim's key under `[claims]`.
     pub name: String,
     /// What a report says of it, but for what depends on the case.
     pub description: report::Claim,
-    /// Its formula.
+    /// The formula that the measure is claimed to be under.
     pub bound: Formula,
-    /// Its condition.
+    /// The condition under which that is claimed, unless it is claimed always.
     pub when: Option<Formula>,
 }
 
 /// A statement, of one case.
 pub struct Claimed {
-    /// The statement.
+    /// The claim as it was made.
     pub statement: Arc<Statement>,
     /// What its formulas mean here.
     pub quantities: Arc<Quantities>,

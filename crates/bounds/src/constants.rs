@@ -34,7 +34,7 @@ impl Lipschitz {
         Self::from_norms(objective.a_norm, norm(&objective.mean.b), objective.m.max(), domain)
     }
 
-    /// Lemma 9's formulas.
+    /// Lemma 9's formulas, given the norms of A, b and M.
     pub(crate) fn from_norms(a: f64, b: f64, m: f64, domain: Domain) -> Self {
         let d = domain.diameter();
         Self { l1: SQRT_2 * (2.0 * a * d + b + m * d), l2: SQRT_2 * (2.0 * a + m) }
@@ -50,11 +50,11 @@ impl From<Lipschitz> for report::Constants {
 /// The sizes of a problem's noise, each at its largest over the domain.
 #[derive(Clone, Copy, Debug)]
 pub struct Fluctuation {
-    /// K, of G.
+    /// K, the length of a sample's gradient G.
     pub k: f64,
-    /// σ, of Δ.
+    /// σ, the length of the noise Δ, which is G less its mean.
     pub sigma: f64,
-    /// u, of U.
+    /// u, the length of U, which solves Δ's Poisson equation.
     pub u: f64,
     /// λ, of U's Jacobian.
     pub lambda: f64,
@@ -74,9 +74,9 @@ pub(crate) fn sup(&Norms { a, b, m, n }: &Norms, Domain { x: rx, y: ry }: Domain
 pub struct Extremes {
     /// L, the largest feature entry in size.
     pub feature: f64,
-    /// Rmax.
+    /// Rmax, the largest size of a reward.
     pub reward: f64,
-    /// ρmax.
+    /// ρmax, the largest importance ratio.
     pub rho: f64,
     pub(crate) gamma: f64,
     pub(crate) d: f64,

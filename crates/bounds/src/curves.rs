@@ -10,15 +10,15 @@ use crate::theorem1::Theorem1;
 
 /// The stretches of a curve against T.
 pub const CURVE_POINTS: usize = 48;
-/// Those of a curve against δ.
+/// The stretches of a curve against δ.
 const TAIL_POINTS: usize = 12;
 
 /// Where a run has its estimates.
 #[derive(Clone, Copy)]
 pub struct Grid<'a> {
-    /// Its horizons, ascending.
+    /// The run's horizons, ascending.
     pub horizons: &'a [u64],
-    /// Its values of δ.
+    /// The δ of the run's quantiles.
     pub deltas: &'a [f64],
     /// The least probability that it can see.
     pub rarest: f64,

@@ -30,7 +30,7 @@ pub use curves::{CURVE_POINTS, Grid, trace};
 pub use eta::Eta;
 pub use memo::Memo;
 pub use rounding::floor;
-pub use setup::{Game, Problem, Setup};
+pub use setup::{Game, Problem, Setup, WideFunction};
 pub use solved_model::{SolvedModel, Source};
 pub use theorem1::Theorem1;
 pub use theory::{BUILT_IN, Theory};

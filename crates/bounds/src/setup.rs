@@ -13,6 +13,9 @@ use crate::constants::{Extremes, Lipschitz};
 use crate::solved_model::SolvedModel;
 use crate::{NO_MDP, OrWhyNot};
 
+/// A function of eight points at once, one in each lane.
+pub type WideFunction = Arc<dyn Fn(&[Wide]) -> Wide + Send + Sync>;
+
 /// A case's settings as numbers, and its problem.
 pub struct Setup {
     /// The model, with its exact quantities.
@@ -37,7 +40,7 @@ pub struct Setup {
 
 /// A saddle problem, or a linear equation.
 pub enum Problem {
-    /// That of a model, of which everything is known.
+    /// The problem of a model, of which everything is known.
     Game(Game),
     /// One that a user has written in Rust, of which only its constants are known.
     Custom(Arc<Custom>),
@@ -122,7 +125,7 @@ impl Setup {
     }
 
     /// The function that gives the duality gap of eight points.
-    pub fn gap(&self) -> Arc<dyn Fn(&[Wide]) -> Wide + Send + Sync> {
+    pub fn gap(&self) -> WideFunction {
         match &self.problem {
             Problem::Game(game) => {
                 let objective = game.objective.clone();

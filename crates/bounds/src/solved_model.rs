@@ -14,9 +14,9 @@ use crate::eta::Eta;
 use crate::memo::Memo;
 use crate::squares::Squares;
 
-/// What `[model]` gives.
+/// What `[model]` describes.
 pub enum Source {
-    /// A whole problem.
+    /// An MDP, a saddle problem or a linear equation, with its chain.
     Model(Model),
     /// Only a chain, with the problem that a user has written for it in Rust.
     Custom(Box<Process>, Arc<Custom>),
@@ -24,7 +24,7 @@ pub enum Source {
 
 /// A model and its exact quantities.
 pub struct SolvedModel {
-    /// The model.
+    /// The model as it was read.
     pub source: Source,
     shared: Shared,
 }
@@ -47,7 +47,7 @@ struct Shared {
 }
 
 impl SolvedModel {
-    /// With nothing worked out yet.
+    /// A model of which nothing has been worked out yet.
     pub fn new(source: Source) -> Self {
         Self { source, shared: Shared::default() }
     }
@@ -85,7 +85,7 @@ impl SolvedModel {
         self.shared.conditionings.get((objective.metric, objective.trace), find)
     }
 
-    /// An MDP's errors.
+    /// The errors in value under an objective, if the model is an MDP.
     pub(crate) fn errors(&self, objective: &Objective) -> Option<Arc<ValueErrors>> {
         let mdp = objective.mdp()?;
         let find = || ValueErrors::new(mdp, &objective.mean).into();

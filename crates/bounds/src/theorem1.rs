@@ -18,11 +18,11 @@ const TOLERANCE: f64 = 1e-5;
 /// What Theorem 1 needs to know of a problem.
 #[derive(Clone, Debug)]
 pub struct Theorem1 {
-    /// The step sizes.
+    /// The step sizes, which may be tuned to the horizon.
     pub stepping: Stepping,
     /// The domain's diameter, D.
     pub diameter: f64,
-    /// L1 and L2.
+    /// L1 and L2, which bound a sample's gradient and its Lipschitz constant.
     pub constants: Lipschitz,
     /// How fast the samples mix.
     pub eta: Arc<Eta>,
@@ -62,7 +62,7 @@ impl Theorem1 {
         Ok(Self { stepping: setup.stepping, diameter: setup.diameter(), constants, eta, proven })
     }
 
-    /// The same from the constants in a report.
+    /// The theorem with the constants that a stored report has under a name.
     pub(crate) fn described(
         name: &str,
         problem: &report::Problem,

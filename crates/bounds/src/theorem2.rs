@@ -8,9 +8,9 @@ use crate::constants::Extremes;
 /// RMSVE(x̄) ≤ floor + κ h(E), for any bound E on the gap.
 #[derive(Clone, Copy, Debug)]
 pub struct ValueBound {
-    /// RMSVE(x*).
+    /// RMSVE(x*), the error that is left at the solution.
     pub floor: f64,
-    /// κ.
+    /// κ, which turns the size of b − Ax into an error in value.
     pub kappa: f64,
     /// c = Ry √λmin(M).
     pub c: f64,

@@ -32,7 +32,7 @@ pub const BUILT_IN: [(&str, Build, &str); 4] = [
 
 /// The bounds that apply to a case, and why the others do not.
 pub struct Theory {
-    /// Each by its name. Claims are added to these.
+    /// The bounds that apply, by name. A case's claims are added to these.
     pub bounds: IndexMap<String, Box<dyn Bound>>,
     /// What does not apply, and why.
     pub left_out: IndexMap<String, String>,

@@ -29,9 +29,9 @@ pub trait Vector:
     fn mul_add_across(self, factor: Self, sum: Self) -> Self {
         self.mul_add(factor, sum)
     }
-    /// The absolute values.
+    /// The absolute value of each lane.
     fn abs(self) -> Self;
-    /// The square roots.
+    /// The square root of each lane.
     fn sqrt(self) -> Self;
     /// Bit i is set where lane i is above `limit`'s. NaN is above nothing.
     fn above(self, limit: Self) -> u8;
@@ -45,11 +45,11 @@ pub trait Vector:
 pub trait Words: Copy {
     /// The sums, which wrap.
     fn add(self, other: Self) -> Self;
-    /// The exclusive ors.
+    /// The exclusive or of each lane with the other's.
     fn xor(self, other: Self) -> Self;
     /// Each shifted towards its top, by fewer than 64 bits.
     fn shift_left(self, by: u32) -> Self;
-    /// Each rotated that way.
+    /// Each lane's bits, rotated to the left.
     fn rotate_left(self, by: u32) -> Self;
     /// The words, in memory.
     fn store(self) -> [u64; LANES];
@@ -57,9 +57,9 @@ pub trait Words: Copy {
 
 /// Proof that the CPU has an instruction set, and the ways to make its vectors.
 pub trait Simd: Copy {
-    /// Its vector.
+    /// Eight doubles, in this instruction set's registers.
     type V: Vector;
-    /// Its vector of words.
+    /// Eight 64-bit words, in those registers.
     type W: Words;
 
     /// The numbers, in registers.
@@ -98,7 +98,7 @@ pub trait Task {
 /// An instruction set that this CPU has.
 #[derive(Clone, Copy, Debug)]
 pub enum Isa {
-    /// AVX-512.
+    /// AVX-512, which has eight doubles to a register.
     #[cfg(target_arch = "x86_64")]
     Avx512(pulp::x86::V4),
     /// AVX2 with fused multiply-adds.

@@ -21,9 +21,9 @@ pub(crate) fn sparse(row: &[f64]) -> Law {
 pub struct Chain {
     /// Each state's number in the model.
     pub states: Vec<usize>,
-    /// P.
+    /// The transition matrix P, as the law of the next state from each state.
     pub rows: Vec<Law>,
-    /// π.
+    /// The stationary distribution π.
     pub stationary: Vec<f64>,
     /// The period of the closed class.
     pub period: usize,

@@ -45,6 +45,8 @@ pub use model::Model;
 pub use names::Names;
 pub use process::{Process, Sample};
 pub use saddle::{Quadratic, SaddleModel};
-pub use stationary::Law;
 pub use tables::{FeatureKind, KEYS, Layout, Table, Tables};
 pub use trace::{Cut, Trace};
+
+/// A distribution over states, as (state, probability) with no zeros.
+pub type Law = Vec<(usize, f64)>;

@@ -1,10 +1,10 @@
 //! The largest inputs that are accepted. Each is checked before memory is asked for.
 
-/// States.
+/// The states of one model.
 pub const STATES: usize = 1_000_000;
 /// The states up to which the exact quantities take dense matrices.
 pub(crate) const DENSE_STATES: usize = 8_000;
-/// Actions.
+/// The actions of one model.
 pub const ACTIONS: usize = 4_096;
 /// Features, or the entries of x or y.
 pub const FEATURES: usize = 2_048;

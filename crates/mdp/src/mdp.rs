@@ -24,16 +24,16 @@ pub struct Step {
     pub target: f64,
     /// The probability that the behavior policy does.
     pub behavior: f64,
-    /// target / behavior.
+    /// The importance ratio ρ, which is target / behavior.
     pub rho: f64,
-    /// r(s, a, s').
+    /// The reward, r(s, a, s').
     pub reward: f64,
 }
 
-/// A checked MDP.
+/// An MDP whose tables have been checked, with its two policies and its features.
 #[derive(Clone, Debug)]
 pub struct Mdp {
-    /// The discount.
+    /// The discount γ, from 0 to 1.
     pub gamma: f64,
     /// φ(s), one of the model's states a row.
     pub features: Matrix,
@@ -116,7 +116,7 @@ impl Mdp {
         Ok(Self { gamma, features, process, steps, unreached })
     }
 
-    /// φ(s).
+    /// φ(s), the features of the state in which a step begins.
     pub fn phi(&self, step: &Step) -> &[f64] {
         self.features.row(step.state)
     }

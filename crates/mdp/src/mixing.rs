@@ -95,8 +95,8 @@ impl Chain {
         let mut octaves = 0.0;
         while !mixed && k < LAST_STEP && octaves + 1.0 <= products(SQUARE_BUDGET) {
             power = power.times(&power);
-            k = 2 * k;
-            octaves = octaves + 1.0;
+            k *= 2;
+            octaves += 1.0;
             mixed = self.record(&mut table, k, &mut power);
         }
         let per_octave = power_of_two_below(products(FILL_BUDGET) / octaves).min(PER_OCTAVE);
@@ -121,11 +121,11 @@ impl Chain {
         let mut leap = self.matrix();
         while k < steps.end {
             while 2 * stride * per_octave <= k {
-                stride = 2 * stride;
+                stride *= 2;
                 leap = leap.times(&leap);
                 renormalise(&mut leap);
             }
-            k = k + stride;
+            k += stride;
             power = leap.times(&power);
             if self.record(table, k, &mut power) {
                 return;

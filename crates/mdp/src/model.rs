@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::Footprint;
 use crate::{Mdp, Process, Result, SaddleModel, Tables};
 
-/// A checked model.
+/// A model whose tables have been checked.
 #[derive(Clone, Debug)]
 pub enum Model {
     /// Policy evaluation in an MDP.

@@ -18,11 +18,11 @@ use crate::{
 pub struct Quadratic {
     /// A, with a row for each entry of y and a column for each entry of x.
     pub a: Matrix,
-    /// b.
+    /// b, with an entry for each of y's.
     pub b: Vec<f64>,
-    /// M, symmetric.
+    /// M, the symmetric matrix of y's quadratic term.
     pub m: Matrix,
-    /// N, symmetric.
+    /// N, the symmetric matrix of x's quadratic term.
     pub n: Matrix,
 }
 

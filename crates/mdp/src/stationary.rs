@@ -5,11 +5,8 @@
 use linalg::Matrix;
 
 use crate::elimination::eliminate;
-use crate::large;
 use crate::limits::DENSE_STATES;
-
-/// A distribution over states, as (state, probability) with no zeros.
-pub type Law = Vec<(usize, f64)>;
+use crate::{Law, large};
 
 /// For each state, the expected sum of `f(state, j)` before the chain reaches `end`, as it must.
 /// It is NaN if the chain is too large to solve.

@@ -24,10 +24,10 @@ pub struct Trace {
 /// The share c of the trace that outlives a step, before the discount.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Cut {
-    /// λρ.
+    /// λρ, as in importance sampling.
     #[default]
     Ratio,
-    /// λ · target.
+    /// λ times the target policy's probability of the action.
     TreeBackup,
     /// λ · min(1, ρ).
     Vtrace,

@@ -24,7 +24,7 @@ json_types! {
     pub struct AuditCase {
         /// The swept keys and their values here.
         pub settings: Map<String, Value>,
-        /// The horizon.
+        /// The number of steps that each path takes.
         #[serde(rename = "T")]
         pub t: u64,
         /// The lag at which the proof is taken apart.
@@ -33,7 +33,7 @@ json_types! {
         pub eta: Real,
         /// The number of paths.
         pub trajectories: u64,
-        /// The `sample` constants.
+        /// L1 and L2, as the `sample` bound has them.
         pub constants: Constants,
         /// The means of (a) to (e), each at the z that maximises their sum.
         pub terms: IndexMap<String, Real>,
@@ -45,7 +45,7 @@ json_types! {
         pub identity_error: Real,
         /// The least that the total exceeds the weighted gap by on any path.
         pub least_slack: Real,
-        /// Each inequality.
+        /// Each inequality of the proof, where it came nearest to failing.
         pub checks: Vec<Check>,
         /// Each lemma that says nothing here, and why.
         pub left_out: IndexMap<String, String>,
@@ -55,15 +55,15 @@ json_types! {
     pub struct Check {
         /// The lemma's number, or "(e)" for the bound on that term.
         pub lemma: String,
-        /// What it bounds.
+        /// The quantity that the lemma bounds, in words.
         pub of: String,
         /// How it is taken.
         pub form: Form,
         /// For Lemma 6, the quantile's delta.
         pub delta: Option<f64>,
-        /// The left side.
+        /// The left side, as the paths gave it.
         pub measured: Real,
-        /// The right side.
+        /// The right side, as the lemma gives it.
         pub bound: Real,
         /// The left side over the right.
         pub share: Real,
@@ -83,13 +83,13 @@ json_types! {
         Sound,
         /// As printed, with a slip.
         Printed,
-        /// With its slip mended.
+        /// With the slip that it has in print mended.
         Corrected,
     }
 }
 
 impl Audit {
-    /// The JSON.
+    /// The audit as JSON.
     pub fn to_json(&self) -> String {
         crate::to_json(self)
     }

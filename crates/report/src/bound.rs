@@ -8,18 +8,18 @@ json_types! {
     /// An estimate with its 95% interval. A number is null if the run cannot give it.
     #[derive(Copy)]
     pub struct Estimate {
-        /// The estimate.
+        /// The estimate itself. It is null if it is withheld.
         pub value: Real,
-        /// The lower end.
+        /// The lower end of its 95% interval.
         pub lower: Real,
-        /// The upper end.
+        /// The upper end of that interval.
         pub upper: Real,
     }
 
     /// A bound at one T and delta.
     #[derive(Default)]
     pub struct Bound {
-        /// The bound.
+        /// The value of the bound, which is the sum of its terms.
         pub value: Real,
         /// What the run shows of it. A shard has none, and `inspect` can tell only `vacuous`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -80,7 +80,7 @@ json_types! {
 impl Estimate {
     /// The normal quantile of a 95% interval.
     pub const Z: f64 = 1.959_963_984_540_054;
-    /// Nothing measured.
+    /// What stands where nothing was measured.
     pub const NULL: Self = Self { value: Real::NULL, lower: Real::NULL, upper: Real::NULL };
 
     /// A value with the normal interval of its standard error.

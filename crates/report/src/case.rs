@@ -14,9 +14,9 @@ json_types! {
     pub struct Case {
         /// The swept keys and their values here.
         pub settings: Map<String, Value>,
-        /// The algorithm's name.
+        /// The name of the update rule.
         pub algorithm: String,
-        /// Its step sizes.
+        /// The step sizes of x.
         pub step: StepSize,
         /// Where a formula names T, the steps of each horizon's own run. `step` and `problem` are then
         /// those of the last.
@@ -30,7 +30,7 @@ json_types! {
         pub average: Option<Average>,
         /// A hash of the model's contents.
         pub model_sha256: String,
-        /// The exact quantities.
+        /// What is known exactly of the model and its solution.
         pub problem: Problem,
         /// The paper's seven assumptions, on this problem.
         pub assumptions: Vec<Assumption>,
@@ -68,9 +68,9 @@ json_types! {
     #[derive(Copy)]
     #[serde(rename_all = "snake_case")]
     pub enum Average {
-        /// Of every iterate.
+        /// Every iterate has the same weight.
         Uniform,
-        /// Of this share of the iterates, the last ones.
+        /// Only this share of the iterates, the last ones, has weight.
         Tail(f64),
     }
 }
@@ -80,11 +80,11 @@ json_types! {
 pub struct Comparison<'a> {
     /// The name of the bound or the claim.
     pub name: &'a str,
-    /// The case.
+    /// The case in which the two are compared.
     pub case: &'a Case,
-    /// The horizon.
+    /// The horizon at which they are compared.
     pub horizon: &'a Horizon,
-    /// What was measured.
+    /// The measure and the iterate that the estimate is of.
     pub series: &'a Series,
     /// The quantile or the mean of that.
     pub reading: &'a Reading,

@@ -11,15 +11,15 @@ json_types! {
     pub struct Claim {
         /// What it is about.
         pub measure: String,
-        /// Of which iterate.
+        /// The iterate that the measure is taken of.
         pub iterate: Iterate,
-        /// To which power.
+        /// The power that the measure is raised to.
         pub power: f64,
         /// Whether it bounds the mean of that, or its quantiles.
         pub statistic: Statistic,
-        /// The formula.
+        /// The formula that it is claimed to be under.
         pub bound: String,
-        /// The same as LaTeX.
+        /// That formula as LaTeX.
         pub latex: String,
         /// The condition under which it is claimed.
         pub when: Option<String>,
@@ -39,7 +39,7 @@ json_types! {
     #[derive(Copy)]
     #[serde(rename_all = "snake_case")]
     pub enum Statistic {
-        /// The mean.
+        /// The mean over the trajectories.
         Mean,
         /// The quantile for each of `run.deltas`.
         Quantile,
@@ -55,7 +55,7 @@ json_types! {
         pub horizons: [u64; 2],
         /// The slope of the logarithm of what was measured.
         pub measured_slope: Estimate,
-        /// That of the formula.
+        /// The slope of the claim's formula through the same horizons.
         pub claimed_slope: Real,
         /// That of their quotient. One that still grows may yet rise to a limit.
         pub quotient_slope: Estimate,

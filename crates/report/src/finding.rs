@@ -7,7 +7,7 @@ use crate::{Comparison, Report, Verdict};
 pub struct Finding {
     /// The claim or the bound.
     pub name: String,
-    /// What was tried.
+    /// Which problems were tried, and how many.
     pub search: Search,
     /// The problem as a whole experiment, in TOML.
     pub experiment: String,
@@ -18,15 +18,15 @@ pub struct Finding {
 /// What a search tried.
 #[derive(Clone, Debug)]
 pub struct Search {
-    /// Where it looked.
+    /// The sizes and ranges of the problems that it tried.
     pub space: Space,
     /// The trajectories of each candidate.
     pub trajectories: u64,
     /// The candidates that were simulated.
     pub tested: u64,
-    /// Those on which the claim's condition was false.
+    /// The candidates on which the claim's condition was false.
     pub unmet: u64,
-    /// Those that the experiment refused.
+    /// The candidates that the experiment refused.
     pub refused: u64,
     /// An example of the commonest reason for that.
     pub refusal: Option<String>,
@@ -39,11 +39,11 @@ pub struct Search {
 /// A family of continuing MDPs.
 #[derive(Clone, Copy, Debug)]
 pub struct Space {
-    /// The most states.
+    /// The most states that a problem has.
     pub states: usize,
-    /// The most features.
+    /// The most features that a problem has.
     pub features: usize,
-    /// The most actions.
+    /// The most actions that a problem has.
     pub actions: usize,
     /// The ends of the discount's range.
     pub gamma: [f64; 2],

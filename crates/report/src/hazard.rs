@@ -20,7 +20,7 @@ json_types! {
         /// A sample and all rarer ones are together likely enough to decide a far quantile.
         #[schemars(skip)]
         RareInTail {
-            /// The quantile's delta.
+            /// The delta of that quantile.
             delta: f64,
             /// Which sample it is.
             sample: String,

@@ -29,7 +29,7 @@ pub struct Horizon {
 /// One series, over the trajectories that reached a horizon.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Distribution {
-    /// What was measured.
+    /// The measure and the iterate that the values are of.
     pub series: Series,
     /// How many trajectories it is of.
     pub trajectories: u64,
@@ -68,9 +68,9 @@ json_types! {
         pub mean: Real,
         /// Its standard error, as the values themselves give it. Under a `doubt` it is too small.
         pub std_error: Real,
-        /// The least value.
+        /// The least value of any trajectory.
         pub min: Real,
-        /// The greatest value.
+        /// The greatest value of any trajectory.
         pub max: Real,
         /// How many values are not finite.
         pub diverged: u64,
@@ -137,7 +137,7 @@ impl Reading {
         }
     }
 
-    /// Its value and its interval.
+    /// The reading's value, with its interval.
     pub fn estimate(&self) -> Estimate {
         let [lower, upper] = self.interval.map(Real);
         Estimate { value: Real(self.value), lower, upper }

@@ -15,6 +15,7 @@ mod real;
 mod series;
 mod slope;
 
+use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 pub use self::audit::{Audit, AuditCase, Check, Form};
@@ -82,9 +83,9 @@ json_types! {
         pub seconds: Real,
         /// Updates made, over all cases and trajectories.
         pub steps: Real,
-        /// The threads used.
+        /// The number of threads that did the work.
         pub threads: usize,
-        /// The kernel used.
+        /// The instruction set that the kernel used, or `scalar`.
         pub kernel: String,
         /// For `inspect`, an estimate of the memory that the simulation adds to the model's.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -98,7 +99,7 @@ json_types! {
     pub struct Shard {
         /// Which part, from 0.
         pub index: u64,
-        /// Of how many.
+        /// The number of parts that the run has.
         pub count: u64,
         /// Its tallies, in the format of saved state, as base64. Empty until it is complete.
         pub state: String,
@@ -112,7 +113,7 @@ impl Report {
         Self { format: FORMAT, version, experiment, ..Self::default() }
     }
 
-    /// The JSON.
+    /// The report as JSON.
     pub fn to_json(&self) -> String {
         to_json(self)
     }
@@ -127,7 +128,7 @@ impl Report {
         self.experiment["run"]["trajectories"].as_u64().unwrap_or(0)
     }
 
-    /// Its values of δ.
+    /// The δ of the quantiles that the experiment asks for.
     pub fn deltas(&self) -> Vec<f64> {
         serde_json::from_value(self.experiment["run"]["deltas"].clone()).unwrap_or_default()
     }
@@ -142,6 +143,12 @@ impl Report {
         let splitting = &self.experiment["run"]["splitting"];
         let iterate = serde_json::from_value(splitting["iterate"].clone()).ok()?;
         Some(Series::new(splitting["measure"].as_str()?, iterate))
+    }
+
+    /// The ways in which its estimates were made, each once.
+    pub fn methods(&self) -> Vec<Method> {
+        let horizons = self.cases.iter().flat_map(|case| &case.horizons);
+        IndexSet::<Method>::from_iter(horizons.map(|horizon| horizon.method)).into_iter().collect()
     }
 
     /// Whether some horizon's estimates were made in this way.
@@ -179,11 +186,6 @@ pub fn trajectories_for(delta: f64) -> f64 {
 pub fn label(settings: &Map<String, Value>) -> String {
     Vec::from_iter(settings.iter().map(|(key, value)| format!("{key} = {}", shown(value))))
         .join(", ")
-}
-
-/// What a warning about one case begins with: `with key = value: `, or nothing if there is no sweep.
-pub fn within(settings: &Map<String, Value>) -> String {
-    if settings.is_empty() { String::new() } else { format!("with {}: ", label(settings)) }
 }
 
 /// A setting's value, with no quotes around a string. It is cut short if it is a whole matrix.

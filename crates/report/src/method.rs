@@ -32,7 +32,7 @@ json_types! {
         pub series: String,
         /// The quantile's delta. It is null for the mean.
         pub delta: Option<f64>,
-        /// By simulation.
+        /// The estimate from the simulation.
         pub simulated: Real,
         /// By a leap from a tenth of the way.
         pub leapt: Real,
@@ -55,7 +55,7 @@ json_types! {
 
     /// How well islands agree on the probability of a quantile.
     pub struct Agreement {
-        /// The quantile's delta.
+        /// The delta of that quantile.
         pub delta: f64,
         /// The standard error of the probability, as a share of it.
         pub relative_error: Real,

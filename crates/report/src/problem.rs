@@ -15,7 +15,7 @@ json_types! {
         pub stationary: Vec<Real>,
         /// The period of the chain.
         pub period: usize,
-        /// An MDP's discount.
+        /// The discount, if the model is an MDP.
         pub gamma: Option<f64>,
         /// Whether an MDP's two policies agree.
         pub on_policy: Option<bool>,
@@ -35,7 +35,7 @@ json_types! {
         pub c: Option<Vec<Vec<Real>>>,
         /// The x of the shortest solution with no projection.
         pub x_star: Option<Vec<Real>>,
-        /// Its y.
+        /// The y of the saddle point.
         pub y_star: Option<Vec<Real>>,
         /// The target policy's value, for each of an MDP's states.
         pub value: Option<Vec<Real>>,
@@ -68,7 +68,7 @@ json_types! {
         /// The bound on a sample's gradient.
         #[serde(rename = "L1")]
         pub l1: Real,
-        /// Its Lipschitz constant.
+        /// A bound on the Lipschitz constant of every sample's gradient.
         #[serde(rename = "L2")]
         pub l2: Real,
     }
@@ -83,7 +83,7 @@ json_types! {
         pub eta: Decay,
     }
 
-    /// The function eta(tau).
+    /// The function eta(tau): how far from stationarity the sample tau steps ahead can be.
     #[serde(tag = "kind", rename_all = "snake_case")]
     pub enum Decay {
         /// With (K, d) the last entry at or before k = tau - lookahead, eta is at most d, and at
@@ -94,7 +94,7 @@ json_types! {
             /// The steps of the chain that a sample already shows.
             lookahead: u64,
         },
-        /// scale * ratio^tau.
+        /// It is scale * ratio^tau.
         Geometric {
             /// The distance at tau = 0.
             scale: f64,
@@ -129,7 +129,7 @@ json_types! {
     pub struct ValueConstants {
         /// The RMSVE of the solution.
         pub floor: Real,
-        /// The factor.
+        /// The factor that turns the size of b − Ax into an error in value.
         pub kappa: Real,
         /// h(E) is sqrt(2E) up to E = c^2/2, and then E/c + c/2.
         pub c: Real,
@@ -141,11 +141,11 @@ json_types! {
     pub struct Assumption {
         /// Its number in the paper.
         pub number: u8,
-        /// What it asks.
+        /// What the assumption asks, in a few words.
         pub name: String,
         /// Whether it holds here. It is null where it does not apply.
         pub holds: Option<bool>,
-        /// What was found.
+        /// What was found on this problem.
         pub detail: String,
     }
 
@@ -167,7 +167,7 @@ json_types! {
         pub level: FirstInformative,
         /// Values of T, from the first horizon to past that one.
         pub horizons: Vec<u64>,
-        /// Each term at each of those.
+        /// The value of each term at each of those horizons.
         pub terms: IndexMap<String, Vec<Real>>,
         /// Values of delta, from 1 down to the rarest that the run can see.
         pub deltas: Vec<f64>,

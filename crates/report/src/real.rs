@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Real(pub f64);
 
 impl Real {
-    /// No number.
+    /// What stands for a number that does not exist.
     pub const NULL: Self = Self(f64::NAN);
 
     /// The number, if it is finite.

@@ -19,7 +19,7 @@ json_types! {
 }
 
 impl Iterate {
-    /// Both.
+    /// The average and the last iterate.
     pub const ALL: [Self; 2] = [Self::Average, Self::Last];
 
     /// The word in the report.
@@ -31,9 +31,9 @@ impl Iterate {
 /// A measure of an iterate, to a power. It displays as the name of its tally, such as `rmspbe.last`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Series {
-    /// The measure's name.
+    /// The name of the measure, such as `rmspbe`.
     pub measure: String,
-    /// The iterate.
+    /// The iterate that it is taken of.
     pub iterate: Iterate,
     /// The power, which only a claim has other than 1.
     pub power: f64,

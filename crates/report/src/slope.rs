@@ -7,7 +7,7 @@ use crate::{Estimate, Iterate, Real, Series, json_types};
 json_types! {
     /// A least-squares slope through several estimates.
     pub struct Slope {
-        /// The measure.
+        /// The measure that the slope is of.
         pub of: String,
         /// Its iterate, unless that is the average.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -30,11 +30,11 @@ json_types! {
 
     /// A slope across cases that differ in one swept key.
     pub struct SweepSlope {
-        /// The key.
+        /// The swept key that the cases differ in.
         pub key: String,
         /// The positions of the cases.
         pub cases: Vec<usize>,
-        /// The slope.
+        /// The slope against the mixing time, across those cases.
         #[serde(flatten)]
         pub slope: Slope,
     }

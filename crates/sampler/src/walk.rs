@@ -20,7 +20,7 @@ const RUN: usize = 32;
 pub enum Sampling {
     /// Along one trajectory of the chain.
     Markov,
-    /// Each afresh, with the state from π.
+    /// Each sample is drawn afresh, with its state from π.
     Iid,
     /// The last again, or else as `Iid`.
     Sticky {
@@ -70,7 +70,7 @@ impl Sampling {
 /// Where eight trajectories stand.
 #[derive(Clone, Debug)]
 pub struct Walk {
-    /// Their random bits.
+    /// The random numbers of each trajectory.
     pub generators: Generators,
     /// The last sample of each, which is all of its past that the next depends on.
     pub last: Samples,
@@ -91,7 +91,7 @@ pub struct Sampler {
 }
 
 impl Sampler {
-    /// Builds the tables.
+    /// Builds the alias tables that a process's samples are drawn from.
     pub fn new(process: &Process, sampling: Sampling, isa: Isa) -> Self {
         let mut columns = Columns::default();
         let count = process.samples.len();
@@ -186,7 +186,7 @@ impl Sampler {
                 }
             }
             walk.last = run[run.len() - 1];
-            walk.drawn = walk.drawn + run.len() as u64;
+            walk.drawn += run.len() as u64;
             if let Sampling::Replay { buffer } = self.sampling {
                 for ((samples, pick), t) in run.iter_mut().zip(&*picks).zip(steps) {
                     match walk.memory.get_mut((t % buffer as u64) as usize) {

@@ -14,7 +14,7 @@ struct Coordinate {
 }
 
 impl Affine {
-    /// v ↦ Jv.
+    /// The map v ↦ Jv, with no constant.
     pub fn linear(j: &Matrix) -> Self {
         Self::residual(j, &vec![0.0; j.height()])
     }
@@ -28,7 +28,7 @@ impl Affine {
         Self(j.rows().zip(target).map(row).collect())
     }
 
-    /// The image.
+    /// Jv + h, entry by entry.
     pub fn apply(&self, v: &[Wide]) -> impl Iterator<Item = Wide> {
         self.0.iter().map(|row| {
             let add = |sum, &(j, weight): &(usize, f64)| sum + Wide::splat(weight) * v[j];

@@ -26,7 +26,7 @@ pub struct Dynamics {
     pub rule: Option<Rule>,
     /// What y's step is multiplied by.
     pub dual_ratio: f64,
-    /// The balls.
+    /// The balls that x and y are projected on.
     pub domain: Domain,
     /// How the samples depend on each other.
     pub dependence: Dependence,
@@ -47,7 +47,7 @@ pub struct Fluctuations {
 }
 
 impl Dynamics {
-    /// z*.
+    /// The solution z*, about which the steps are written.
     pub fn centre(&self) -> &[f64] {
         &self.objective.solution
     }
@@ -92,7 +92,7 @@ impl Dynamics {
         self.objective.model.process().weights().enumerate().filter(|sample| sample.1 > 0.0)
     }
 
-    /// B.
+    /// The mean step, whose matrix is B.
     pub fn mean_step(&self) -> MeanStep<'_> {
         let n = self.centre().len();
         let mut b = Matrix::zeros(n, n + 1);

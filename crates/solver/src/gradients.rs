@@ -18,7 +18,7 @@ pub struct LaneGradients<'a> {
 }
 
 impl<'a> LaneGradients<'a> {
-    /// Makes the room.
+    /// The gradients of an objective, with room for their work.
     pub fn new(objective: &'a Objective) -> Self {
         let rows = [(); 2].map(|()| vec![Wide::ZERO; objective.primal()]);
         let lane = [(); 2].map(|()| objective.solution.clone());

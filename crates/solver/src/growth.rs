@@ -16,9 +16,9 @@ pub struct Growth {
 
 /// What that bound needs of one sample's S.
 struct Rates {
-    /// λmax((S + Sᵀ)/2).
+    /// λmax((S + Sᵀ)/2), the fastest that S lengthens a vector.
     outward: f64,
-    /// ‖S‖.
+    /// The spectral norm of S.
     norm: f64,
 }
 

@@ -19,7 +19,7 @@ pub struct Learner {
     pub method: Arc<dyn Method>,
     /// The step sizes and the weights.
     pub stepping: Stepping,
-    /// z[1].
+    /// The first iterate, x and then y.
     pub start: Vec<f64>,
 }
 
@@ -35,9 +35,9 @@ pub struct Iterates {
 /// What can be scored of eight trajectories at one step.
 #[derive(Default)]
 pub struct Snapshot {
-    /// The averaged iterate.
+    /// The averaged iterate, x and then y.
     pub average: Vec<Wide>,
-    /// The last iterate.
+    /// The last iterate, x and then y.
     pub last: Vec<Wide>,
 }
 

@@ -25,7 +25,7 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// Lays it out.
+    /// Lays a model's matrices out in that order.
     pub fn new(model: &SaddleModel) -> Self {
         let dual = model.samples[0].b.len();
         let primal = model.samples[0].a.width();
@@ -119,7 +119,7 @@ fn combine<S: Simd, const W: usize>(
 
 /// z ← Proj(z − αG), where G = (N̂x − Âᵀy, Âx + M̂y − b̂), or with no y Âx − b̂.
 pub struct Linear {
-    /// The model.
+    /// The model, laid out for this kernel.
     pub columns: Arc<Columns>,
     /// What y's step is multiplied by.
     pub dual_ratio: f64,

@@ -12,9 +12,9 @@ use crate::trust_region::trust_region;
 /// The radii of the balls that hold x and y. An infinite one means no projection.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Domain {
-    /// Rx.
+    /// Rx, the radius of x's ball.
     pub x: f64,
-    /// Ry.
+    /// Ry, the radius of y's ball.
     pub y: f64,
 }
 
@@ -24,7 +24,7 @@ impl Domain {
         self.x.is_finite() && self.y.is_finite()
     }
 
-    /// D.
+    /// D, the greatest distance between two points of the domain.
     pub fn diameter(&self) -> f64 {
         2.0 * norm(&[self.x, self.y])
     }
@@ -41,7 +41,7 @@ impl Domain {
     }
 }
 
-/// An MDP's M̂.
+/// An MDP's M̂, the matrix of y's quadratic term in one sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Metric {
     /// I, as in GTD.
@@ -63,7 +63,7 @@ pub struct Norms {
 /// The saddle problem of a model.
 #[derive(Clone, Debug)]
 pub struct Objective {
-    /// The model.
+    /// The model that the problem is of.
     pub model: Model,
     /// An MDP's M̂. A saddle model has its own.
     pub metric: Metric,
@@ -75,7 +75,7 @@ pub struct Objective {
     pub m: Eigen,
     /// The spectrum of N.
     pub n: Eigen,
-    /// ‖A‖.
+    /// The spectral norm of A.
     pub a_norm: f64,
     /// The rank of A, unless the model is a saddle problem.
     pub a_rank: usize,

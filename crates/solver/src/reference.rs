@@ -17,9 +17,9 @@ pub(crate) trait ScalarRule: Send + Sync {
 
 /// A TD rule, with no tricks.
 pub struct Reference {
-    /// The model.
+    /// The MDP that the samples are of.
     pub mdp: Arc<Mdp>,
-    /// The rule.
+    /// The rule, with its balls and its dual ratio.
     pub update: Update,
 }
 
@@ -63,7 +63,7 @@ impl ScalarRule for Reference {
 
 /// Projected gradient descent and ascent on a quadratic saddle problem, or with no y `lsa`.
 pub struct Descent {
-    /// The problem.
+    /// The problem whose gradient is followed.
     pub objective: Arc<Objective>,
     /// What y's step is multiplied by.
     pub dual_ratio: f64,

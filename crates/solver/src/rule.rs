@@ -30,7 +30,7 @@ pub enum Rule {
 /// A rule with all that it needs besides samples and step sizes.
 #[derive(Clone, Copy, Debug)]
 pub struct Update {
-    /// The rule.
+    /// How a sample moves x and y.
     pub rule: Rule,
     /// What y's step is multiplied by.
     pub dual_ratio: f64,

@@ -6,25 +6,25 @@ pub const STRIDE: usize = 256;
 /// α[t] = scale / (t + offset)^power, for t = 1, 2, …
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Schedule {
-    /// Positive.
+    /// The factor of every step, which is positive.
     pub scale: f64,
     /// At least 0, so that the step never grows.
     pub power: f64,
-    /// Above −1.
+    /// What is added to t, which is above −1.
     pub offset: f64,
 }
 
 /// Sums over t = 1..T.
 #[derive(Clone, Copy, Debug)]
 pub struct Sums {
-    /// Of the steps: the paper's Γ.
+    /// The sum of the steps: the paper's Γ.
     pub steps: f64,
-    /// Of their squares: the paper's S.
+    /// The sum of their squares: the paper's S.
     pub squares: f64,
 }
 
 impl Schedule {
-    /// α[t].
+    /// The step at t, α[t].
     pub fn alpha(&self, t: u64) -> f64 {
         self.scale * libm::pow(t as f64 + self.offset, -self.power)
     }

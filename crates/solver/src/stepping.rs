@@ -5,9 +5,9 @@ use crate::schedule::{STRIDE, Schedule, Tabulated};
 /// The weights w[t] of the averaged iterate, Σ w[t] z[t] / Σ w[t] over t = 1..T.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Average {
-    /// x's step.
+    /// Each iterate has x's step as its weight.
     Weighted,
-    /// 1.
+    /// Each iterate has the weight 1.
     Uniform,
     /// 1 for this share of the steps, the last ones, and 0 before. It is in (0, 1].
     Tail(f64),
@@ -39,7 +39,7 @@ pub fn share_of(n: u64, share: f64) -> [u64; 2] {
 pub struct Stepping {
     /// x's schedule, or if `tuned` just its scale.
     pub schedule: Schedule,
-    /// y's likewise, if it has its own.
+    /// y's schedule, if it has its own.
     pub dual: Option<Schedule>,
     /// Whether the steps are the constants scale/√T.
     pub tuned: bool,
@@ -98,7 +98,7 @@ impl Stepping {
 /// The sizes of one step, or as slices of several.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sizes<T = f64> {
-    /// x's step.
+    /// The step that x takes.
     pub alpha: T,
     /// y's step, which a rule still multiplies by its `dual_ratio`.
     pub dual: T,
@@ -112,7 +112,7 @@ impl<'a> Sizes<&'a [f64]> {
         Self { alpha: alphas, dual: alphas, weight: alphas }
     }
 
-    /// Those of each step in turn.
+    /// The sizes of each step in turn.
     #[inline(always)]
     pub(crate) fn iter(self) -> impl Iterator<Item = Sizes> {
         let all = self.alpha.iter().zip(self.dual).zip(self.weight);

@@ -5,7 +5,7 @@
 
 use linalg::Matrix;
 
-/// Some consecutive steps.
+/// Some consecutive mean steps, as one affine map.
 #[derive(Clone, Debug)]
 pub struct Stretch {
     /// E: a row for each entry of the change and then of the sum, and a column for each entry of u.

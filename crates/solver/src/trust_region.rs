@@ -22,9 +22,9 @@ pub(crate) fn trust_region(v: &[f64], q: &[f64], radius: f64) -> f64 {
         for (v, q) in v.iter().zip(q).filter(|(v, _)| **v != 0.0) {
             let inverse = 1.0 / (q + lambda);
             let w = v * inverse;
-            v_w = v_w + v * w;
-            w_w = w_w + w * w;
-            slope = slope + w * w * inverse;
+            v_w += v * w;
+            w_w += w * w;
+            slope += w * w * inverse;
         }
         dual = 0.5 * (v_w + lambda * radius * radius);
         let excess = w_w.sqrt() / radius - 1.0;

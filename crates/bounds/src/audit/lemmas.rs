@@ -47,7 +47,7 @@ pub struct ValueLemmas<'a> {
     errors: &'a ValueErrors,
     bound: ValueBound,
     conditioning: Conditioning,
-    /// ‖V − ΠV‖π.
+    /// ‖V − ΠV‖π, the least error in value that the features allow.
     approximation: f64,
     on_policy: bool,
 }

@@ -20,15 +20,15 @@ const LEAST_BOUND: f64 = 1e-12;
 pub struct Proof<'a> {
     /// The instructions to use, which change no digit.
     pub isa: Isa,
-    /// The problem.
+    /// The saddle problem that the iteration solves.
     pub objective: &'a Objective,
-    /// The balls.
+    /// The balls that x and y are projected on.
     pub domain: Domain,
-    /// z[1].
+    /// The first iterate, z[1].
     pub start: &'a [f64],
-    /// The step sizes.
+    /// The step sizes, which x and y share.
     pub schedule: Schedule,
-    /// T.
+    /// The number of steps, T.
     pub horizon: u64,
     /// τ, from 1 to T/2.
     pub tau: u64,
@@ -43,13 +43,13 @@ pub struct Proof<'a> {
 pub struct Inequality {
     /// The lemma that makes it.
     pub lemma: &'static str,
-    /// What it bounds.
+    /// The quantity that the lemma bounds, in words.
     pub of: &'static str,
     /// How it is taken.
     pub form: Form,
-    /// The left side.
+    /// The left side, as the trajectories gave it.
     pub measured: f64,
-    /// The right side.
+    /// The right side, as the lemma gives it.
     pub bound: f64,
 }
 

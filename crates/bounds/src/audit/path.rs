@@ -15,7 +15,7 @@ pub struct Path {
     pub terms: [f64; 5],
     /// Σ α (z[t] − z)ᵀ g(z[t]) at that z, added up on its own.
     pub total: f64,
-    /// Γ · Err(z̄).
+    /// Γ · Err(z̄): the sum of the steps, times the gap of the average.
     pub weighted_gap: f64,
     /// The inequalities that are claimed of every path.
     pub claims: Vec<Inequality>,

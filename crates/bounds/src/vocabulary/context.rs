@@ -20,9 +20,9 @@ const OWN: &str = "a user's own problem has only D, L1, L2 and its chain's quant
 /// What a formula may ask of a case, as far as that is known yet.
 #[derive(Clone)]
 pub struct FormulaContext {
-    /// The model.
+    /// The model, with its exact quantities.
     pub model: Arc<SolvedModel>,
-    /// Its saddle problem, unless that is a user's own.
+    /// The problem that the algorithm solves, unless that is a user's own.
     pub objective: Option<Arc<Objective>>,
     /// How one sample follows another.
     pub sampling: Sampling,
@@ -30,7 +30,7 @@ pub struct FormulaContext {
     pub start: Vec<f64>,
     /// Rx and Ry, or `None` while one is being worked out.
     pub radii: [Option<f64>; 2],
-    /// x's steps and y's, likewise.
+    /// x's steps and y's, or `None` while one is being worked out.
     pub steps: [Option<Stepping>; 2],
 }
 
@@ -76,7 +76,7 @@ impl<'a> CaseAt<'a> {
         Ok(objective.ok_or("with traces a step depends on all the samples before it")?)
     }
 
-    /// The same, if it has a y.
+    /// The problem, if it has a y.
     pub fn with_y(&self) -> OrWhyNot<&Objective> {
         Ok(Some(self.objective()?).filter(|objective| objective.has_y()).ok_or("lsa has no y")?)
     }

@@ -110,7 +110,7 @@ pub struct Quantities {
 }
 
 impl Quantities {
-    /// With nothing worked out yet.
+    /// The formulas of a case, of which none has been worked out yet.
     pub fn new(definitions: Arc<Definitions>, context: FormulaContext) -> Self {
         Self { definitions, context, caches: Default::default() }
     }

@@ -13,7 +13,7 @@ use crate::OrWhyNot;
 pub(super) struct Noise<'a> {
     process: &'a Process,
     rows: Cow<'a, Matrix>,
-    /// Each sample's row.
+    /// For each sample, which of the rows its noise is a multiple of.
     places: Vec<usize>,
     multiples: Vec<f64>,
 }

@@ -12,11 +12,11 @@ use crate::constants::Extremes;
 
 /// How a word is worked out.
 pub(super) enum How {
-    /// For each case.
+    /// Anew for each case.
     Case(fn(&CaseAt) -> OrWhyNot<Value>),
     /// Once for a model, a sampling and a trace.
     Model(fn(&CaseAt) -> OrWhyNot<Value>),
-    /// From an argument.
+    /// As a function of one number.
     Of(fn(&CaseAt, f64) -> OrWhyNot<f64>),
 }
 

@@ -11,22 +11,22 @@ use crate::{Result, Tables, unknown};
 /// A number that shapes a built-in model.
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
-    /// Its key in `[model]`.
+    /// The parameter's key in `[model]`.
     pub name: &'static str,
-    /// Its value unless one is given.
+    /// The value that it has unless one is given.
     pub default: f64,
-    /// What it is.
+    /// What the parameter means, in a few words.
     pub about: &'static str,
 }
 
 /// A model that needs no file.
 #[derive(Clone, Copy, Debug)]
 pub struct Builtin {
-    /// Its `name` in `[model]`.
+    /// What `name` is set to in `[model]`, to choose this model.
     pub name: &'static str,
     /// What it is, in a line.
     pub about: &'static str,
-    /// What shapes it.
+    /// The numbers that shape the model. A benchmark has none.
     pub parameters: &'static [Parameter],
     /// The weights that experiments on it usually start from, if not zeros.
     pub x0: Option<&'static [f64]>,
@@ -57,7 +57,7 @@ const fn benchmark(
     Builtin { name, about, parameters: &[], x0: None, usual_step: Some(usual_step), build }
 }
 
-/// Every built-in.
+/// Every built-in model, in the order that `gtdmc models` lists them.
 pub const ALL: [Builtin; 11] = [
     random::GARNET,
     Builtin {

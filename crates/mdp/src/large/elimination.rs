@@ -69,8 +69,8 @@ impl Elimination {
                         None => {
                             row.push((next, into * p));
                             sources[next].push(source);
-                            arrivals[next] = arrivals[next] + 1;
-                            fill = fill + 1;
+                            arrivals[next] += 1;
+                            fill += 1;
                         }
                     }
                 }

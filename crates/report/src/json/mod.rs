@@ -32,12 +32,12 @@ json_types! {
 
     /// A sample that with any rarer ones is likely enough to decide a quantile, but may be too rare for splitting to meet.
     struct RareSample {
-        /// Which it is.
+        /// The sample, in words.
         sample: String,
-        /// The horizon.
+        /// The horizon at which it can decide a quantile.
         #[serde(rename = "T")]
         t: u64,
-        /// The quantile's delta.
+        /// The delta of that quantile.
         delta: f64,
         /// How often one trajectory is expected to meet it afresh: once in a mixing time at most.
         chance: f64,
@@ -112,7 +112,7 @@ json_types! {
     struct Interval {
         /// The lower end of the mean's 95% interval.
         lower: Real,
-        /// The upper end.
+        /// The upper end of that interval.
         upper: Real,
     }
 
@@ -127,10 +127,10 @@ json_types! {
 
     /// A distribution, without the bounds on it.
     struct Spread {
-        /// Its moments.
+        /// The mean over the trajectories, with the extremes.
         #[serde(flatten)]
         mean: Mean,
-        /// One for each delta.
+        /// The quantile for each of the run's deltas.
         quantiles: Vec<Quantile>,
     }
 
@@ -142,14 +142,14 @@ json_types! {
         /// Theorem 2's rates in expectation, as printed and with constant 1.
         #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
         mean_rates: IndexMap<String, Real>,
-        /// One for each delta.
+        /// The quantile for each of the run's deltas.
         quantiles: Vec<Quantile>,
     }
 
     /// The value that a share delta of the trajectories exceeds.
     #[derive(Default)]
     struct Quantile {
-        /// The share.
+        /// The share of the trajectories that exceeds the value.
         delta: f64,
         /// The order statistic, with its distribution-free interval. `inspect` leaves it out.
         #[serde(flatten)]
@@ -166,7 +166,7 @@ json_types! {
 
     /// A claim at one T and delta.
     struct ClaimResult {
-        /// The claim.
+        /// The name of the claim.
         name: String,
         /// The quantile's delta, or null for the mean.
         delta: Option<f64>,
@@ -174,7 +174,7 @@ json_types! {
         measured: Real,
         /// The lower end of its 95% interval.
         lower: Real,
-        /// The upper end.
+        /// The upper end of that interval.
         upper: Real,
         /// The formula's value, its outermost summands, and what became of it.
         #[serde(flatten)]

@@ -63,9 +63,9 @@ pub(super) trait Kernels: Send + Sync {
 
 /// A TD rule on the vector kernels.
 pub struct Vectorised {
-    /// The model.
+    /// The model, laid out for the kernels.
     pub packed: Arc<Packed>,
-    /// The rule.
+    /// The rule, with its balls and its dual ratio.
     pub update: Update,
     /// The instructions to use.
     pub isa: Isa,

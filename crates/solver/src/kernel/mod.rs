@@ -44,7 +44,7 @@ enum Layout {
 }
 
 impl Packed {
-    /// Lays it out.
+    /// Lays an MDP's features and steps out for the kernel that suits it.
     pub fn new(mdp: &Mdp) -> Self {
         let states = mdp.features.height();
         let d = mdp.features.width();

@@ -76,7 +76,7 @@ pub fn add_scaled<S: Simd>(simd: S, to: &mut [Wide], weight: S::V, v: &[Wide]) {
     }
 }
 
-/// The inner product.
+/// The inner product of two vectors, in each lane.
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, a: &[Wide], b: &[Wide]) -> S::V {
     let mut sum = simd.splat(0.0);
