@@ -116,7 +116,9 @@ fn every_example_measures_something_and_judges_its_claims() {
         let path = example.unwrap().path();
         let mut command =
             folder.command("run -o - --set run.trajectories=40 --set run.horizons=[9]");
-        let report = untimed(finished(0, command.arg(&path).output().unwrap()).0.as_bytes());
+        let is_false = fs::read_to_string(&path).unwrap().starts_with("# A false claim");
+        let status = if is_false { 3 } else { 0 };
+        let report = untimed(finished(status, command.arg(&path).output().unwrap()).0.as_bytes());
         let claims = report["experiment"]["claims"].as_object().map_or(0, |claims| claims.len());
         for case in list(&report["cases"]) {
             let horizon = &case["horizons"][0];

@@ -58,7 +58,7 @@ fn the_pseudo_inverse_obeys_penrose() {
         assert_close(ax.times(&a).entries(), a.entries(), 1e-9);
         assert_close(xa.times(&x).entries(), x.entries(), 1e-9);
         assert_close_in_norm(ax.transposed().entries(), ax.entries(), 1e-9);
-        assert_close(xa.transposed().entries(), xa.entries(), 1e-9);
+        assert_close_in_norm(xa.transposed().entries(), xa.entries(), 1e-9);
     }
 }
 
