@@ -9,7 +9,8 @@ use zip::{CompressionMethod, ZipWriter};
 use crate::harness::*;
 
 const RUN: &str = "run = { trajectories = 20, horizons = [2], deltas = [0.5] }";
-const CHAIN: &str = "transitions = [[0.5, 0.25, 0.25], [0, 0.125, 0.875], [1, 0, 0]]";
+const CHAIN: &str = "transitions = [[0.5, 0.25, 0.25], [0, 0.125, 0.875], [1, 0, 0]]\nrewards = 0";
+const CHAIN_IN_FILE: &str = "transitions = 'p.csv'\nrewards = 0";
 
 /// [s][a][s'] and [s][a], with three states and two actions.
 const P: [[[f64; 3]; 2]; 3] = [
@@ -66,7 +67,7 @@ pub fn npy(
     bytes
 }
 
-fn npz(method: CompressionMethod, arrays: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn npz(method: CompressionMethod, arrays: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in arrays {
         let options = SimpleFileOptions::default().compression_method(method);
@@ -106,9 +107,12 @@ fn a_cube_needs_its_layout_said() {
     let cube = [[[0.5, 0.5], [0.0, 1.0]], [[1.0, 0.0], [0.25, 0.75]]];
     folder.write("p.npy", npy("<f8", false, &[2, 2, 2], |i| cube[i[1]][i[0]][i[2]]));
     refuses(&folder, "transitions = 'p.npy'", &["layout", "action-first", "state-first"]);
-    let wanted = hash(&folder, &format!("transitions = {cube:?}"));
-    assert_eq!(hash(&folder, "transitions = 'p.npy'\nlayout = 'action-first'"), wanted);
-    assert_ne!(hash(&folder, "transitions = 'p.npy'\nlayout = 'state-first'"), wanted);
+    let wanted = hash(&folder, &format!("transitions = {cube:?}\nrewards = 0"));
+    assert_eq!(
+        hash(&folder, "transitions = 'p.npy'\nlayout = 'action-first'\nrewards = 0"),
+        wanted
+    );
+    assert_ne!(hash(&folder, "transitions = 'p.npy'\nlayout = 'state-first'\nrewards = 0"), wanted);
 }
 
 #[test]
@@ -155,7 +159,7 @@ fn text_tables_as_each_program_saves_them() {
     ];
     for text in texts.map(str::as_bytes).into_iter().chain([&utf16[..]]) {
         folder.write("p.csv", text);
-        assert_eq!(hash(&folder, "transitions = 'p.csv'"), wanted, "{}", text.escape_ascii());
+        assert_eq!(hash(&folder, CHAIN_IN_FILE), wanted, "{}", text.escape_ascii());
     }
 }
 
@@ -181,11 +185,14 @@ fn a_text_table_that_could_be_misread_is_refused() {
 }
 
 #[test]
-fn a_column_of_notes_is_left_out_with_a_warning() {
+fn a_column_of_remarks_is_left_out_and_other_words_are_refused() {
     let folder = Folder::new();
     folder.write("p.csv", "a,b,remark,c\n0.5,0.25,checked,0.25\n0,0.125,,0.875\n1,0,a guess,0");
-    assert_eq!(hash(&folder, CHAIN), hash(&folder, "transitions = 'p.csv'"));
-    assert_says(&folder.exits(0, "run e.toml").1, &["p.csv", "`remark` holds no numbers"]);
+    assert_eq!(hash(&folder, CHAIN), hash(&folder, CHAIN_IN_FILE));
+    assert_says(&folder.exits(0, "run e.toml").1, &["p.csv", "`remark` was left out"]);
+    folder.write("p.csv", "a,b,kind,c\n0.5,0.25,wet,0.25\n0,0.125,,0.875\n1,0,dry,0");
+    refuses(&folder, CHAIN_IN_FILE, &["`kind`", "`wet`", "ignore = [\"kind\"]"]);
+    assert_eq!(hash(&folder, CHAIN), hash(&folder, &format!("{CHAIN_IN_FILE}\nignore = ['kind']")));
     folder.write("l.csv", "state,next_state,probability,done\n0,0,1,yes");
     refuses(&folder, "file = 'l.csv'", &["`yes` is not a number"]);
 }

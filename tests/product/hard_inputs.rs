@@ -50,7 +50,7 @@ fn a_wrong_row_is_named_with_its_sum() {
 #[test]
 fn columns_that_sum_to_one_are_pointed_out() {
     let folder = folder(json!({ "transitions": [[0.9, 0.4], [0.1, 0.6]] }));
-    folder.refuses("run e.toml", &["columns do sum to 1", "transposed"]);
+    folder.refuses("run e.toml", &["columns sum to 1", "transposed"]);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn with_no_discount_episodes_must_end() {
 fn a_terminal_states_own_rows_are_ignored() {
     for (row, feature) in [(json!([1, 0]), json!(7)), (json!([-3, null]), json!(null))] {
         let report = folder(json!({
-            "transitions": [[0, 1], row], "rewards": [1, 1], "features": [[1], [feature]],
+            "transitions": [[0, 1], row], "rewards": [1, 0], "features": [[1], [feature]],
             "terminal": [1], "start": [1, 0],
         }))
         .json(INSPECT);

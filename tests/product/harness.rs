@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 
 use gtdmc::Experiment;
 use lanes::{Isa, LANES};
-use mdp::{Array, Model, Process, Tables};
+use mdp::{Model, Process, Tables};
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sampler::{Sampler, Samples, Sampling, Streams};
@@ -134,7 +134,7 @@ pub fn solve(model: &str) -> Value {
 pub fn model(keys: Value) -> Model {
     let mut tables = Tables::default();
     for (key, value) in keys.as_object().unwrap() {
-        tables.set(key, serde_json::from_value::<Array>(value.clone()).unwrap().into()).unwrap();
+        tables.set(key, ::formats::inline(value).unwrap().into()).unwrap();
     }
     Model::new(&tables, &mut Vec::new()).unwrap()
 }

@@ -1,42 +1,40 @@
-//! Tables are joined by their labels, and what could be misread is refused or warned of.
-
-use std::io::{Cursor, Write};
+//! Tables are joined by their labels, and what could be misread is refused.
 
 use serde_json::{Value, json};
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
 use crate::harness::*;
 
 const RUN: &str = "run = { trajectories = 20, horizons = [2], deltas = [0.5] }";
-const CHAIN: &str = "transitions = [[0.5, 0.25, 0.25], [0, 0.125, 0.875], [1, 0, 0]]";
+pub const CHAIN: &str = "transitions = [[0.5, 0.25, 0.25], [0, 0.125, 0.875], [1, 0, 0]]";
 const NAMED: &str = ",sun,fog,ice\nsun,0.5,0.25,0.25\nfog,0,0.125,0.875\nice,1,0,0";
 const REPAIR: &str = "state,action,next_state,probability\nok,run,ok,0.75\nok,run,worn,0.25\n\
     worn,run,worn,1\nworn,mend,ok,1";
 
-/// A folder whose experiment has these keys, with `text` in `t.csv` and `t.json`.
-fn folder(keys: &str, text: &str) -> Folder {
-    let folder = Folder::with(&format!("{RUN}\n[model]\ngamma = 0.5\n{keys}"));
+/// A folder whose experiment has these keys, with `text` in `t.csv` and `t.json`. The rewards are 0 unless
+/// the keys speak of them.
+pub fn folder(keys: &str, text: &str) -> Folder {
+    let rewards = if keys.contains("rewards") { "" } else { "rewards = 0" };
+    let folder = Folder::with(&format!("{RUN}\n[model]\ngamma = 0.5\n{rewards}\n{keys}"));
     let files = [("t.csv", text), ("t.json", text), ("named.csv", NAMED), ("repair.csv", REPAIR)];
     files.iter().for_each(|(name, text)| folder.write(name, text));
     folder
 }
 
 #[track_caller]
-fn report(keys: &str, text: &str) -> Value {
+pub fn report(keys: &str, text: &str) -> Value {
     folder(keys, text).json("run e.toml -o -")
 }
 
 /// Checks that each text gives the model that `plain` does.
 #[track_caller]
-fn same(plain: &str, keys: &str, texts: &[&str]) {
+pub fn same(plain: &str, keys: &str, texts: &[&str]) {
     let hash = |keys, text| report(keys, text)["cases"][0]["model_sha256"].take();
     let wanted = hash(plain, "");
     texts.iter().for_each(|text| assert_eq!(hash(keys, text), wanted, "{text}"));
 }
 
 #[track_caller]
-fn refuses(keys: &str, text: &str, words: &[&str]) {
+pub fn refuses(keys: &str, text: &str, words: &[&str]) {
     folder(keys, text).refuses("run e.toml", words);
 }
 
@@ -48,6 +46,11 @@ fn a_matrix_is_the_same_however_it_is_labelled() {
         ",New,X30.days,X60.days\nNew,50%,25%,25%\n30 days,0%,12.5%,87.5%\n60 days,100%,0%,0%",
         ",2,0,1\n1,0.875,0,0.125\n2,0,1,0\n0,0.25,0.5,0.25",
         ",1,2,3\n0,0.5,0.25,0.25\n1,0,0.125,0.875\n2,1,0,0",
+        ",0,1,2\nx,0.5,0.25,0.25\ny,0,0.125,0.875\nz,1,0,0",
+        ",#3,#1,#2\n#1,0.25,0.5,0.25\n# checked\n#2,0.875,0,0.125\n#3,0,1,0",
+        ",a,b,c\na,0.5,0.25,0.25\n#b,1,0,0\nb,0,0.125,0.875\nc,1,0,0",
+        "t0,t1,p\n#1,#1,0.5\n#1,#2,0.25\n#1,#3,0.25\n#2,#2,0.125\n#2,#3,0.875\n#3,#1,1",
+        "ToPage,FromPage,p\na,a,0.5\nb,a,0.25\nall,a,0.25\nb,b,0.125\nall,b,0.875\na,all,1",
         "source,middle,target\n0.5,0.25,0.25\n0,0.125,0.875\n1,0,0",
         "Weather,,,\nYear,1999,,\n,a,b,c\n,%,%,%\na,0.5,0.25,0.25\nb,0,0.125,0.875\nc,1,0,0\nBy: me,,,",
         ",P(c),P(a),P(b)\na,0.25,0.5,0.25\nb,0.875,0,0.125\nc,0,1,0",
@@ -91,23 +94,20 @@ fn counts_and_logs_need_normalize() {
     same(CHAIN, "file = 't.csv'\nnormalize = true", &[pivot]);
     let log = "episode,s,a,r,s'\n1,2,1,5,1\n1,1,1,1,1\n1,1,1,1,1\n2,1,1,3,2\n2,1,1,2,1";
     let list = "[[0, 0, 0, 0.5, 1], [0, 0, 0, 0.25, 2], [0, 0, 1, 0.25, 3], [1, 0, 0, 1, 5]]";
-    same(&format!("transition_list = {list}"), "file = 't.csv'\nnormalize = true", &[log]);
-    let turned = report("transitions = [[0.5, 1], [0.5, 0]]\nnormalize = true", "");
-    assert_says(&turned["warnings"], &["transposed"]);
+    let keys = "file = 't.csv'\nnormalize = true # with its own rewards";
+    same(&format!("transition_list = {list} # with its own rewards"), keys, &[log]);
 }
 
 #[test]
 fn labels_that_cast_doubt_on_a_matrix_are_heeded() {
     let keys = "file = 't.csv'\nnormalize = true";
     refuses(keys, ",from_a,from_b\nto_a,9,2\nto_b,1,8", &["transposed"]);
-    refuses(keys, ",a,b\n1,2,8\n0,9,1", &["out of order"]);
+    refuses(keys, ",a,b\n1,2,8\n0,9,1", &["share no label"]);
     refuses(keys, "n,s,sp\n0,a,a\n1,a,b\n2,b,a\n0,b,b", &["`step` or `count`"]);
-    for (text, words) in [
-        ("to\\from,a,b\na,9,2\nb,1,8", "its corner says"),
-        (",wet,dry\nsec,9,1\nmouille,2,8", "share no label"),
-    ] {
-        assert_says(&report(keys, text)["warnings"], &[words]);
-    }
+    refuses(keys, "to\\from,a,b\na,9,2\nb,1,8", &["its corner says"]);
+    refuses(keys, ",wet,dry\nsec,9,1\nmouille,2,8", &["share no label", "`sec`", "`wet`"]);
+    refuses(keys, "from,1,2\n0,9,1\n1,2,8", &["state 2 has no row"]);
+    refuses(keys, ",to_1,to_0\n0,9,1\n1,2,8", &["another order"]);
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn rewards_by_next_state_or_action_may_be_wide_or_long() {
         &["list of transitions"],
     );
     refuses(keys, "state,action,p\nok,run,1\nworn,run,1\nworn,mend,1", &["must have", "`reward`"]);
-    assert_says(&report(keys, "1,50\n1,25")["warnings"], &["commas may mark decimals"]);
+    refuses(keys, "1,50\n1,25", &["commas may mark decimals"]);
     refuses(keys, "1,05\n1,25", &["decimal = "]);
 }
 
@@ -158,8 +158,11 @@ fn other_tables_go_by_name() {
     refuses(keys, "state,r\nice,3\nice,1\nfog,2", &["state `ice` twice"]);
     refuses(keys, "state,r\nice,3\nsun,1", &["state `fog`", "missing"]);
     refuses(keys, "state,r\nice,3,5\nsun,1,5\nfog,2,5", &["commas", "semicolons"]);
-    let unnamed = report(&format!("{CHAIN}\nrewards = 't.csv'"), texts[0]);
-    assert_says(&unnamed["warnings"], &["`ice`", "in their order"]);
+    let unnamed = format!("{CHAIN}\nrewards = 't.csv'");
+    refuses(&unnamed, texts[0], &["`ice`", "state_names"]);
+    let named = format!("{unnamed}\nstate_names = ['sun', 'fog', 'ice']");
+    same(&format!("{CHAIN}\nrewards = [1, 2, 3]"), &named, &texts);
+    same(&format!("{CHAIN}\nrewards = [1, 2, 3]"), &unnamed, &["state,r\ns3,3\ns1,1\ns2,2"]);
 }
 
 #[test]
@@ -168,15 +171,16 @@ fn a_column_of_ids_is_no_feature() {
         "x,id,y\n3,2,0.5\n1.5,0,1200\n-2,1,4",
         ",Unnamed: 0,x,y\n0,0,1.5,1200\n1,1,-2,4\n2,2,3,0.5",
         "state;x;y\n;m;kg\n1;1,5;1.200\n2;-2;4\n3;3;0,5\nTotal;2,5;1 204,5",
+        "x,y,row_id\n-2,4,2\n1.5,1200,1\n3,0.5,3",
         "Sizes\n\nx,y\n1.5,\"1,200\"\n-2,4\n3,0.5",
     ];
     let plain = "features = [[1.5, 1200], [-2, 4], [3, 0.5]]";
     let keys = "features = 't.csv'";
     same(&format!("{CHAIN}\n{plain}"), &format!("{CHAIN}\n{keys}"), &texts);
-    let unsure = report(&format!("{CHAIN}\n{keys}"), "no,x\n2,3\n0,1.5\n1,-2");
-    assert_says(&unsure["warnings"], &["column 1 numbers the rows"]);
-    let late = report(&format!("{CHAIN}\n{keys}"), "bias,state\n1,0\n1,1\n1,2");
-    assert_says(&late["warnings"], &["`state` was taken for labels", "index = false"]);
+    let keys = format!("{CHAIN}\n{keys}");
+    refuses(&keys, "no,x\n2,3\n0,1.5\n1,-2", &["`no`", "index = true"]);
+    refuses(&keys, "x,PatientID\n3,17\n1.5,25\n-2,40", &["`PatientID`", "`17`"]);
+    refuses(&keys, "x,insured\n3,yes\n1.5,no\n-2,no", &["`insured`", "`yes`"]);
 }
 
 #[test]
@@ -185,6 +189,8 @@ fn what_is_ambiguous_names_the_key_that_settles_it() {
         ("r\n0,5\n1,25\n2,75", "decimal = ','", "[0.5, 1.25, 2.75]"),
         ("0,5\n1,25\n2,75", "decimal = '.'", "[5, 25, 75]"),
         ("r\n\"1,200\"\n3\n4", "decimal = '.'", "[1200, 3, 4]"),
+        ("s;r\n0;950\n1;1,200\n2;3", "decimal = ','", "[950, 1.2, 3]"),
+        ("s;r\n0;950\n1;1.200\n2;3", "decimal = ','", "[950, 1200, 3]"),
         ("0\n1\n2\n\"\"", "header = false", "[0, 1, 2]"),
     ] {
         let name = key.split(' ').next().unwrap();
@@ -204,7 +210,9 @@ fn a_state_with_no_row_comes_last_and_may_pay_on_arrival() {
     let table = "from,<end>,mid,top\ntop,0,1,0\nmid,0.5,0,0.5";
     refuses("file = 't.csv'", table, &["state `<end>`", "`terminal`"]);
     let keys = "file = 't.csv'\nterminal = ['<end>']\nstart = 'top'\nrewards = [0, 0, 2]";
-    assert_says(&report(keys, table)["warnings"], &["state `<end>`", "reward_on"]);
+    refuses(keys, table, &["state `<end>`", "reward_on"]);
+    let unpaid = report(&format!("{keys}\nreward_on = 'departure'"), table);
+    assert_eq!(numbers(&unpaid["cases"][0]["problem"]["value"]), [0.0; 3]);
     let folder = folder(&format!("{keys}\nreward_on = 'arrival'"), table);
     let problem = &folder.json("run e.toml -o -")["cases"][0]["problem"];
     assert_eq!(problem["states"], json!(["top", "mid", "<end>"]));
@@ -219,10 +227,16 @@ fn terminal_states_are_those_that_a_table_names_or_flags() {
         "state,reward\nice,1",
         "state,terminal\nsun,no\nfog,0.0\nice,TRUE",
         ",state,why\n0,ice,thaw",
+        "Terminal states\nice",
+        "Winter\n\nice",
+        ",0\n0,ice",
     ];
     let plain = format!("{CHAIN}\nstart = 0\nterminal = [2]");
     same(&plain, "file = 'named.csv'\nstart = 0\nterminal = 't.csv'", &texts);
     same(&plain, &format!("{CHAIN}\nstart = 0\nterminal = 't.csv'"), &["state,reward\n2,1"]);
+    let keys = "file = 'named.csv'\nstart = 0\nterminal = 't.csv'";
+    refuses(keys, "fgo\nice", &["line 1", "`fgo`", "header = true"]);
+    refuses(keys, "state,terminal\nfog,maybe\nice,1", &["line 2", "`maybe`"]);
     let signed = report("file = 't.csv'", "from,to,p\nx_-1,x_1,1\nx_1,x_-1,1");
     assert!(!signed["warnings"].to_string().contains("two states"));
 }
@@ -237,15 +251,13 @@ fn a_name_stays_text_in_a_page() {
 }
 
 #[test]
-fn bare_numbers_are_a_lists_own_and_a_matrixs_positions() {
+fn bare_numbers_are_names_or_positions_but_never_either() {
     let plain = format!("{CHAIN}\nterminal = [2]\nstart = 1");
     let list = "from,to,p\n2,2,0.125\n2,3,0.875\n1,1,0.5\n1,2,0.25\n1,3,0.25";
     let matrix = ",1,2,3\n1,0.5,0.25,0.25\n2,0,0.125,0.875\n3,1,0,0";
     same(&plain, "file = 't.csv'\nterminal = [3]\nstart = 2", &[list, matrix]);
     same(&plain, "file = 't.csv'\nterminal = ['3']\nstart = '2'", &[list, matrix]);
-    let positions = "file = 't.csv'\nterminal = [2]\nstart = 1";
-    same(&plain, positions, &[matrix]);
-    assert_says(&report(positions, matrix)["warnings"], &["position from 0", "state `3`"]);
+    refuses("file = 't.csv'\nterminal = [2]\nstart = 1", matrix, &["position from 0", "\"2\""]);
 }
 
 #[test]
@@ -278,60 +290,10 @@ fn policies_name_their_actions_and_keep_to_the_feasible_ones() {
     let wanted = report("file = 't.csv'\ntarget = ['stay', 'go']", numbered);
     assert_eq!(folder.json("run e.toml -o -")["cases"], wanted["cases"]);
     refuses(keys, "mend\nmend", &["state `ok`", "action `mend`", "no transitions"]);
+    refuses(&format!("{dense}\ntarget = 't.csv'"), "state,action\n1,1", &["action of state 0"]);
+    let by_words = "state,mend,run\n0,0,1\n1,1,0";
+    refuses(&format!("{dense}\ntarget = 't.csv'"), by_words, &["`mend`", "action_names"]);
+    let named = format!("{plain}\ntarget = 't.csv'\naction_names = ['run', 'mend']");
+    same(&format!("{plain}\ntarget = [0, 1]"), &named, &[by_words]);
     refuses(keys, "state,fix,run\nworn,1,0\nok,0,1", &["unknown action `fix`"]);
-}
-
-/// The least that the format asks for. Each sheet is its name and the XML of its rows.
-fn workbook(sheets: &[(&str, String)]) -> Vec<u8> {
-    const KIND: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-    let link = |id: &str, kind, to: &str| {
-        format!(r#"<Relationship Id="{id}" Type="{KIND}/{kind}" Target="{to}"/>"#)
-    };
-    let links = |links: String| format!("<Relationships>{links}</Relationships>");
-    let names = || sheets.iter().map(|sheet| sheet.0);
-    let list =
-        String::from_iter(names().map(|name| format!(r#"<sheet name="{name}" r:id="{name}"/>"#)));
-    let parts = [
-        ("_rels/.rels".into(), links(link("w", "officeDocument", "xl/workbook.xml"))),
-        (
-            "xl/workbook.xml".into(),
-            format!(r#"<workbook xmlns:r="{KIND}"><sheets>{list}</sheets></workbook>"#),
-        ),
-        (
-            "xl/_rels/workbook.xml.rels".into(),
-            links(
-                names()
-                    .map(|name| link(name, "worksheet", &format!("worksheets/{name}.xml")))
-                    .collect(),
-            ),
-        ),
-    ];
-    let sheets = sheets.iter().map(|(name, rows)| {
-        (
-            format!("xl/worksheets/{name}.xml"),
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
-        )
-    });
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, xml) in parts.into_iter().chain(sheets) {
-        zip.start_file::<String, ()>(name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(xml.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
-
-#[test]
-fn a_workbooks_far_corner_takes_no_room_and_its_sheet_is_never_guessed() {
-    let cell = |at: &str, value: f64| format!(r#"<row><c r="{at}"><v>{value}</v></c></row>"#);
-    let cells = [("A1", 0.25), ("XFD1", 0.75), ("A1048576", 1.0), ("XFD1048576", 0.0)];
-    let far = String::from_iter(cells.map(|(at, value)| cell(at, value)));
-    let folder = folder("file = 'm.xlsx'\nrewards = [1, 2]", "");
-    folder.write("m.xlsx", workbook(&[("far", far), ("near", cell("A1", 1.0))]));
-    folder.refuses("run e.toml", &["far, near", "sheet = "]);
-    folder.refuses("run e.toml --set model.sheet=fra", &["unknown sheet `fra`"]);
-    let wanted = report("transitions = [[0.25, 0.75], [1, 0]]\nrewards = [1, 2]", "");
-    assert_eq!(folder.json("run e.toml -o - --set model.sheet=far")["cases"], wanted["cases"]);
-    let row = format!("<row>{}</row>", "<c><v>1</v></c>".repeat(3000));
-    folder.write("m.xlsx", workbook(&[("wide", row + &"<row><c><v>1</v></c></row>".repeat(3000))]));
-    folder.refuses("run e.toml", &["m.xlsx", "limit"]);
 }

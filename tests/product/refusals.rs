@@ -77,6 +77,7 @@ fn experiments_past_the_limit_on_memory_do_not_take_it() {
 fn bad_models() {
     let folder = Folder::with("model = { file = 'm.json', gamma = 0.5 }");
     let chain = |more: &str| format!(r#"{{"transitions": [[0.5, 0.5], [0.5, 0.5]], {more}}}"#);
+    let unpaid = |more: &str| chain(&format!(r#""rewards": 0, {more}"#));
     let deep = format!(r#"{{"transitions": {}"#, "[".repeat(100_000));
     let cases: &[(&str, &[&str])] = &[
         (r#"{"transitions": [[1.5, -0.5], [0, 1]]}"#, &["entry 1", "state 0", "-0.5", "negative"]),
@@ -87,12 +88,12 @@ fn bad_models() {
         (&chain(r#""rewards": [1, null]"#), &["reward of state 1", "missing"]),
         (&chain(r#""rewards": [1, "2"]"#), &["rewards", "a number"]),
         (&chain(r#""rewards": [1, 1e300]"#), &["1e300", "at most 1e30"]),
-        (&chain(r#""features": [[1], [2], [3]]"#), &["features", "[3, 1]", "2 states"]),
+        (&unpaid(r#""features": [[1], [2], [3]]"#), &["features", "[3, 1]", "2 states"]),
         (&chain(r#""reward": [1, 2]"#), &["did you mean `rewards`"]),
         (&chain(r#""start": 0, "start": 1"#), &["`start` is given twice"]),
-        (&chain(r#""terminal": [1]"#), &["needs a `start`"]),
-        (&chain(r#""terminal": [2], "start": 0"#), &["terminal", "is 2", "0 to 1"]),
-        (&chain(r#""terminal": [1], "start": 1"#), &["start", "state 1 is terminal"]),
+        (&unpaid(r#""terminal": [1]"#), &["needs a `start`"]),
+        (&unpaid(r#""terminal": [2], "start": 0"#), &["terminal", "is 2", "0 to 1"]),
+        (&unpaid(r#""terminal": [1], "start": 1"#), &["start", "state 1 is terminal"]),
         (r#"{"transitions": [[1]]"#, &["line 1"]),
         ("", &["line 1"]),
         (&deep, &[]),

@@ -172,6 +172,27 @@ fn a_run_whose_default_has_since_been_mended_opens_and_goes_on() {
     );
 }
 
+/// These models had no rewards, a reward in a terminal state, an unused array, and a log's uniform behavior.
+#[test]
+fn a_report_runs_again_under_the_defaults_that_its_models_had() {
+    let folder = fixtures("format-2-defaults");
+    folder.refuses("run experiment.toml", &["no `rewards`"]);
+    for name in ["report.json", "log-report.json"] {
+        let stored = folder.report(name);
+        folder.exits(0, &format!("run {name} -o again-{name}"));
+        let again = folder.json(&format!("run again-{name} -o -"));
+        for (found, stored) in list(&again["cases"]).iter().zip(list(&stored["cases"])) {
+            assert_eq!(found["model_sha256"], stored["model_sha256"]);
+            assert_keeps(
+                &found["horizons"][0]["gap"]["mean"],
+                &stored["horizons"][0]["gap"]["mean"],
+            );
+        }
+        let more = folder.exits(0, &format!("run {name} -o {name} --set run.trajectories=80"));
+        assert_says(&more.1, &["50.0% done"]);
+    }
+}
+
 /// A seed in a paper must give the same samples for good.
 #[test]
 fn the_first_samples_of_seed_1_never_change() {

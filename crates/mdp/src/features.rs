@@ -4,10 +4,10 @@ use linalg::{Matrix, norm};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::array::finite;
-use crate::read::Axes;
+use crate::entries::finite;
+use crate::labels::Axes;
 use crate::tables::check_count;
-use crate::{Array, FeatureKind, Names, Result, Table, Tables, limits, require};
+use crate::{Array, FeatureKind, Names, Result, Table, Tables, limits, refuse, require};
 
 impl FeatureKind {
     fn build(self, states: usize) -> Result<Matrix> {
@@ -48,6 +48,11 @@ pub(crate) fn features(
         match tables.check("features", |table| from_table(table, states, terminal, warnings))? {
             Some(features) => features,
             None => {
+                if let Some(advice) =
+                    tables.unused_advice("features").filter(|_| !tables.has("features"))
+                {
+                    refuse!("{advice}, and if none does, say features = \"one-hot\"");
+                }
                 let kind = tables.feature_kind.unwrap_or(FeatureKind::OneHot);
                 kind.build(terminal.len()).map_err(|error| error.within("features"))?
             }

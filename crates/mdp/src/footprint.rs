@@ -1,8 +1,7 @@
 //! The memory that models will take, from their tables alone.
 
 use crate::limits::{ACTIONS, DENSE_STATES, FEATURES, MEMORY, STATES};
-use crate::tables::Content;
-use crate::{FeatureKind, KEYS, Result, Table, Tables, require};
+use crate::{Content, FeatureKind, KEYS, Result, Table, Tables, require};
 
 /// About how many bytes some models take, with their samplers and exact quantities.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,7 +19,11 @@ impl Footprint {
         let given = tables.get("transitions").or(tables.get("transition_list"));
         let (states, actions, transitions) = match given {
             Some(p) if p.is_list() || tables.get("transitions").is_none() => {
-                (p.listed(0), p.listed(1), length(p, 0))
+                let [states, actions] = p.listed();
+                (states, actions, length(p, 0))
+            }
+            Some(Table { content: Content::Sparse(p), .. }) => {
+                (p.order as f64, 1.0, p.entries.len() as f64)
             }
             Some(p) => {
                 (shape(p).last().map_or(1.0, |&states| states as f64), 1.0, non_zeros(p) as f64)
@@ -82,7 +85,8 @@ impl Footprint {
 fn shape(table: &Table) -> Vec<usize> {
     match &table.content {
         Content::Numbers(array) => array.shape.clone(),
-        Content::Names(names) => vec![names.len()],
+        Content::Sparse(matrix) => vec![matrix.entries.len(), 3],
+        Content::Words(words) => vec![words.len()],
         Content::Sheets(sheets) => {
             let rows = &sheets[0].rows;
             vec![rows.len(), rows[rows.len() / 2].cells.len()]
@@ -97,10 +101,11 @@ fn length(table: &Table, axis: usize) -> f64 {
 fn non_zeros(table: &Table) -> usize {
     match &table.content {
         Content::Numbers(array) => array.values.iter().filter(|p| **p != 0.0).count(),
-        Content::Names(_) => 0,
+        Content::Sparse(matrix) => matrix.entries.len(),
+        Content::Words(_) => 0,
         Content::Sheets(sheets) => {
             let cells = sheets[0].rows.iter().flat_map(|row| &row.cells);
-            cells.filter(|cell| sheets[0].decimal.read(cell) != Some(0.0)).count()
+            cells.filter(|cell| cell.value().is_some_and(|p| p != 0.0)).count()
         }
     }
 }

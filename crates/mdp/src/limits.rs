@@ -9,15 +9,9 @@ pub const ACTIONS: usize = 4_096;
 /// Features, or the entries of x or y.
 pub const FEATURES: usize = 2_048;
 /// Numbers in one table.
-pub const ENTRIES: usize = 1 << 27;
+pub const ENTRIES: usize = table::ENTRIES;
 /// Transitions of positive probability.
 pub const TRANSITIONS: usize = 1 << 25;
-/// Bytes in one model file.
-pub const FILE_BYTES: u64 = 1 << 31;
-/// Bytes in a workbook, once it is unpacked.
-pub(crate) const WORKBOOK_BYTES: u64 = 1 << 29;
-/// Cells in a workbook's sheet or in JSON's objects, with the empty ones among them.
-pub(crate) const CELLS: usize = 1 << 23;
 /// The size of any one number. The bounds multiply several, and must stay finite.
 pub const MAGNITUDE: f64 = 1e30;
 /// The transitions of an MDP that fit in [`MEMORY`], with the rows that list them.

@@ -1,6 +1,7 @@
 //! A finite MDP with a behavior policy, a target policy and features.
 
 use linalg::Matrix;
+use table::Cell;
 
 use crate::chain::{distances, sparse};
 use crate::features::features;
@@ -8,7 +9,7 @@ use crate::limits::DENSE_STATES;
 use crate::policy::policies;
 use crate::process::first_law;
 use crate::transitions::Transitions;
-use crate::{Array, Chain, Error, Law, Names, Process, Result, Sample, Table, Tables};
+use crate::{Chain, Error, Law, Names, Process, Result, Sample, Table, Tables};
 use crate::{probability, require};
 
 /// What an update rule sees of a sample (s, a, s').
@@ -52,14 +53,15 @@ impl Mdp {
         let names = transitions.states.clone();
         let source = transitions.table.source.clone();
         let states = names.count;
+        let terminal = terminal(tables, &names)?;
+        transitions.check(&terminal)?;
+        transitions.merge_repeats();
         let gamma = tables.check("gamma", discount)?.ok_or_else(|| {
             Error("the model has no discount; give one, such as gamma = 0.9".into())
         })?;
-        let terminal = tables.check("terminal", |table| terminal(table, &names, warnings))?;
-        let terminal = terminal.unwrap_or_else(|| vec![false; states]);
         let start = tables.check("start", |table| start(table, &names, &terminal, warnings))?;
-        let features = features(tables, &names, &terminal, warnings)?;
         let steps = steps(tables, &mut transitions, &terminal, warnings)?;
+        let features = features(tables, &names, &terminal, warnings)?;
         require!(
             start.is_some() || !terminal.contains(&true) && steps.iter().all(|s| s.next.is_some()),
             "{source}: episodes end in this model, so it needs a `start`: one state, such \
@@ -140,23 +142,23 @@ fn discount(table: &Table) -> Result<f64> {
     Ok(gamma)
 }
 
-fn terminal(table: &Table, states: &Names, warnings: &mut Vec<String>) -> Result<Vec<bool>> {
-    let listed = match table.named(states, None, warnings)? {
-        Some(places) => places.into_iter().flatten().collect(),
-        None => {
-            let numbers = table.numbers("a list of states", Array::is_flat)?;
-            let place = |(i, &number)| states.of_number(number, || format!("entry {i}"));
-            numbers.values.iter().enumerate().map(place).collect::<Result<Vec<_>>>()?
-        }
-    };
+/// For each state, whether it is terminal.
+pub(crate) fn terminal(tables: &Tables, states: &Names) -> Result<Vec<bool>> {
     let mut terminal = vec![false; states.count];
-    for state in listed {
-        require!(
-            !std::mem::replace(&mut terminal[state], true),
-            "it lists {} twice; it must be states' indices or names, not a 0 or 1 for each state",
-            states.one(state)
-        );
-    }
+    tables.check("terminal", |table| {
+        for (i, cell) in table.states(states)?.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            let state = match cell {
+                Cell::Number(number, _) => states.of_number(*number, || format!("entry {i}"))?,
+                name => states.place(&name.to_string())?,
+            };
+            require!(
+                !std::mem::replace(&mut terminal[state], true),
+                "it lists {} twice; it must be states' indices or names, not a 0 or 1 for each state",
+                states.one(state)
+            );
+        }
+        Ok(())
+    })?;
     Ok(terminal)
 }
 
@@ -184,21 +186,13 @@ fn steps(
     terminal: &[bool],
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Step>> {
-    let rewards = tables
-        .check("rewards", |table| transitions.set_rewards(table, tables, terminal, warnings))?;
-    require!(
-        rewards.is_some() || !tables.pays_on_arrival,
-        "model.reward_on: it needs `rewards`, with one for each state"
-    );
+    transitions.set_rewards(tables, terminal, warnings)?;
     let (behavior, target) = policies(tables, transitions, terminal, warnings)?;
     let target = target.as_ref().unwrap_or(&behavior);
 
     transitions.normalise(|state, action| behavior[(state, action)] > 0.0, warnings)?;
     let source = &tables.get("rewards").unwrap_or(transitions.table).source;
     transitions.check_rewards().map_err(|error| error.within(source))?;
-    if !transitions.has_rewards {
-        warnings.push("the model has no `rewards`, so every reward is 0".into());
-    }
     let steps = transitions.list.iter().map(|t| Step {
         state: t.state,
         next: (!t.done && !terminal[t.next]).then_some(t.next),

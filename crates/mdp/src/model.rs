@@ -20,7 +20,10 @@ impl Model {
     /// Checks the tables. Whatever is odd but can run is added to `warnings`.
     pub fn new(tables: &Tables, warnings: &mut Vec<String>) -> Result<Self> {
         Footprint::default().with(tables, 1, 0).check()?;
-        warnings.extend(tables.unused_arrays.clone());
+        if !tables.unused_arrays.is_empty() {
+            let arrays = tables.unused_arrays.join(", ");
+            warnings.push(format!("{}: nothing uses the array(s) {arrays}", tables.origin));
+        }
         let model = match tables.get("A") {
             Some(_) => Self::Saddle(SaddleModel::new(tables, warnings)?.into()),
             None => Self::Mdp(Mdp::new(tables, warnings)?.into()),

@@ -1,11 +1,12 @@
 //! The names of states or actions, and how a label finds its own.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use table::Cell;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::array::index;
-use crate::{Error, Result, unknown};
+use crate::entries::index;
+use crate::{Error, Result, require, unknown};
 
 /// A model's states or actions: how many there are, and their names unless they count from 0.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -72,14 +73,67 @@ impl Names {
 
     /// The position that each label names, if need be without a start and an end that all share, as
     /// `To_` or `P(` and `)`.
-    pub(crate) fn find_all(&self, labels: &[&str]) -> Option<Vec<usize>> {
+    pub(crate) fn find_all(&self, labels: &[String]) -> Option<Vec<usize>> {
         // Only a whole set shows that `s1` and `s2` count from 0.
         let is_whole = !self.names.is_empty() || labels.len() == self.count;
         let mut spellings = stripped(labels).take(if is_whole { usize::MAX } else { 1 });
         spellings.find_map(|labels| labels.iter().map(|label| self.find(label)).collect())
     }
 
-    /// The same for one label, or a refusal by name.
+    /// The same, or a refusal by name. Words never go by position. Labels that only count do, if they are
+    /// in order and cannot be names with a slip among them, as those of an index that `is_unnamed` cannot.
+    pub(crate) fn places(&self, labels: &[String], is_unnamed: bool) -> Result<Vec<usize>> {
+        if let Some(places) = self.find_all(labels) {
+            return match repeated(&places) {
+                Some(twice) => Err(Error(format!("it has {} twice", self.one(twice)))),
+                None => Ok(places),
+            };
+        }
+        let mut strangers = labels.iter().filter(|label| self.find(label).is_none()).peekable();
+        let stranger = *strangers.peek().unwrap_or(&&labels[0]);
+        let is_no_slip = is_unnamed || labels[0] == "0" || strangers.count() == labels.len();
+        let order = match self.names.is_empty() {
+            true => stripped(labels).find_map(|labels| count(&labels)),
+            false => count(labels).filter(|order| order.is_sorted() && is_no_slip),
+        };
+        let refusal = || {
+            match self.names.is_empty() && labels.len() == self.count {
+            true => self.unknown(stranger).advising(format!(
+                "To name them, list them in the order of the transitions as {}_names = […] in [model]",
+                self.noun
+            )),
+            false => self.unknown(stranger),
+        }
+        };
+        order.filter(|_| labels.len() == self.count).ok_or_else(refusal)
+    }
+
+    /// Whether a cell is one of the names, and no number.
+    pub(crate) fn is_word_for_one(&self, cell: &Cell) -> bool {
+        !self.names.is_empty()
+            && !cell.is_empty()
+            && cell.value().is_none()
+            && self.find(&cell.to_string()).is_some()
+    }
+
+    /// Whether any name begins as a comment does.
+    pub(crate) fn has_marked_names(&self) -> bool {
+        self.names.iter().any(|name| name.starts_with('#'))
+    }
+
+    /// The same states or actions, which have no names yet, under those that a user has listed.
+    pub(crate) fn renamed(&self, names: &[String]) -> Result<Self> {
+        let Self { noun, count, .. } = *self;
+        let renamed = Self::new(noun, names);
+        require!(self.names.is_empty(), "the transitions name their {noun}s already; remove it");
+        require!(
+            names.len() == count && renamed.count == count,
+            "it must be {count} different names, one for each {noun}"
+        );
+        Ok(renamed)
+    }
+
+    /// The position that one label names, or a refusal by name.
     pub(crate) fn place(&self, label: &str) -> Result<usize> {
         self.find(label).ok_or_else(|| self.unknown(label))
     }
@@ -103,10 +157,13 @@ impl Names {
         }
     }
 
-    /// Two names that differ only as a slip of typing would.
-    pub(crate) fn twins(&self) -> Option<[&String; 2]> {
-        let first = self.names.iter().find(|name| self.gists[&gist(name)].is_none())?;
-        Some([first, self.names.iter().rfind(|name| gist(name) == gist(first))?])
+    /// The pairs of names that differ only as a slip of typing would.
+    pub(crate) fn twins(&self) -> Vec<[&String; 2]> {
+        let mut firsts = HashMap::new();
+        self.names
+            .iter()
+            .filter_map(|name| Some([firsts.insert(gist(name), name)?, name]))
+            .collect()
     }
 
     /// One of them as a message has it: ``state `low` `` or `state 3`.
@@ -148,7 +205,7 @@ fn name(label: &str) -> String {
 }
 
 /// What is left of a label when programs have had their way with its case and its spaces.
-pub(crate) fn gist(label: &str) -> String {
+fn gist(label: &str) -> String {
     let label = String::from_iter(label.nfkc()).to_lowercase().replace('’', "'");
     // R puts an X or a V before a column's name that begins with a digit.
     let bare = label.strip_prefix(['x', 'v']).filter(|rest| rest.starts_with(char::is_numeric));
@@ -163,8 +220,8 @@ pub(crate) fn gist(label: &str) -> String {
 }
 
 /// Labels as they are, and then without each start and end that all share. No word or number is cut.
-pub(crate) fn stripped<'a>(labels: &[&'a str]) -> impl Iterator<Item = Vec<&'a str>> {
-    let first = labels.first().copied().unwrap_or_default();
+pub(crate) fn stripped(labels: &[String]) -> impl Iterator<Item = Vec<String>> {
+    let first = labels.first().map_or("", String::as_str);
     let is_within = |a: char, b: char| {
         a.is_numeric() && b.is_numeric()
             || a.is_alphabetic() && b.is_alphabetic() && (a.is_uppercase() || !b.is_uppercase())
@@ -178,27 +235,30 @@ pub(crate) fn stripped<'a>(labels: &[&'a str]) -> impl Iterator<Item = Vec<&'a s
     Vec::from_iter(cuts.iter().flat_map(ends)).into_iter().filter_map(|(start, end)| {
         labels
             .iter()
-            .map(|label| Some(label.strip_prefix(start)?.strip_suffix(end)?.trim()))
+            .map(|label| Some(label.strip_prefix(start)?.strip_suffix(end)?.trim().into()))
             .collect()
     })
 }
 
-/// A label's first word and the rest, if it has more.
-pub(crate) fn first_word(label: &str) -> Option<(&str, &str)> {
-    label.split_once([' ', '_', '.', ':'])
-}
-
 /// Labels without a first word that they all have, such as `To_`.
-pub(crate) fn unprefixed<'a>(labels: &[&'a str]) -> Vec<&'a str> {
-    let first = labels.first().and_then(|label| first_word(label)).map(|parts| parts.0);
-    let prefix = first.filter(|word| word.starts_with(char::is_alphabetic));
-    let rest =
-        |label: &&'a str| first_word(label).filter(|at| Some(at.0) == prefix).map(|at| at.1.trim());
+pub(crate) fn unprefixed(labels: &[String]) -> Vec<String> {
+    const BREAKS: [char; 4] = [' ', '_', '.', ':'];
+    let prefix = labels.first().and_then(|label| label.split(BREAKS).next()).unwrap_or_default();
+    let rest = |label: &String| {
+        let (word, rest) = label.split_once(BREAKS)?;
+        (word == prefix && word.starts_with(char::is_alphabetic)).then(|| rest.trim().into())
+    };
     labels.iter().map(rest).collect::<Option<_>>().unwrap_or_else(|| labels.to_vec())
 }
 
+/// A position that comes twice, if one does.
+pub(crate) fn repeated(places: &[usize]) -> Option<usize> {
+    let mut seen = HashSet::new();
+    places.iter().copied().find(|&place| !seen.insert(place))
+}
+
 /// If labels are 0, 1, 2, … or 1, 2, 3, … in some order, the position of each.
-pub(crate) fn count(labels: &[&str]) -> Option<Vec<usize>> {
+pub(crate) fn count(labels: &[String]) -> Option<Vec<usize>> {
     let numbers: Vec<usize> = labels
         .iter()
         .map(|label| whole(label).or_else(|| whole(&gist(label))))

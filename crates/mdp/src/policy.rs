@@ -2,8 +2,8 @@
 
 use linalg::Matrix;
 
+use crate::labels::Axes;
 use crate::probability::Rows;
-use crate::read::Axes;
 use crate::transitions::Transitions;
 use crate::{Array, Error, Names, Result, Table, Tables, limits, refuse, require};
 
@@ -15,9 +15,12 @@ pub(crate) fn policies(
     warnings: &mut Vec<String>,
 ) -> Result<(Matrix, Option<Matrix>)> {
     let Transitions { states, actions, .. } = transitions;
-    let choices = Choices { states, actions, feasible: feasible(transitions, terminal) };
+    let choices = Choices { states, actions, feasible: feasible(transitions, terminal)? };
     let behavior = match tables.check("behavior", |table| choices.policy(table, warnings))? {
         Some(behavior) => behavior,
+        None if transitions.is_counted && !tables.has("behavior") => {
+            choices.frequencies(transitions)
+        }
         None => {
             let barred =
                 |&(state, action): &(usize, usize)| !terminal[state] && !choices.has(state, action);
@@ -56,21 +59,23 @@ pub(crate) fn policies(
 }
 
 /// For each state, the actions that have transitions and no reward of −∞. A terminal state has none.
-fn feasible(transitions: &Transitions<'_>, terminal: &[bool]) -> Vec<Vec<usize>> {
+fn feasible(transitions: &Transitions<'_>, terminal: &[bool]) -> Result<Vec<Vec<usize>>> {
     let mut feasible = vec![Vec::new(); terminal.len()];
-    for row in transitions.list.chunk_by(|a, b| (a.state, a.action) == (b.state, b.action)) {
+    for row in transitions.rows() {
         let mut outcomes = row.iter().filter(|t| t.probability != 0.0).peekable();
         if outcomes.peek().is_some() && outcomes.all(|t| t.reward != f64::NEG_INFINITY) {
             feasible[row[0].state].push(row[0].action);
         }
     }
-    for (actions, &is_terminal) in feasible.iter_mut().zip(terminal) {
-        // A state with no way on is refused later, for what its rows lack.
-        if is_terminal || actions.is_empty() {
-            *actions = (0..transitions.actions.count).filter(|_| !is_terminal).collect();
-        }
+    for (state, actions) in feasible.iter_mut().enumerate() {
+        require!(
+            terminal[state] || !actions.is_empty(),
+            "every action in {} has a reward of -inf; one must be feasible, unless the state is terminal",
+            transitions.states.one(state)
+        );
+        actions.retain(|_| !terminal[state]);
     }
-    feasible
+    Ok(feasible)
 }
 
 /// What a policy chooses among.
@@ -95,6 +100,21 @@ impl Choices<'_> {
         actions.iter().for_each(|&action| row[action] = probability / actions.len() as f64);
     }
 
+    /// The policy that takes each action as often as the counted rows do.
+    fn frequencies(&self, transitions: &Transitions<'_>) -> Matrix {
+        let mut policy = Matrix::zeros(self.states.count, self.actions.count);
+        for t in transitions.list.iter().filter(|t| self.has(t.state, t.action)) {
+            // A count that is missing or negative is refused with its row, so that row must be used.
+            policy.row_mut(t.state)[t.action] +=
+                if t.probability >= 0.0 { t.probability } else { 1.0 };
+        }
+        for state in (0..self.states.count).filter(|&state| !self.feasible[state].is_empty()) {
+            let visits: f64 = policy.row(state).iter().sum();
+            policy.row_mut(state).iter_mut().for_each(|count| *count /= visits);
+        }
+        policy
+    }
+
     fn policy(&self, table: &Table, warnings: &mut Vec<String>) -> Result<Matrix> {
         let Self { states, actions, .. } = *self;
         let shape = [states.count, actions.count];
@@ -103,7 +123,7 @@ impl Choices<'_> {
             Some(_) => format!("an action for each of the {} states", states.count),
             None => format!("[s][a] = {shape:?}, or an action for each state"),
         };
-        let named = table.named(actions, Some(states), warnings)?;
+        let named = table.actions(states, actions, warnings)?;
         let array = match &named {
             Some(named) => {
                 require!(
@@ -137,7 +157,7 @@ impl Choices<'_> {
                 };
                 let given = Vec::from_iter(array.row(state).iter().enumerate().map(entry));
                 let name = || format!("the row of {}", states.one(state));
-                row.copy_from_slice(&rows.rescale(&given, actions, name)?);
+                row.copy_from_slice(&rows.rescale(&given, array.decimals, actions, name)?);
             } else {
                 let what = || format!("the action of {}", states.one(state));
                 let action = match &named {

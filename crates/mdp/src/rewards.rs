@@ -1,19 +1,45 @@
 //! Rewards from a table of their own.
 
-use crate::array::finite;
-use crate::read::Axes;
+use crate::entries::finite;
+use crate::labels::Axes;
 use crate::transitions::{Transition, Transitions, layout};
-use crate::{Array, Layout, Result, Table, Tables, require};
+use crate::{Array, Error, Layout, Result, RewardOn, Table, Tables, refuse, require};
 
 impl Transitions<'_> {
-    /// Takes each transition's reward from a table.
+    /// Takes each transition's reward from `rewards`, if there is such a table.
     pub fn set_rewards(
+        &mut self,
+        tables: &Tables,
+        terminal: &[bool],
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
+        let given = tables.check("rewards", |table| self.pay(table, tables, terminal, warnings))?;
+        if !self.has_rewards {
+            let refusal = Error(format!(
+                "{}: the model has no `rewards`; give them in [model], or say rewards = 0 if every reward is 0",
+                self.table.source
+            ));
+            return Err(tables.unused_advice("rewards").into_iter().fold(refusal, Error::advising));
+        }
+        require!(
+            given.is_some() || tables.reward_on != Some(RewardOn::Arrival),
+            "model.reward_on: it needs `rewards`, with one for each state"
+        );
+        Ok(())
+    }
+
+    fn pay(
         &mut self,
         table: &Table,
         tables: &Tables,
         terminal: &[bool],
         warnings: &mut Vec<String>,
     ) -> Result<()> {
+        self.has_rewards = true;
+        if let Some(constant) = table.array().filter(|array| array.shape.is_empty()) {
+            self.list.iter_mut().for_each(|t| t.reward = constant.values[0]);
+            return Ok(());
+        }
         let states = self.states.count;
         let actions = self.actions.count;
         let (wanted, across, shapes) = match self.layout {
@@ -33,7 +59,7 @@ impl Transitions<'_> {
         let axes = Axes { across: Some(across), ..Axes::of(&self.states) };
         let array = table.joined(axes, &wanted, fits, warnings)?;
         let is_list = array.is_list_of(states);
-        let on_arrival = tables.pays_on_arrival;
+        let on_arrival = tables.reward_on == Some(RewardOn::Arrival);
         require!(
             is_list || !on_arrival,
             "its shape is {:?}, and `reward_on` is for one reward for each state; remove that key",
@@ -41,14 +67,14 @@ impl Transitions<'_> {
         );
         let is_lost =
             |&state: &usize| is_list && terminal[state] && array.values[state].abs() > 0.0;
-        let lost = (0..states).find(is_lost).filter(|_| !on_arrival).map(|state| {
-            format!(
-                "{} is terminal, so no step leaves it and its reward is never paid; to pay each \
-                 state's reward on entering it, set reward_on = \"arrival\" in [model]",
+        if let Some(state) = (0..states).find(is_lost).filter(|_| tables.reward_on.is_none()) {
+            refuse!(
+                "{} is terminal, so no step leaves it, but it has a reward. In [model], set reward_on = \
+                 \"arrival\" to pay each state's reward on entering it, or \"departure\" to pay it on \
+                 leaving, and so never there",
                 self.states.one(state)
-            )
-        });
-        table.tell(lost, warnings);
+            );
+        }
 
         let chosen = tables.layout.filter(|_| states == actions);
         let layout = layout(&array.shape, chosen, table.from_numpy)?;
@@ -62,7 +88,6 @@ impl Transitions<'_> {
                 (Some(Layout::ActionFirst), _) => (t.action * states + t.state) * states + t.next,
             }];
         }
-        self.has_rewards = true;
         Ok(())
     }
 

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use linalg::{Matrix, add_scaled, dot, largest};
 
-use crate::array::finite;
 use crate::chain::sparse;
-use crate::read::Axes;
+use crate::entries::finite;
+use crate::labels::Axes;
 use crate::tables::check_count;
 use crate::transitions::Transitions;
 use crate::{
-    Array, Error, Law, Names, Process, Result, Table, Tables, limits, probability, require,
+    Array, Error, Law, Names, Process, Result, RewardOn, Table, Tables, limits, probability,
+    require,
 };
 
 /// The coefficients of f(x, y) = ⟨b − Ax, y⟩ − ½ yᵀMy + ½ xᵀNx.
@@ -86,7 +87,10 @@ impl SaddleModel {
         let kind = "a model with `A` is a saddle problem, which";
         tables.forbid(&foreign, kind)?;
         require!(tables.feature_kind.is_none(), "{kind} has no `features`; remove them");
-        require!(!tables.pays_on_arrival, "{kind} has no `reward_on`; remove it");
+        require!(
+            tables.reward_on != Some(RewardOn::Arrival),
+            "{kind} has no `reward_on`; remove it"
+        );
         let process = Process::from_tables(tables, warnings)?;
         let states = process.model_states;
         let names = &process.states;
@@ -157,6 +161,8 @@ impl Process {
                 && transitions.list.iter().all(|t| !t.done),
             "{source}: a saddle problem's chain is [s][s'], with no actions, rewards or episodes"
         );
+        transitions.check(&vec![false; states.count])?;
+        transitions.merge_repeats();
         transitions.normalise(|_, _| true, warnings)?;
         let mut rows = vec![Law::new(); states.count];
         for same in transitions.list.chunk_by(|a, b| (a.state, a.next) == (b.state, b.next)) {

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::read::Sheet;
-use crate::{Array, Result, refuse, require, unknown};
+use crate::{Array, Content, Names, Result, refuse, require, unknown};
 
 /// The keys of an MDP, and then those that only a saddle problem has.
 pub const KEYS: [&str; 13] = [
@@ -29,6 +28,15 @@ pub enum Layout {
     StateFirst,
     /// `[a][s][s']`, as in pymdptoolbox.
     ActionFirst,
+}
+
+/// When a state's reward is paid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RewardOn {
+    /// On leaving the state.
+    Departure,
+    /// On entering it.
+    Arrival,
 }
 
 /// Features that need no table.
@@ -57,24 +65,9 @@ pub struct Table {
     pub source: String,
     pub(crate) content: Content,
     /// Whether it comes from NumPy, where no convention fixes the order of the axes.
-    pub(crate) from_numpy: bool,
+    pub from_numpy: bool,
     /// For a policy given as actions, the probability of a uniformly drawn action instead.
     pub epsilon: Option<f64>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Content {
-    Numbers(Array),
-    /// Of states or of actions.
-    Names(Vec<String>),
-    /// Cells that may have labels. JSON's objects of objects are two, one for each way round.
-    Sheets(Vec<Sheet>),
-}
-
-impl Default for Content {
-    fn default() -> Self {
-        Self::Numbers(Array::default())
-    }
 }
 
 impl From<Content> for Table {
@@ -107,18 +100,26 @@ impl Table {
 /// A model's tables by key.
 #[derive(Clone, Debug, Default)]
 pub struct Tables {
-    given: BTreeMap<&'static str, Table>,
+    pub(crate) given: BTreeMap<&'static str, Table>,
     pub(crate) feature_kind: Option<FeatureKind>,
     /// The order of the axes, where the user has said.
     pub layout: Option<Layout>,
     /// Whether each row of the transitions is divided by its sum, whatever that is.
     pub normalize: bool,
-    /// Whether a state's reward is paid on entering it, and not on leaving it.
-    pub pays_on_arrival: bool,
+    /// When a state's reward is paid, where the user has said.
+    pub reward_on: Option<RewardOn>,
+    /// The names of the states, for transitions that only number them.
+    pub state_names: Option<Vec<String>>,
+    /// The same for the actions.
+    pub action_names: Option<Vec<String>>,
     /// Where the model's costly solutions are kept.
     pub cache: crate::SolutionCache,
-    /// A note on the arrays of an archive that no key is named after.
-    pub(crate) unused_arrays: Option<String>,
+    /// Whether the behavior policy is uniform even if the transitions are counted.
+    pub(crate) is_behavior_uniform: bool,
+    /// The arrays of an archive that no key is named after, and that no key has asked for.
+    pub unused_arrays: Vec<String>,
+    /// The file or the built-in that the model is based on.
+    pub(crate) origin: String,
 }
 
 impl Tables {
@@ -130,6 +131,7 @@ impl Tables {
             "transitions" => drop(self.given.remove("transition_list")),
             "transition_list" => drop(self.given.remove("transitions")),
             "features" => self.feature_kind = None,
+            "behavior" => self.is_behavior_uniform = false,
             _ => {}
         }
         self.given.insert(key, table);
@@ -142,8 +144,22 @@ impl Tables {
         self.feature_kind = Some(kind);
     }
 
+    /// Asks for a uniform behavior policy, in place of a table or of a log's frequencies.
+    pub fn set_uniform_behavior(&mut self) {
+        self.given.remove("behavior");
+        self.is_behavior_uniform = true;
+    }
+
+    /// Whether a key has been given, as a table or by kind.
+    pub fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+            || key == "features" && self.feature_kind.is_some()
+            || key == "behavior" && self.is_behavior_uniform
+    }
+
     /// Names the file or built-in that all the tables so far came from.
-    pub(crate) fn named(mut self, origin: &str) -> Self {
+    pub fn named(mut self, origin: &str) -> Self {
+        self.origin = origin.into();
         for (key, table) in &mut self.given {
             table.source = format!("{origin}: {key}");
         }
@@ -157,8 +173,22 @@ impl Tables {
 
     /// The bare numbers that `terminal` lists.
     pub(crate) fn terminal_numbers(&self) -> Vec<f64> {
-        let numbers = self.get("terminal").and_then(|table| table.numbers("", Array::is_flat).ok());
-        numbers.map(|numbers| numbers.values.clone()).unwrap_or_default()
+        let listed = self.get("terminal").and_then(|table| table.states(&Names::default()).ok());
+        listed.iter().flatten().filter_map(|cell| cell.value()).collect()
+    }
+
+    /// The advice on an archive's unused arrays, of which one may be the table of this key.
+    pub(crate) fn unused_advice(&self, key: &str) -> Option<String> {
+        let choice = match &self.unused_arrays[..] {
+            [] => return None,
+            [only] => only,
+            _ => "…",
+        };
+        Some(format!(
+            "{} has the array(s) {}, which nothing uses; if one holds the {key}, say {key} = {{ file = \"…\", array = \"{choice}\" }}",
+            self.origin,
+            self.unused_arrays.join(", ")
+        ))
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Table> {

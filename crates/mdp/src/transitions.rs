@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::probability::{self, Rows, clamped, is_about_one};
-use crate::read::{List, matrix};
-use crate::tables::{Content, check_count};
-use crate::{Array, Error, Layout, Names, Result, Table, Tables, limits, refuse};
+use table::Sparse;
 
-const TRANSPOSED: &str = ". The columns do sum to 1, so the table may be transposed";
+use crate::labels::{List, matrix};
+use crate::probability::clamped;
+use crate::tables::check_count;
+use crate::{Array, Content, Error, Layout, Names, Result, Table, Tables, limits, refuse};
 
 /// One outcome of taking an action in a state.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +20,13 @@ pub(crate) struct Transition {
     pub done: bool,
 }
 
+impl Transition {
+    /// An outcome with no reward, which does not end the episode.
+    fn unpaid(state: usize, action: usize, next: usize, probability: f64) -> Self {
+        Self { state, action, next, probability, reward: 0.0, done: false }
+    }
+}
+
 /// A model's transitions, sorted by state and action.
 pub(crate) struct Transitions<'a> {
     pub table: &'a Table,
@@ -29,10 +36,14 @@ pub(crate) struct Transitions<'a> {
     pub has_rewards: bool,
     /// `None` for a chain with no actions.
     pub layout: Option<Layout>,
-    /// Whether the columns sum to 1.
-    transposed: bool,
     /// Whether the rows may have any sum.
-    normalize: bool,
+    pub normalize: bool,
+    /// Whether they are a list, in which one transition may stand twice.
+    pub is_list: bool,
+    /// Whether they are a list with no probabilities, whose rows are counted.
+    pub is_counted: bool,
+    /// The fewest decimals that a probability was written with.
+    pub decimals: u8,
 }
 
 impl<'a> Transitions<'a> {
@@ -40,17 +51,41 @@ impl<'a> Transitions<'a> {
     /// it is known which of them matter.
     pub fn read(tables: &'a Tables, warnings: &mut Vec<String>) -> Result<Self> {
         let mut notes = Vec::new();
-        let dense = tables.check("transitions", |table| match table.is_list() {
-            true => Self::sparse(table, tables, &mut notes),
-            false => Self::dense(table, tables, &mut notes),
+        let dense = tables.check("transitions", |table| match &table.content {
+            Content::Sparse(matrix) => Self::sparse(table, matrix, tables),
+            _ if table.is_list() => Self::listed(table, tables, &mut notes),
+            _ => Self::dense(table, tables, &mut notes),
         })?;
-        let sparse =
-            tables.check("transition_list", |table| Self::sparse(table, tables, &mut notes))?;
-        let this = dense.or(sparse).ok_or_else(|| {
+        let listed =
+            tables.check("transition_list", |table| Self::listed(table, tables, &mut notes))?;
+        let mut this = dense.or(listed).ok_or_else(|| {
             Error("the model has no transitions: give `transitions` or `transition_list`".into())
         })?;
         this.table.tell(notes, warnings);
+        if let Some(names) = &tables.state_names {
+            this.states = this.states.renamed(names).map_err(|e| e.within("model.state_names"))?;
+        }
+        if let Some(names) = &tables.action_names {
+            this.actions =
+                this.actions.renamed(names).map_err(|e| e.within("model.action_names"))?;
+        }
         Ok(this)
+    }
+
+    /// The chain with these moves, sorted, which has no actions and no rewards.
+    fn chain(table: &'a Table, states: Names, list: Vec<Transition>, tables: &Tables) -> Self {
+        Self {
+            table,
+            states,
+            actions: Names::counted("action", 1),
+            list,
+            has_rewards: false,
+            layout: None,
+            normalize: tables.normalize,
+            is_list: false,
+            is_counted: false,
+            decimals: 0,
+        }
     }
 
     fn dense(table: &'a Table, tables: &Tables, notes: &mut Vec<String>) -> Result<Self> {
@@ -62,7 +97,8 @@ impl<'a> Transitions<'a> {
         let (array, names) = if let Content::Sheets(sheets) = &table.content {
             matrix(sheets, tables, notes).map(|(array, names)| (Cow::Owned(array), names))?
         } else {
-            let array = table.numbers("[s][s'], [s][a][s'] or [a][s][s']", fits)?;
+            let array =
+                table.numbers("[s][s'], or [s][a][s'] or [a][s][s'] by its `layout`", fits)?;
             let names = Names::counted("state", array.shape[array.shape.len() - 1]);
             (array, names)
         };
@@ -74,107 +110,71 @@ impl<'a> Transitions<'a> {
         check_count(count.max(1), "transitions", limits::TRANSITIONS)?;
 
         let layout = layout(&array.shape, tables.layout, table.from_numpy)?;
-        let entry = |state: usize, action: usize, next: usize| {
+        let mut list = Vec::with_capacity(count);
+        for (state, action) in (0..states).flat_map(|s| (0..actions).map(move |a| (s, a))) {
             let row = match layout {
                 Some(Layout::ActionFirst) => action * states + state,
                 _ => state * actions + action,
             };
-            clamped(array.values[row * states + next])
-        };
-        let pairs = || (0..states).flat_map(|s| (0..actions).map(move |a| (s, a)));
-        let column_sum = |(next, action)| (0..states).map(|s| entry(s, action, next)).sum();
-        let mut list = Vec::with_capacity(count);
-        for (state, action) in pairs() {
             for next in 0..states {
-                let probability = entry(state, action, next);
-                let reward = 0.0;
-                let done = false;
+                let probability = clamped(array.values[row * states + next]);
                 if probability != 0.0 {
-                    list.push(Transition { state, action, next, probability, reward, done });
+                    list.push(Transition::unpaid(state, action, next, probability));
                 }
             }
         }
         Ok(Self {
-            table,
-            states: names,
             actions: Names::counted("action", actions),
-            list,
-            has_rewards: false,
             layout,
-            transposed: pairs().map(column_sum).all(is_about_one),
-            normalize: tables.normalize,
+            decimals: array.decimals,
+            ..Self::chain(table, names, list, tables)
         })
     }
 
-    fn sparse(table: &'a Table, tables: &Tables, notes: &mut Vec<String>) -> Result<Self> {
-        let List { transitions: mut list, states, actions, has_rewards } =
+    fn sparse(table: &'a Table, matrix: &Sparse, tables: &Tables) -> Result<Self> {
+        check_count(matrix.order, "states", limits::STATES)?;
+        check_count(matrix.entries.len(), "transitions", limits::LISTED)?;
+        let entry = |&(state, next, p): &_| Transition::unpaid(state, 0, next, clamped(p));
+        let mut list = Vec::from_iter(matrix.entries.iter().map(entry));
+        list.sort_by_key(|t| (t.state, t.next));
+        Ok(Self::chain(table, Names::counted("state", matrix.order), list, tables))
+    }
+
+    fn listed(table: &'a Table, tables: &Tables, notes: &mut Vec<String>) -> Result<Self> {
+        let List { transitions: mut list, states, actions, has_rewards, is_counted, decimals } =
             table.list(tables, notes)?;
         list.iter_mut().for_each(|t| t.probability = clamped(t.probability));
         list.sort_by_key(|t| (t.state, t.action, t.next));
-        if tables.normalize {
-            // A log's repeats are one outcome, so that it is the model that its counts are.
-            let outcome = |t: &Transition| (t.state, t.action, t.next, t.reward.to_bits(), t.done);
-            list.sort_by_key(outcome);
-            list.dedup_by(|repeat, kept| {
-                let is_same = outcome(repeat) == outcome(kept)
-                    && repeat.probability.min(kept.probability) > 0.0;
-                kept.probability += if is_same { repeat.probability } else { 0.0 };
-                is_same
-            });
-        }
         Ok(Self {
-            table,
-            states,
             layout: actions.as_ref().map(|_| Layout::StateFirst),
             actions: actions.unwrap_or(Names::counted("action", 1)),
-            list,
             has_rewards,
-            transposed: false,
-            normalize: tables.normalize,
+            is_list: true,
+            is_counted,
+            decimals,
+            ..Self::chain(table, states, list, tables)
         })
     }
 
-    /// Keeps the rows (state, action) that are `used`, and makes each of them sum to 1.
-    pub fn normalise(
-        &mut self,
-        used: impl Fn(usize, usize) -> bool,
-        warnings: &mut Vec<String>,
-    ) -> Result<()> {
-        self.list.retain(|t| used(t.state, t.action) && t.probability != 0.0);
-        let Self { table, states, actions, layout, transposed, normalize, .. } = self;
-        let mut rows = Rows::default();
-        let mut rest = &mut self.list[..];
-        let mut was_off = false;
-        let count = actions.count;
-        let pairs = (0..states.count).flat_map(|s| (0..count).map(move |a| (s, a)));
-        for (state, action) in pairs.filter(|&(s, a)| used(s, a)) {
-            let length = rest.iter().take_while(|t| (t.state, t.action) == (state, action)).count();
-            let (row, later) = rest.split_at_mut(length);
-            rest = later;
-            let name = || match layout {
-                Some(_) => format!("the row of {}, {}", states.one(state), actions.one(action)),
-                None => format!("the row of {}", states.one(state)),
-            };
-            let sum = probability::sum(row.iter().map(|t| (t.next, t.probability)), states, name);
-            let sum = sum.map_err(|error| error.within(&table.source))?;
-            let hint = match (*transposed, length) {
-                (true, _) => TRANSPOSED,
-                (_, 0) => ". If episodes end there, list the state in `terminal`",
-                _ if sum > 1.5 => {
-                    ". If the rows are counts or percents, set normalize = true in [model]"
-                }
-                _ => "",
-            };
-            was_off |= !is_about_one(sum);
-            if !*normalize || length == 0 {
-                rows.check(sum, name).map_err(|e| Error(format!("{}: {e}{hint}", table.source)))?;
-            }
-            row.iter_mut().for_each(|t| t.probability /= sum);
+    /// Under `normalize`, makes one outcome of a log's repeats, so that it is the model that its counts are.
+    pub fn merge_repeats(&mut self) {
+        if !(self.normalize && self.is_list) {
+            return;
         }
-        let doubt = || format!("its rows were divided by their sums{TRANSPOSED}");
-        table.tell((*transposed && was_off).then(doubt), warnings);
-        rows.warn(table, warnings);
-        Ok(())
+        let outcome = |t: &Transition| (t.state, t.action, t.next, t.reward.to_bits(), t.done);
+        self.list.sort_by_key(outcome);
+        self.list.dedup_by(|repeat, kept| {
+            // A negative count must stay, to be refused.
+            let is_same =
+                outcome(repeat) == outcome(kept) && repeat.probability.min(kept.probability) > 0.0;
+            kept.probability += if is_same { repeat.probability } else { 0.0 };
+            is_same
+        });
+    }
+
+    /// The transitions of each state and action that has any.
+    pub fn rows(&self) -> impl Iterator<Item = &[Transition]> + Clone {
+        self.list.chunk_by(|a, b| (a.state, a.action) == (b.state, b.action))
     }
 }
 

@@ -6,12 +6,13 @@ use report::Report;
 use serde_json::Value;
 
 use super::Experiment;
+use crate::migration::is_early;
 use crate::store::folder_of;
 
 /// The paths under a key of the model.
 fn paths(value: &Value) -> Vec<&str> {
     match value {
-        Value::String(text) if mdp::read::is_path(text) => vec![text],
+        Value::String(text) if formats::is_path(text) => vec![text],
         Value::Array(entries) => entries.iter().flat_map(paths).collect(),
         Value::Object(members) => members.values().flat_map(paths).collect(),
         _ => Vec::new(),
@@ -35,13 +36,28 @@ impl Experiment {
     /// The experiment of the report in a file.
     pub fn of_report(report: &Report, path: &Path) -> mdp::Result<Self> {
         let experiment = Self::new(report.experiment.clone(), &path.display().to_string())?;
-        let experiment = Self { is_report: true, ..experiment };
-        Ok(experiment.read_from(path, report.timing.experiment_folder.as_deref()))
+        let recorded = report.timing.experiment_folder.as_deref();
+        Ok(experiment.stored_by(&report.version, Some(path), recorded))
     }
 
-    /// Notes its file. Its paths start beside that, unless its files are all in the folder that
+    /// Notes that it is from a report of this version, with that report's file and recorded folder.
+    pub(super) fn stored_by(
+        self,
+        version: &str,
+        file: Option<&Path>,
+        recorded: Option<&str>,
+    ) -> Self {
+        let mut experiment = Self { is_report: true, ..self }.read_from(file, recorded);
+        if is_early(version) {
+            experiment.write_out_old_defaults();
+        }
+        experiment
+    }
+
+    /// Notes its file, if it has one. Its paths start beside that, unless its files are all in the folder that
     /// its report `recorded`: they may have been moved together with the report.
-    pub(crate) fn read_from(mut self, file: &Path, recorded: Option<&str>) -> Self {
+    pub(crate) fn read_from(mut self, file: Option<&Path>, recorded: Option<&str>) -> Self {
+        let Some(file) = file else { return self };
         let beside = file.parent().unwrap_or(file);
         let real = || file.canonicalize().unwrap_or(file.into());
         let has_all = |folder: &PathBuf| self.model_files().all(|path| folder.join(path).exists());

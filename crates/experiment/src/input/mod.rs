@@ -1,12 +1,13 @@
 //! An experiment as it was written, with any overrides, before it is checked.
 
 mod files;
+mod old_defaults;
 mod sweep;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mdp::{Error, Result, SolutionCache, refuse, require};
+use mdp::{Error, Result, SolutionCache, Table, refuse, require};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use solver::SaddleProblem;
@@ -42,14 +43,13 @@ impl Experiment {
     /// Reads a TOML file, or a `.json` one: an experiment, or a report to run again.
     pub fn from_file(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let text = mdp::read::text(path).map_err(|error| error.within(&name))?;
+        let text = formats::text(path).map_err(|error| error.within(&name))?;
         let is_json =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        let (experiment, recorded) = match is_json {
-            true => Self::from_report_or_json(&text, &name)?,
-            false => (Self::from_toml(&text, &name)?, None),
-        };
-        Ok(experiment.read_from(path, recorded.as_deref()))
+        match is_json {
+            true => Self::from_report_or_json(&text, &name, Some(path)),
+            false => Ok(Self::from_toml(&text, &name)?.read_from(Some(path), None)),
+        }
     }
 
     /// Reads TOML. Its paths are relative to the working directory.
@@ -62,24 +62,26 @@ impl Experiment {
 
     /// Reads JSON of the same shape, or the experiment within a report.
     pub fn from_json(text: &str, name: &str) -> Result<Self> {
-        Ok(Self::from_report_or_json(text, name)?.0)
+        Self::from_report_or_json(text, name, None)
     }
 
-    /// The same, with the folder that a report has recorded.
-    fn from_report_or_json(text: &str, name: &str) -> Result<(Self, Option<String>)> {
+    /// The same, with the file that the text is from, if it is from one.
+    fn from_report_or_json(text: &str, name: &str, file: Option<&Path>) -> Result<Self> {
         let mut document: Value =
             serde_json::from_str(text).map_err(|error| Error(error.to_string()).within(name))?;
         require!(
             document.get("transitions").is_none(),
             "{name}: it is a model, not an experiment; an experiment has it under `model`, and `gtdmc init FILE` writes one"
         );
-        let mut within_report = document.get_mut("experiment").map(Value::take);
-        if document["version"].as_str().is_some_and(is_early) {
-            within_report.iter_mut().for_each(migrate_experiment);
+        let Some(mut experiment) = document.get_mut("experiment").map(Value::take) else {
+            return Ok(Self::new(document, name)?.read_from(file, None));
+        };
+        let version = document["version"].as_str().unwrap_or_default();
+        if is_early(version) {
+            migrate_experiment(&mut experiment);
         }
-        let recorded = document["timing"]["experiment_folder"].as_str().map(Into::into);
-        let is_report = within_report.is_some();
-        Ok((Self { is_report, ..Self::new(within_report.unwrap_or(document), name)? }, recorded))
+        let recorded = document["timing"]["experiment_folder"].as_str();
+        Ok(Self::new(experiment, name)?.stored_by(version, file, recorded))
     }
 
     pub(crate) fn new(document: Value, name: &str) -> Result<Self> {
@@ -142,7 +144,9 @@ impl Experiment {
     /// Takes an array as the bytes of a `.npy` file, or of JSON with labels. A table refers to it as
     /// `{ npy_sha256 = "…" }`, with the hash of those bytes.
     pub fn attach(&mut self, npy: &[u8]) -> Result<()> {
-        let table = mdp::read::bytes(npy).map_err(|error| error.within("an array"))?;
+        let content = formats::bytes(npy).map_err(|error| error.within("an array"))?;
+        let mut table = Table::from(content);
+        table.from_numpy = table.array().is_some();
         self.files.attached.insert(format!("{:x}", Sha256::digest(npy)), table);
         Ok(())
     }

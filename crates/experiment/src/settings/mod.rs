@@ -9,6 +9,7 @@ mod run;
 mod sampling;
 mod search;
 mod splitting;
+mod table_source;
 mod values;
 
 use indexmap::IndexMap;
@@ -20,6 +21,7 @@ pub(crate) use self::algorithm::{AlgorithmName, AlgorithmSettings};
 pub(crate) use self::claims::Claims;
 pub(crate) use self::model::ModelSettings;
 pub(crate) use self::model_files::ModelFiles;
+pub use self::model_files::missing_from;
 pub(crate) use self::parse::parse;
 pub(crate) use self::run::{Run, RunSettings, SEED};
 pub(crate) use self::sampling::SamplingSettings;

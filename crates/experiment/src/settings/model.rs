@@ -1,19 +1,21 @@
 //! `[model]`, into the tables that it names.
 
 use std::borrow::Cow;
+use std::mem;
 
 use mdp::builtin::{self, Builtin};
-use mdp::read::{self, Choices, Decimal, Orient};
-use mdp::{Error, FeatureKind, KEYS, Layout, Result, Table, Tables, refuse, require, unknown};
+use mdp::{Error, FeatureKind, KEYS, Layout, Result, RewardOn, Tables, refuse, require, unknown};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::model_files::ModelFiles;
 use super::parse::parse;
+use super::table_source::{CHOICE_KEYS, TableSource, table};
 use super::values::Whole;
 
-const OWN_KEYS: [&str; 6] = ["file", "name", "layout", "normalize", "reward_on", "sheet"];
+const OWN_KEYS: [&str; 7] =
+    ["file", "name", "layout", "normalize", "reward_on", "state_names", "action_names"];
 
 /// Its keys depend on the built-in, so it stays a map.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,52 +28,11 @@ enum LayoutName {
     ActionFirst,
 }
 
-#[derive(PartialEq, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-enum RewardOn {
+enum RewardOnName {
     Departure,
     Arrival,
-}
-
-#[derive(Deserialize, JsonSchema)]
-enum DecimalName {
-    #[serde(rename = ".")]
-    Point,
-    #[serde(rename = ",")]
-    Comma,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-enum OrientName {
-    Columns,
-    Index,
-}
-
-/// A table that needs more than a path.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct TableSource {
-    /// The table's file, relative to the experiment's.
-    file: Option<String>,
-    /// Which array of an archive, or which key of a JSON object.
-    array: Option<String>,
-    /// Which sheet of a workbook.
-    sheet: Option<String>,
-    /// Whether the first row is labels.
-    header: Option<bool>,
-    /// Whether the first column is labels.
-    index: Option<bool>,
-    /// The mark before a fraction.
-    decimal: Option<DecimalName>,
-    /// Whether the outer keys of a JSON object of objects are its columns or its rows.
-    orient: Option<OrientName>,
-    /// For a policy, the action in each state: a list, or a path.
-    actions: Option<Value>,
-    /// For such a policy, the probability of a uniformly drawn action instead.
-    epsilon: Option<f64>,
-    /// The hash of an array that was given from memory.
-    npy_sha256: Option<String>,
 }
 
 /// Features that need no table.
@@ -114,7 +75,7 @@ impl ModelSettings {
         let builtin = self.builtin()?;
         let parameters = builtin.map_or(&[][..], |builtin| builtin.parameters);
         let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
-        let known = [&OWN_KEYS[..], &names, &KEYS].concat();
+        let known = [&OWN_KEYS[..], &CHOICE_KEYS, &names, &KEYS].concat();
         if let Some(key) = self.0.keys().find(|key| !known.contains(&key.as_str())) {
             return Err(unknown("key", key, &known).within("model"));
         }
@@ -123,10 +84,15 @@ impl ModelSettings {
             KEYS.contains(&key) && !(names.contains(&key) && value.is_number())
         };
 
-        let mut sheet = self.get::<String>("sheet")?;
+        let mut choices = self.0.clone();
+        choices.retain(|key, _| CHOICE_KEYS.contains(&key.as_str()));
         let mut tables = match (self.get::<String>("file")?, builtin) {
             (Some(_), Some(_)) => refuse!("model: it has both `file` and `name`; keep one"),
-            (Some(file), None) => read::model(&files.folder.join(file), sheet.take())?,
+            (Some(file), None) => {
+                let source: TableSource = parse(&mem::take(&mut choices).into())
+                    .map_err(|error| error.within("model"))?;
+                files.model(&file, &source.choices())?
+            }
             (None, None) => Tables::default(),
             (None, Some(builtin)) => {
                 let values = parameters.iter().map(|parameter| {
@@ -148,24 +114,29 @@ impl ModelSettings {
             LayoutName::ActionFirst => Layout::ActionFirst,
         });
         tables.normalize = self.get("normalize")?.unwrap_or(false);
-        tables.pays_on_arrival = self.get("reward_on")? == Some(RewardOn::Arrival);
+        tables.reward_on = self.get("reward_on")?.map(|name| match name {
+            RewardOnName::Departure => RewardOn::Departure,
+            RewardOnName::Arrival => RewardOn::Arrival,
+        });
+        tables.state_names = self.get("state_names")?;
+        tables.action_names = self.get("action_names")?;
         require!(
             !(self.0.contains_key("transitions") && self.0.contains_key("transition_list")),
             "model: it has both `transitions` and `transition_list`; keep one"
         );
         for (key, value) in self.0.iter().filter(|(key, value)| is_table(key, value)) {
-            // With no `file`, the sheet is that of the transitions.
-            let sheet = sheet.take_if(|_| key.starts_with("transition") && value.is_string());
-            let value = sheet.map_or(Cow::Borrowed(value), |sheet| {
-                Cow::Owned(json!({ "file": value, "sheet": sheet }))
-            });
+            let mut value = Cow::Borrowed(value);
+            // With no `file`, the choices are for the file of the transitions.
+            if key.starts_with("transition") && value.is_string() && !choices.is_empty() {
+                choices.insert("file".into(), value.into_owned());
+                value = Cow::Owned(mem::take(&mut choices).into());
+            }
             set_table(&mut tables, key, &value, files)
                 .map_err(|error| error.within(format!("model.{key}")))?;
         }
-        require!(
-            sheet.is_none(),
-            "model.sheet: it needs a `file`; a table takes {{ file = \"…\", sheet = \"…\" }}"
-        );
+        if let Some(key) = choices.keys().next() {
+            refuse!("model.{key}: it needs a `file`; a table takes {{ file = \"…\", {key} = … }}");
+        }
         Ok(tables)
     }
 
@@ -190,9 +161,15 @@ fn set_table(tables: &mut Tables, key: &str, value: &Value, files: &ModelFiles) 
         );
         return Ok(());
     }
-    let is_name = |text: &str| ["terminal", "start"].contains(&key) && !read::is_path(text);
+    if key == "behavior" && value == "uniform" {
+        tables.set_uniform_behavior();
+        return Ok(());
+    }
+    let array = value.get("actions").unwrap_or(value).get("array");
+    tables.unused_arrays.retain(|name| array.is_none_or(|array| array != name));
+    let is_name = |text: &str| ["terminal", "start"].contains(&key) && !formats::is_path(text);
     let mut table = match value.as_str() {
-        Some(text) if is_name(text) => read::inline(value)?,
+        Some(text) if is_name(text) => formats::inline(value)?.into(),
         _ => table(value, files)?,
     };
     require!(
@@ -201,54 +178,6 @@ fn set_table(tables: &mut Tables, key: &str, value: &Value, files: &ModelFiles) 
     );
     table.source = format!("model.{key}: {}", table.source).trim_end_matches([':', ' ']).into();
     tables.set(key, table)
-}
-
-fn table(value: &Value, files: &ModelFiles) -> Result<Table> {
-    let source: TableSource = match value {
-        Value::String(text) if text.parse::<f64>().is_ok() => {
-            refuse!("it is the text \"{text}\"; it must be a finite number, written like 0.9")
-        }
-        Value::String(file) => {
-            return read::table(&files.folder.join(file), &Choices::default());
-        }
-        Value::Object(members) if !members.contains_key("data") => parse(value)?,
-        _ => return read::inline(value),
-    };
-    let TableSource {
-        file,
-        array,
-        sheet,
-        header,
-        index,
-        decimal,
-        orient,
-        actions,
-        epsilon,
-        npy_sha256,
-    } = source;
-    let decimal = decimal.map(|name| match name {
-        DecimalName::Point => Decimal::Point,
-        DecimalName::Comma => Decimal::Comma,
-    });
-    let orient = orient.map(|name| match name {
-        OrientName::Columns => Orient::Columns,
-        OrientName::Index => Orient::Index,
-    });
-    let choices = Choices { array, sheet, header, index, decimal, orient };
-    require!(
-        file.is_some() || choices == Choices::default(),
-        "`array`, `sheet`, `header`, `index`, `decimal` and `orient` need a `file`"
-    );
-    let mut table = match (file, &actions, npy_sha256) {
-        (Some(file), None, None) => read::table(&files.folder.join(file), &choices)?,
-        (None, Some(actions), None) => table(actions, files)?,
-        (None, None, Some(hash)) => files.attached.get(&hash).cloned().ok_or_else(|| {
-            Error("it was a large array in memory, of which only the hash was kept; give the array again, or its file".into())
-        })?,
-        _ => refuse!("it must have a `file` or `actions`, and not both"),
-    };
-    table.epsilon = epsilon.or(actions.map(|_| 0.0));
-    Ok(table)
 }
 
 impl JsonSchema for ModelSettings {
@@ -272,9 +201,14 @@ impl JsonSchema for ModelSettings {
             "name": { "enum": builtin::ALL.map(|builtin| builtin.name), "description": "A built-in model." },
             "layout": generator.subschema_for::<LayoutName>(),
             "normalize": { "type": "boolean", "description": "Whether to divide each row of the transitions by its sum." },
-            "reward_on": generator.subschema_for::<RewardOn>(),
-            "sheet": { "type": "string", "description": "The sheet of a workbook that has several." },
+            "reward_on": generator.subschema_for::<RewardOnName>(),
+            "state_names": { "type": "array", "items": { "type": "string" }, "description": "The names of the states, where the transitions only number them." },
+            "action_names": { "type": "array", "items": { "type": "string" }, "description": "The same for the actions." },
         });
+        let choices = TableSource::json_schema(generator).to_value();
+        for key in CHOICE_KEYS {
+            properties[key] = choices["properties"][key].clone();
+        }
         for parameter in builtin::ALL.iter().flat_map(|builtin| builtin.parameters) {
             properties[parameter.name] =
                 json!({ "type": "number", "description": parameter.about });

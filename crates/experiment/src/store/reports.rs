@@ -37,9 +37,7 @@ pub(crate) fn as_stored(path: &Path) -> mdp::Result<Report> {
         "{0}: it is an experiment, not a gtdmc report; `gtdmc run {0} -o REPORT.json` writes one",
         path.display()
     );
-    mdp::read::text(path)
-        .and_then(|text| parse(&text))
-        .map_err(|error| error.within(path.display()))
+    formats::text(path).and_then(|text| parse(&text)).map_err(|error| error.within(path.display()))
 }
 
 fn parse(json: &str) -> mdp::Result<Report> {

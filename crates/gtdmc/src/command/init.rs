@@ -3,6 +3,7 @@
 use std::path::{self, Path, PathBuf};
 
 use experiment::builtin::{ALL, Builtin};
+use experiment::{Missing, missing_from};
 use serde_json::json;
 
 use super::terminal::{emit, is_dash, tell, write};
@@ -30,12 +31,18 @@ pub(super) fn init(model: &str, output: Option<PathBuf>, force: bool) -> Result<
     let is_stdout = is_dash(&output);
     let stem = Path::new(model).file_stem().unwrap_or_default();
     let path = output.unwrap_or_else(|| Path::new(stem).with_added_extension("toml"));
+    let mut missing = Vec::new();
     let text = match Builtin::named(model) {
         Ok(builtin) => for_builtin(builtin),
         Err(unknown) if !Path::new(model).is_file() => return Err(unknown.into()),
-        // The file's path is relative to the experiment, which need not be in this folder.
-        Err(_) if path.parent() == Some(Path::new("")) => for_file(Path::new(model)),
-        Err(_) => for_file(&path::absolute(model).map_err(Error::input)?),
+        Err(_) => {
+            missing = missing_from(model);
+            // The file's path is relative to the experiment, which need not be in this folder.
+            match path.parent() == Some(Path::new("")) {
+                true => for_file(Path::new(model), &missing),
+                false => for_file(&path::absolute(model).map_err(Error::input)?, &missing),
+            }
+        }
     };
     if is_stdout {
         return emit(&text);
@@ -51,7 +58,22 @@ pub(super) fn init(model: &str, output: Option<PathBuf>, force: bool) -> Result<
         text.as_bytes(),
         &Vec::from_iter(Builtin::named(model).err().map(|_| model.into())),
     )
-    .inspect(|_| tell(&format!("wrote {0}; run it with: gtdmc run {0}", path.display())))
+    .inspect(|_| tell(&next_steps(&path, &missing)))
+}
+
+fn next_steps(path: &Path, missing: &[Missing]) -> String {
+    let path = path.display();
+    if missing.is_empty() {
+        return format!("wrote {path}; run it with: gtdmc run {path}");
+    }
+    let line = |gap: &Missing| match gap.setting {
+        Some((key, _)) => format!("  {key}: {}\n", gap.reason),
+        None => format!("  {}\n", gap.reason),
+    };
+    let lines = String::from_iter(missing.iter().map(line));
+    format!(
+        "wrote {path}, which says what is still missing:\n{lines}then run it with: gtdmc run {path}"
+    )
 }
 
 fn for_builtin(builtin: &Builtin) -> String {
@@ -72,13 +94,16 @@ fn for_builtin(builtin: &Builtin) -> String {
     filled(&model, step.as_deref(), builtin.x0)
 }
 
-fn for_file(path: &Path) -> String {
-    const OVERRIDES: &str = "\
-# Any key here overrides the file's, inline or as the path of a table:
-# gamma = 0.9
-# start = 0
-# features = \"features.csv\"";
-    filled(&format!("file = {}\n{OVERRIDES}", json!(path.to_string_lossy())), None, None)
+fn for_file(path: &Path, missing: &[Missing]) -> String {
+    let mut model = format!("file = {}\n", json!(path.to_string_lossy()));
+    for Missing { reason, setting } in missing {
+        // A reason may quote a name from the file, which must stay within the comment.
+        let reason = reason.replace(char::is_control, " ");
+        model += &format!("\n# Still missing: {reason}\n");
+        model.extend(setting.iter().map(|(key, example)| format!("# {key} = {example}\n")));
+    }
+    model += "\n# Any key here overrides the file's, inline or as the path of a table:\n# features = \"features.csv\"";
+    filled(&model, None, None)
 }
 
 fn filled(model: &str, step: Option<&str>, x0: Option<&[f64]>) -> String {

@@ -1,0 +1,223 @@
+//! The tables beside the transitions, put in the order of the states by their labels.
+
+use std::borrow::Cow;
+
+use table::{Cell, Content, Frame, Row, Sheet};
+
+use super::long::long;
+use super::{Reading, either_way};
+use crate::names::{count, repeated};
+use crate::{Array, Error, Names, Result, Table, refuse, require};
+
+/// What a table with a row for each state is to be joined to.
+#[derive(Clone, Copy)]
+pub(crate) struct Axes<'a> {
+    pub states: &'a Names,
+    /// What its columns are, where it has several and they are the model's.
+    pub across: Option<&'a Names>,
+    /// The entry of a state or an action that it leaves out.
+    pub absent: f64,
+    /// Whether it is a policy, so that one column of it holds actions.
+    pub is_policy: bool,
+}
+
+impl<'a> Axes<'a> {
+    pub fn of(states: &'a Names) -> Self {
+        Self { states, across: None, absent: f64::NAN, is_policy: false }
+    }
+
+    fn is_across(&self, cell: &Cell) -> bool {
+        self.across.is_some_and(|across| across.is_word_for_one(cell))
+    }
+}
+
+impl Table {
+    /// Its numbers with any labels left off, if they `fit`. `wanted` describes what does.
+    pub(crate) fn numbers(
+        &self,
+        wanted: &str,
+        fits: impl Fn(&Array) -> bool,
+    ) -> Result<Cow<'_, Array>> {
+        let array = match &self.content {
+            Content::Numbers(array) => Cow::Borrowed(array),
+            Content::Sparse(matrix) => {
+                refuse!("it is {0} by {0}, and too large; it must be {wanted}", matrix.order)
+            }
+            Content::Words(_) => refuse!("it holds words; it must be {wanted}"),
+            Content::Sheets(sheets) => {
+                let mut frame = sheets[0].frame(|_| false)?;
+                frame.find_index("state", |_| false);
+                Cow::Owned(frame.array()?)
+            }
+        };
+        check(&array, wanted, fits).map(|()| array)
+    }
+
+    /// The same, with its rows and columns where their labels say.
+    pub(crate) fn joined(
+        &self,
+        axes: Axes<'_>,
+        wanted: &str,
+        fits: impl Fn(&Array) -> bool,
+        warnings: &mut Vec<String>,
+    ) -> Result<Cow<'_, Array>> {
+        let Content::Sheets(sheets) = &self.content else { return self.numbers(wanted, fits) };
+        let mut notes = Vec::new();
+        let check = |array: &Array| check(array, wanted, &fits);
+        let array = either_way(sheets, &mut notes, |sheet| join(sheet, axes, check))?;
+        self.tell(notes, warnings);
+        Ok(Cow::Owned(array))
+    }
+}
+
+fn check(array: &Array, wanted: &str, fits: impl Fn(&Array) -> bool) -> Result<()> {
+    match &array.shape[..] {
+        _ if fits(array) => Ok(()),
+        [] => refuse!("it is one number; it must be {wanted}"),
+        shape => refuse!("its shape is {shape:?}; it must be {wanted}"),
+    }
+}
+
+fn join(
+    sheet: &Sheet,
+    axes: Axes<'_>,
+    check: impl Fn(&Array) -> Result<()>,
+) -> Result<Reading<Array>> {
+    let states = axes.states;
+    // A header may begin with a state's name too, but goes on in words.
+    let is_data = |row: &Row| {
+        states.is_word_for_one(&row.cells[0]) && row.has_number() && !is_all_states(row, states)
+            || row.may_be_comment && states.has_marked_names()
+    };
+    let mut frame = sheet.frame(is_data)?;
+    settle_header(&mut frame, axes)?;
+    if let Some(array) = long(&mut frame, axes)? {
+        return check(&array).map(|()| Reading::of(&frame, array, true));
+    }
+    frame.find_index("state", |cell| states.is_word_for_one(cell) || axes.is_across(cell));
+    frame.check_words()?;
+    let read = |frame: &Frame<'_>| {
+        let reading = placed(frame, axes)?;
+        check(&reading.value)?;
+        require!(axes.is_policy || !has_decimal_commas(frame), "{}", Sheet::SPLIT);
+        Ok(reading)
+    };
+    let Some(is_likely) = may_number_the_rows(&frame, axes) else { return read(&frame) };
+    let mut indexed = frame.clone();
+    match frame.index {
+        None => indexed.take_index(frame.columns[0]),
+        Some(_) => indexed.drop_column(frame.columns[0]),
+    }
+    let is_whole = |reading: &Reading<Array>| reading.is_sure;
+    match (read(&frame), read(&indexed)) {
+        (Ok(_), Ok(labelled)) if is_likely && is_whole(&labelled) => Err(frame.doubt_of_index()),
+        (Err(_), Ok(labelled)) if is_whole(&labelled) => Ok(labelled),
+        (Err(_), Err(split)) if sheet.may_be_split => Err(split),
+        (plain, _) => plain,
+    }
+}
+
+fn is_all_states(row: &Row, states: &Names) -> bool {
+    row.cells.len() > 1
+        && row.cells.len() == states.count
+        && states
+            .find_all(&Vec::from_iter(row.cells.iter().map(Cell::to_string)))
+            .is_some_and(|places| repeated(&places).is_none())
+}
+
+/// Takes a comment for the header if it names the columns, and a first row of numbers if the table has
+/// a row too many without.
+fn settle_header(frame: &mut Frame<'_>, axes: Axes<'_>) -> Result<()> {
+    let comment = &frame.sheet.comment;
+    if frame.header.is_empty() && comment.len() == frame.rows[0].cells.len() {
+        let is_named = comment.iter().any(|word| axes.is_across(word));
+        frame.header.extend(comment.iter().filter(|_| is_named).cloned());
+    }
+    let Some(numbers) = frame.numbers_on_top() else { return Ok(()) };
+    let labels = Vec::from_iter(numbers.iter().map(usize::to_string));
+    let are_all = |names: &Names| labels.len() == names.count && names.find_all(&labels).is_some();
+    let counts_from_zero = numbers.iter().copied().eq(0..numbers.len());
+    let height = frame.rows.len();
+    let states = axes.states.count;
+    let is_over_all =
+        height == states + 1 && (counts_from_zero || axes.across.is_some_and(are_all));
+    let is_over_one_row = height == 2 && states > 2 && (counts_from_zero || are_all(axes.states));
+    if is_over_all || is_over_one_row {
+        frame.take_header();
+    } else if counts_from_zero && height == states && frame.sheet.had_a_blank_row {
+        return Err(frame.doubt_of_header().within("it has an empty row"));
+    }
+    Ok(())
+}
+
+/// If nothing marks the first column as labels but it could be, whether that is as likely as data. A few
+/// small numbers in no order are not.
+fn may_number_the_rows(frame: &Frame<'_>, axes: Axes<'_>) -> Option<bool> {
+    let &[first, _, ..] = &frame.columns[..] else { return None };
+    let is_open = frame.sheet.hints.index.is_none() && (frame.index.is_none() || first == 0);
+    if !is_open || frame.header.get(first).is_some_and(|heading| axes.is_across(heading)) {
+        return None;
+    }
+    let numbers: Vec<usize> = frame.cells(first).map(Cell::whole).collect::<Option<_>>()?;
+    let labels = Vec::from_iter(numbers.iter().map(usize::to_string));
+    count(&labels).or_else(|| axes.states.find_all(&labels))?;
+    let enough_rows = match (frame.header.is_empty(), numbers.is_sorted()) {
+        (false, true) => 2,
+        (false, false) | (true, true) => 3,
+        (true, false) => 5,
+    };
+    Some(numbers.len() >= enough_rows)
+}
+
+/// Whether two columns of whole numbers, with no header, are as likely to be one with decimal commas.
+fn has_decimal_commas(frame: &Frame<'_>) -> bool {
+    let is_long = |cell: &Cell| cell.to_string().trim_start_matches('-').len() > 1;
+    frame.sheet.may_be_split
+        && (frame.index.is_some() || frame.cells(1).any(is_long) && !frame.cells(0).any(is_long))
+}
+
+/// A frame's numbers, each at the place that its labels name.
+fn placed(frame: &Frame<'_>, axes: Axes<'_>) -> Result<Reading<Array>> {
+    let Axes { states, across, absent, is_policy } = axes;
+    let mut array = frame.array()?;
+    let mut labels = frame.labels()?;
+    let mut is_one_row = array.shape[0] == 1 && states.count > 1 && !frame.header.is_empty();
+    is_one_row &= array.shape[1] == states.count
+        || array.shape[1] > 1 && !labels.iter().any(|label| states.find(label).is_some());
+    let is_one_action =
+        is_policy && frame.header.get(frame.columns[0]).is_some_and(|c| axes.is_across(c));
+    let across = across.filter(|_| !is_one_row && (array.shape[1] > 1 || is_one_action));
+    let names = if across.is_some() { frame.names()? } else { Vec::new() };
+    let is_a_row_count = count(&labels).is_some_and(|order| order.is_sorted());
+    if is_one_row {
+        // One row under the states' names is a column.
+        labels = frame.names()?;
+        array.shape.reverse();
+    } else if across == Some(states)
+        && names.len() == array.shape[0]
+        && (labels.is_empty() || is_a_row_count && states.find_all(&labels).is_none())
+        && count(&names).is_none()
+    {
+        // As in the transitions, rows with no labels are in the order of the columns.
+        labels = names.clone();
+    }
+    let heading = frame.index.map(|index| frame.heading(index)).unwrap_or_default();
+    let within = |error: Error| match heading.as_str() {
+        "" => error,
+        heading => error.within(format!("its labels are the column `{heading}`")),
+    };
+    let (rows, height) = match labels.is_empty() {
+        true => ((0..array.shape[0]).collect(), array.shape[0]),
+        false => (states.places(&labels, heading.is_empty()).map_err(within)?, states.count),
+    };
+    let (columns, width) = match across.filter(|_| !names.is_empty()) {
+        None => ((0..array.shape[1]).collect(), array.shape[1]),
+        Some(across) => {
+            (across.places(&names, false).map_err(|e| e.within("its header"))?, across.count)
+        }
+    };
+    // Action 0 is no stand-in for the action of a state that a policy leaves out.
+    let absent = if is_policy && across.is_none() { f64::NAN } else { absent };
+    let is_whole = array.shape == [height, width];
+    Ok(Reading::of(frame, array.spread(&rows, &columns, [height, width], absent)?, is_whole))
+}

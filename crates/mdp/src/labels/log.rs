@@ -1,0 +1,75 @@
+//! The ways in which a log of steps misleads.
+
+use table::{Cell, Frame, Row};
+
+use super::columns::{Columns, key};
+use crate::entries::index;
+use crate::transitions::Transition;
+use crate::{Names, Result, refuse, require};
+
+/// Whether a row's flag is set. It is not if there is no such column.
+pub(super) fn flag(row: &Row, column: Option<usize>, name: &str) -> Result<bool> {
+    let Some(column) = column else { return Ok(false) };
+    Ok(index(row.number(column)?, 2, || format!("{name} on line {}", row.line))? == 1)
+}
+
+/// A step at which a time limit cut the episode short is an ordinary one. This refuses the two kinds of
+/// log in which it would not be: it is also marked as the end, or its next state is the one after the reset.
+pub(super) fn check_truncation(
+    frame: &Frame<'_>,
+    columns: Columns,
+    steps: &[Transition],
+) -> Result<()> {
+    let mut cut_short = Vec::new();
+    for (k, (row, step)) in frame.rows.iter().zip(steps).enumerate() {
+        let is_truncated = flag(row, columns.truncated, "truncated")?;
+        require!(
+            !(is_truncated && step.done),
+            "line {}: the step is both done and truncated. A time limit is no end of the task, so \
+             `done` must be true only where the task itself ended, and `truncated` only where it did not",
+            row.line
+        );
+        cut_short.extend((is_truncated && k + 1 < steps.len()).then_some(k));
+    }
+    if let [first, ..] = cut_short[..]
+        && cut_short.iter().all(|&k| steps[k].next == steps[k + 1].state)
+    {
+        refuse!(
+            "line {}: every truncated step leads to the state in which the next episode starts, as if \
+             it were noted after the reset. Give the states that those steps reached, or remove those \
+             rows. If they are the states reached, say {{ file = \"…\", ignore = [{:?}] }}",
+            frame.rows[first].line,
+            columns.truncated.map(|column| frame.heading(column)).unwrap_or_default()
+        );
+    }
+    Ok(())
+}
+
+/// Refuses a column `n` that numbers the steps of each episode, where it would be taken for counts.
+pub(super) fn check_counts(frame: &Frame<'_>, columns: Columns) -> Result<()> {
+    let Some(column) = columns.count.filter(|&column| key(&frame.heading(column)) == "n") else {
+        return Ok(());
+    };
+    let numbers = Vec::from_iter(frame.cells(column).filter_map(Cell::whole));
+    let runs = || numbers.chunk_by(|a, b| a + 1 == *b);
+    require!(
+        runs().any(|run| run[0] != numbers[0]) || runs().all(|run| run.len() < 3),
+        "its column `{}` counts upwards, so it may number the steps; name it `step` or `count`",
+        frame.heading(column)
+    );
+    Ok(())
+}
+
+/// A note on two names that differ only as a slip of typing would. Probabilities would show a slip by
+/// their sums, but counts would not, so there two such words are refused. Letters such as `A` and `a` pass.
+pub(super) fn check_twins(names: &Names, is_counted: bool) -> Result<Option<String>> {
+    let twins = names.twins();
+    let noun = names.noun;
+    if let Some([a, b]) = twins.iter().find(|[a, _]| is_counted && a.chars().count() > 2) {
+        refuse!(
+            "`{a}` and `{b}` differ only in case or spacing; spell them alike if they are one {noun}, \
+             and further apart if they are two"
+        );
+    }
+    Ok(twins.first().map(|[a, b]| format!("`{a}` and `{b}` were taken for two {noun}s")))
+}
