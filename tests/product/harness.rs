@@ -130,8 +130,11 @@ pub fn solve(model: &str) -> Value {
     run(&format!("run = {{ trajectories = 20, horizons = [2], deltas = [0.5] }}\n[model]\n{model}"))
 }
 
-/// A checked model, from the keys of a model file.
-pub fn model(keys: Value) -> Model {
+/// A checked model, from the keys of a model file. An MDP's matrix of transitions pays 0 unless they say.
+pub fn model(mut keys: Value) -> Model {
+    if keys.get("transitions").and(keys.get("gamma")).is_some() && keys.get("rewards").is_none() {
+        keys["rewards"] = json!(0);
+    }
     let mut tables = Tables::default();
     for (key, value) in keys.as_object().unwrap() {
         tables.set(key, ::formats::inline(value).unwrap().into()).unwrap();

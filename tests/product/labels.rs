@@ -230,6 +230,7 @@ fn terminal_states_are_those_that_a_table_names_or_flags() {
         "Terminal states\nice",
         "Winter\n\nice",
         ",0\n0,ice",
+        "0\nice",
     ];
     let plain = format!("{CHAIN}\nstart = 0\nterminal = [2]");
     same(&plain, "file = 'named.csv'\nstart = 0\nterminal = 't.csv'", &texts);
@@ -237,8 +238,10 @@ fn terminal_states_are_those_that_a_table_names_or_flags() {
     let keys = "file = 'named.csv'\nstart = 0\nterminal = 't.csv'";
     refuses(keys, "fgo\nice", &["line 1", "`fgo`", "header = true"]);
     refuses(keys, "state,terminal\nfog,maybe\nice,1", &["line 2", "`maybe`"]);
-    let signed = report("file = 't.csv'", "from,to,p\nx_-1,x_1,1\nx_1,x_-1,1");
-    assert!(!signed["warnings"].to_string().contains("two states"));
+    let series = r#"{"index": [0], "data": [2]}"#;
+    same(&plain, &format!("{CHAIN}\nstart = 0\nterminal = 't.json'"), &[series]);
+    let signed = report("file = 't.csv'\nnormalize = true", "from,to\nx_-1,x_1\nx_1,x_-1");
+    assert_eq!(signed["cases"][0]["problem"]["states"], json!(["x_-1", "x_1"]));
 }
 
 #[test]
@@ -275,6 +278,8 @@ fn policies_name_their_actions_and_keep_to_the_feasible_ones() {
         "state,mend,run\nworn,1,0\nok,,1",
         "state,action\nworn,mend\nok,run",
         "run\nmend",
+        ",0\nworn,mend\nok,run",
+        "0,worn,mend\n1,ok,run",
         "worn,ok\nmend,run",
         "# mend run\n0.0 1.0\n1.0 0.0",
         "state,action,probability\nworn,mend,1\nok,run,1",

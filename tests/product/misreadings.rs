@@ -15,6 +15,9 @@ fn a_typo_is_blamed_on_the_transitions() {
     refuses(keys, "from,to,p\ndry,dry,0.5\ndry,wte,0.5\nwet,dry,1", &["t.csv", "`wte` has no row"]);
     refuses(keys, "from,to,p\ndry,dry,0.5\ndyr,wet,0.5\nwet,dry,1", &["t.csv", "`dyr`"]);
     refuses(LOG, "s,sp,r\ndry,Dry,0\nDry,dry,1", &["`dry` and `Dry`"]);
+    refuses(LOG, "s,a,sp,p,r\nUP,go,up,1,0\nup,stay,up,1,1", &["`UP` and `up`"]);
+    let genes = report(LOG, "s,sp,r\nAA,Aa,0\nAa,AA,1");
+    assert_eq!(genes["cases"][0]["problem"]["states"], json!(["AA", "Aa"]));
 }
 
 #[test]

@@ -291,7 +291,7 @@ fn a_sweep_of_rules_and_traces_is_sharded_drawn_and_run_again() {
 fn the_fingerprint_covers_the_policies_where_the_trace_reads_them() {
     let of = |name: &str, rows: &str| {
         let report = run(&format!(
-            "model = {{ gamma = 0.5, {rows} }}
+            "model = {{ gamma = 0.5, rewards = 0, {rows} }}
             algorithm = {{ name = '{name}', lambda = 0.5 }}
             run = {{ trajectories = 8, horizons = [2] }}"
         ));
@@ -340,6 +340,7 @@ fn an_infinite_variance_gets_a_warning() {
             "algorithm = {{ {keys} }}
             run = {{ trajectories = 8, horizons = [2] }}
             [model]
+            rewards = 0
             gamma = 0.9
             transitions = [[[0, 1], [0, 1]], [[1, 0], [1, 0]]]
             target = [[1, 0], [0.5, 0.5]]"
@@ -387,6 +388,7 @@ fn what_means_nothing_is_refused() {
         gamma = 1
         transitions = [[[1, 0], [0, 1]], [[0, 1], [0, 1]]]
         layout = 'state-first'
+        rewards = 0
         target = [[1, 0], [1, 0]]
         terminal = [1]
         start = 0",

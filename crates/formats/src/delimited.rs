@@ -88,7 +88,7 @@ fn check_commas(lines: &[&str], has_index: bool) -> Result<bool> {
     let top = lines.iter().take_while(|line| !line.split(',').any(is_number)).count();
     let (above, rows) = lines.split_at(top);
     let commas = |line: &&str| line.trim_end_matches(',').matches(',').count();
-    let in_header = above.iter().map(commas).max().unwrap_or(0);
+    let in_header = above.iter().map(|line| line.matches(',').count()).max().unwrap_or(0);
     require!(
         in_header == 0
             || rows.iter().any(|line| line.contains(['.', '"']))

@@ -76,9 +76,7 @@ impl Table {
         notes.extend(frame.notes());
         let list = of_cells(&frame, columns, tables)?;
         log::check_truncation(&frame, columns, &list.transitions)?;
-        for names in [Some(&list.states), list.actions.as_ref()].into_iter().flatten() {
-            notes.extend(log::check_twins(names, list.is_counted)?);
-        }
+        log::check_twins(&list)?;
         Ok(list)
     }
 }
@@ -93,7 +91,9 @@ fn headed<'a>(sheet: &'a Sheet, header: Header, columns: Columns) -> Result<(Fra
     let cell = |row: &'a Row, column: Option<usize>| {
         row.cells.get(column? + row.cells.len().saturating_sub(headings.len()))
     };
-    let cells = |column| sheet.rows[top..].iter().filter_map(move |row| cell(row, column));
+    let has_numbers = sheet.rows[top..].iter().any(Row::has_number);
+    let full_rows = sheet.rows[top..].iter().filter(|row| row.has_number() == has_numbers);
+    let cells = |column| full_rows.clone().filter_map(move |row| cell(row, column));
     // A row of units or totals names no state that another row enters or leaves.
     let left: HashSet<&Cell> = cells(columns.state).filter(|cell| !cell.is_empty()).collect();
     let entered: HashSet<&Cell> = cells(columns.next).filter(|cell| !cell.is_empty()).collect();

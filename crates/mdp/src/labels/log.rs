@@ -1,7 +1,8 @@
-//! The ways in which a log of steps misleads.
+//! The ways in which a list, and above all a log of steps, misleads.
 
 use table::{Cell, Frame, Row};
 
+use super::List;
 use super::columns::{Columns, key};
 use crate::entries::index;
 use crate::transitions::Transition;
@@ -60,16 +61,24 @@ pub(super) fn check_counts(frame: &Frame<'_>, columns: Columns) -> Result<()> {
     Ok(())
 }
 
-/// A note on two names that differ only as a slip of typing would. Probabilities would show a slip by
-/// their sums, but counts would not, so there two such words are refused. Letters such as `A` and `a` pass.
-pub(super) fn check_twins(names: &Names, is_counted: bool) -> Result<Option<String>> {
-    let twins = names.twins();
-    let noun = names.noun;
-    if let Some([a, b]) = twins.iter().find(|[a, _]| is_counted && a.chars().count() > 2) {
-        refuse!(
-            "`{a}` and `{b}` differ only in case or spacing; spell them alike if they are one {noun}, \
-             and further apart if they are two"
-        );
+/// Refuses two names that differ only as a slip of typing would, where no sum would show the slip. Short
+/// names such as `AA` and `Aa` may well be two states, if the chain enters both.
+pub(super) fn check_twins(list: &List) -> Result<()> {
+    let states = &list.states;
+    let mut entered = vec![false; states.count];
+    list.transitions.iter().for_each(|t| entered[t.next] = true);
+    let is_entered = |name: &str| states.find(name).is_some_and(|state| entered[state]);
+    let length = |name: &str| name.chars().count();
+    let mut slips = states
+        .twins()
+        .into_iter()
+        .filter(|[a, b]| list.is_counted && length(a) > 2 || !is_entered(a) || !is_entered(b));
+    let mut actions = list.actions.iter().flat_map(Names::twins).filter(|[a, _]| length(a) > 1);
+    match slips.next().or_else(|| actions.next()) {
+        Some([a, b]) => refuse!(
+            "`{a}` and `{b}` differ only in case or spacing; spell them alike if they are the same, and \
+             further apart if they are not"
+        ),
+        None => Ok(()),
     }
-    Ok(twins.first().map(|[a, b]| format!("`{a}` and `{b}` were taken for two {noun}s")))
 }

@@ -37,7 +37,7 @@ fn listed(sheet: &Sheet, states: &Names) -> Result<Vec<Cell>> {
         return flagged(&sheet.frame_under(at, is_data)?);
     }
     if let [only] = &sheet.rows[..]
-        && sheet.hints.header.or(sheet.hints.index) != Some(true)
+        && ![sheet.hints.header, sheet.hints.index].contains(&Some(true))
     {
         return Ok(only.cells.clone());
     }
@@ -47,7 +47,8 @@ fn listed(sheet: &Sheet, states: &Names) -> Result<Vec<Cell>> {
     check_titles(&frame, states)?;
     frame.find_index("state", is_name);
     // Beside a column of names stand things that are said of them, and beside pandas' index the states.
-    match (frame.index.filter(|&index| frame.holds_words(index)), &frame.columns[..]) {
+    let names = frame.index.filter(|&index| frame.holds_words(index) || frame.columns.is_empty());
+    match (names, &frame.columns[..]) {
         (Some(column), _) | (None, &[column]) => Ok(frame.cells(column).cloned().collect()),
         (None, columns) => {
             refuse!("it has {} columns; call the one of states `state`", columns.len())
