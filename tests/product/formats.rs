@@ -193,8 +193,8 @@ fn a_column_of_remarks_is_left_out_and_other_words_are_refused() {
     folder.write("p.csv", "a,b,kind,c\n0.5,0.25,wet,0.25\n0,0.125,,0.875\n1,0,dry,0");
     refuses(&folder, CHAIN_IN_FILE, &["`kind`", "`wet`", "ignore = [\"kind\"]"]);
     assert_eq!(hash(&folder, CHAIN), hash(&folder, &format!("{CHAIN_IN_FILE}\nignore = ['kind']")));
-    folder.write("l.csv", "state,next_state,probability,done\n0,0,1,yes");
-    refuses(&folder, "file = 'l.csv'", &["`yes` is not a number"]);
+    folder.write("l.csv", "state,next_state,probability,done\n0,0,1,maybe");
+    refuses(&folder, "file = 'l.csv'", &["line 2, column 4", "`maybe`"]);
 }
 
 #[test]

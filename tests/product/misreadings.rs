@@ -177,3 +177,26 @@ fn init_says_what_a_file_still_lacks() {
     assert!(!folder.exits(0, "init whole.json").1.contains("missing"));
     folder.exits(0, "inspect whole.toml");
 }
+
+#[test]
+fn rewards_whose_labels_say_that_they_are_for_entering_are_not_paid_on_leaving() {
+    let keys = "file = 'named.csv'\nrewards = 't.csv'";
+    let entering = "next_state,reward\nsun,1\nfog,2\nice,3";
+    refuses(keys, entering, &["`next_state`", "reward_on"]);
+    let plain = format!("{CHAIN}\nrewards = {:?}", [[1, 2, 3]; 3]);
+    same(&plain, &format!("{keys}\nreward_on = 'arrival'"), &[entering]);
+    refuses(keys, "to\\from,sun,fog,ice\nsun,1,1,1\nfog,2,2,2\nice,3,3,3", &["its corner says"]);
+}
+
+#[test]
+fn a_column_that_may_be_one_of_two_things_is_refused_with_both() {
+    refuses(LOG, "step,s,sp,r,weight\n0,a,b,1,2\n1,b,a,0,0.5", &["importance weights", "`count`"]);
+    let keys = "file = 't.csv'\nnormalize = true";
+    let totals = "from,a,b,n\na,1,3,4\nb,2,2,4";
+    refuses(keys, totals, &["`n`", "totals", "`terminal`"]);
+    let plain = "transitions = [[0.25, 0.75], [0.5, 0.5]]";
+    same(plain, &format!("{keys}\nignore = ['n']"), &[totals]);
+    let edges = "source,target,weight,info\na,a,1,{}\na,b,3,{}\nb,a,2,{}\nb,b,2,{}";
+    same(plain, keys, &[edges, ",,To,To\n,,a,b\nFrom,a,1,3\n,b,2,2"]);
+    refuses(keys, "before,after,n\na,b,1\nb,a,1", &["must have `state` and `next_state`"]);
+}

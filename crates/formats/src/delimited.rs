@@ -68,10 +68,10 @@ pub fn sheet(text: &str, has_spaces: bool, choices: &Choices) -> Result<Sheet> {
     Ok(Sheet { may_be_split, comment, ..Sheet::new(rows, choices.hints.clone())? })
 }
 
-/// Whether a line begins as a comment does. A spreadsheet's errors, such as `#DIV/0!`, are none.
+/// Whether a line begins as a comment does. A heading `#` is none, nor is a spreadsheet's error.
 fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
-    line.starts_with('#') && !is_error(line)
+    line.starts_with('#') && !line[1..].starts_with([',', ';']) && !is_error(line)
 }
 
 /// Whether a line ends in a number or a quoted cell.

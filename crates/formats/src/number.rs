@@ -7,7 +7,8 @@ use table::{Cell, Hints, Meaning, Result, Row, Sheet, refuse};
 use crate::Decimal;
 
 /// How programs write a missing value. `Na` and `None` may be names, so they are not here.
-const MISSING: [&str; 9] = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT"];
+const MISSING: [&str; 11] =
+    ["NULL", "\\N", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT"];
 
 /// A cell of a format that has numbers of its own, before it is known how its texts write theirs.
 #[derive(Clone)]

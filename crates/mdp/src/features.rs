@@ -44,19 +44,23 @@ pub(crate) fn features(
     terminal: &[bool],
     warnings: &mut Vec<String>,
 ) -> Result<Matrix> {
-    let mut features =
-        match tables.check("features", |table| from_table(table, states, terminal, warnings))? {
-            Some(features) => features,
-            None => {
-                if let Some(advice) =
-                    tables.unused_advice("features").filter(|_| !tables.has("features"))
-                {
-                    refuse!("{advice}, and if none does, say features = \"one-hot\"");
-                }
-                let kind = tables.feature_kind.unwrap_or(FeatureKind::OneHot);
-                kind.build(terminal.len()).map_err(|error| error.within("features"))?
+    let mut features = match tables
+        .check("features", |table| from_table(table, states, terminal, warnings))?
+    {
+        Some(features) => features,
+        None => {
+            if let Some(advice) =
+                tables.unused_advice("features").filter(|_| !tables.has("features"))
+            {
+                refuse!(
+                    "{advice}. Give any other part of the model, such as `target` or `terminal`, in the same \
+                         way. If none holds the features, say features = \"one-hot\""
+                );
             }
-        };
+            let kind = tables.feature_kind.unwrap_or(FeatureKind::OneHot);
+            kind.build(terminal.len()).map_err(|error| error.within("features"))?
+        }
+    };
     for state in (0..terminal.len()).filter(|&state| terminal[state]) {
         features.row_mut(state).fill(0.0);
     }

@@ -86,7 +86,9 @@ impl Tables {
                 "features",
                 true,
                 "\"one-hot\"",
-                &format!("{advice}, and if none does, keep one feature for each state"),
+                &format!(
+                    "{advice}. Give any other part of the model in the same way. If none holds the features, keep one for each state"
+                ),
             );
         }
         missing

@@ -134,7 +134,12 @@ impl Choices<'_> {
                 Default::default()
             }
             None => {
-                let axes = Axes { across: Some(actions), is_policy: true, absent: 0.0, states };
+                let axes = Axes {
+                    across: Some(actions),
+                    is_policy: true,
+                    absent: 0.0,
+                    ..Axes::of(states)
+                };
                 table.joined(
                     axes,
                     &wanted,

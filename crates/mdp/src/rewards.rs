@@ -56,10 +56,10 @@ impl Transitions<'_> {
         };
         let wanted = format!("{wanted}, with {states} states and {actions} action(s)");
         let fits = |array: &Array| array.is_list_of(states) || shapes.contains(&array.shape);
-        let axes = Axes { across: Some(across), ..Axes::of(&self.states) };
+        let on_arrival = tables.reward_on == Some(RewardOn::Arrival);
+        let axes = Axes { across: Some(across), may_be_next: on_arrival, ..Axes::of(&self.states) };
         let array = table.joined(axes, &wanted, fits, warnings)?;
         let is_list = array.is_list_of(states);
-        let on_arrival = tables.reward_on == Some(RewardOn::Arrival);
         require!(
             is_list || !on_arrival,
             "its shape is {:?}, and `reward_on` is for one reward for each state; remove that key",

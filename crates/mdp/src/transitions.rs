@@ -59,7 +59,10 @@ impl<'a> Transitions<'a> {
         let listed =
             tables.check("transition_list", |table| Self::listed(table, tables, &mut notes))?;
         let mut this = dense.or(listed).ok_or_else(|| {
-            Error("the model has no transitions: give `transitions` or `transition_list`".into())
+            let refusal = Error(
+                "the model has no transitions: give `transitions` or `transition_list`".into(),
+            );
+            tables.unused_advice("transitions").into_iter().fold(refusal, Error::advising)
         })?;
         this.table.tell(notes, warnings);
         if let Some(names) = &tables.state_names {

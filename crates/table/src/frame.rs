@@ -176,7 +176,10 @@ impl<'a> Frame<'a> {
         let is_over_numbers = || self.header[1..].iter().all(Cell::is_number);
         let is_corner = self.header.get(column).is_some_and(|corner| {
             corner.is_empty()
-                || heading::is_any(&heading, &["from", "fromto", "index"])
+                || heading::is_any(
+                    &heading,
+                    &["from", "fromto", "to", "tofrom", "nextstate", "index"],
+                )
                 || !corner.is_number() && is_over_numbers() && self.are_labels(column)
         });
         // A column of data may be headed by a name that looks like any of these.

@@ -29,7 +29,9 @@ pub fn has_any(heading: &str, wanted: &[&str]) -> bool {
 /// Whether a column tells rows apart, and measures nothing. pandas calls an index `Unnamed: 0` once
 /// it has saved it and read it back.
 pub fn is_id(heading: &str) -> bool {
-    has_any(heading, &["id", "unnamed"]) || is_any(heading, &["name"])
+    has_any(heading, &["id", "idx", "unnamed"])
+        || is_any(heading, &["name", "stateindex", "rowindex"])
+        || heading == "#"
 }
 
 /// Whether a column says that it is only for people.

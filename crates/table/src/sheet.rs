@@ -1,6 +1,6 @@
 //! A grid of cells, whether from text, a workbook or JSON.
 
-use crate::{Cell, Meaning, Result, refuse, require};
+use crate::{Cell, Meaning, Result, heading, refuse, require};
 
 /// A line of a file, split into cells.
 #[derive(Clone, Debug)]
@@ -32,19 +32,35 @@ impl Row {
     /// The number in a column, which is NaN if it is missing.
     pub fn number(&self, column: usize) -> Result<f64> {
         let cell = &self.cells[column];
-        let place = || format!("line {}, column {}", self.line, column + 1);
         match cell.meaning() {
             Meaning::Number(value, _) => Ok(value),
             Meaning::Missing => Ok(f64::NAN),
-            Meaning::Date => refuse!("{}: {cell} is a date, and not a number", place()),
-            Meaning::Word | Meaning::Error => refuse!("{}: `{cell}` is not a number", place()),
+            Meaning::Date => refuse!("{}: {cell} is a date, and not a number", self.place(column)),
+            Meaning::Word | Meaning::Error => {
+                refuse!("{}: `{cell}` is not a number", self.place(column))
+            }
         }
+    }
+
+    /// Whether the flag in a column is set.
+    pub fn flag(&self, column: usize) -> Result<bool> {
+        let cell = &self.cells[column];
+        match cell.value() {
+            Some(0.0) => Ok(false),
+            Some(1.0) => Ok(true),
+            _ if heading::is_any(&cell.to_string(), &["no", "n", "f"]) => Ok(false),
+            _ if heading::is_any(&cell.to_string(), &["yes", "y", "t", "x"]) => Ok(true),
+            _ => refuse!("{}: `{cell}` is neither true nor false", self.place(column)),
+        }
+    }
+
+    fn place(&self, column: usize) -> String {
+        format!("line {}, column {}", self.line, column + 1)
     }
 
     /// The label in a column.
     pub fn label(&self, column: usize) -> Result<String> {
-        let place = || format!("line {}, column {}", self.line, column + 1);
-        self.cells[column].label().map_err(|error| error.within(place()))
+        self.cells[column].label().map_err(|error| error.within(self.place(column)))
     }
 }
 

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use report::{Distribution, Hazard, Horizon, LeapCheck, Report, Series, Shard, Split};
 
 pub(crate) use self::verdict::FALSE_ALARM;
-use self::verdict::Setting;
+use self::verdict::Surroundings;
 use crate::estimator::{self, Evidence};
 use crate::outline::{CaseOutline, HorizonOutline, Outline};
 
@@ -196,7 +196,7 @@ impl Judge<'_> {
                 delta,
                 evidence.as_ref(),
                 &beside,
-                Setting { case, checks, level: self.level },
+                Surroundings { case, checks, level: self.level },
             )
         };
         let keeps_tail =

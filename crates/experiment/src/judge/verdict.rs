@@ -11,7 +11,7 @@ pub(crate) const FALSE_ALARM: f64 = 0.001;
 
 /// Where a reading stands: what else a verdict on it must know.
 #[derive(Clone, Copy)]
-pub(super) struct Setting<'a> {
+pub(super) struct Surroundings<'a> {
     pub case: &'a report::Case,
     /// Every check of its horizon.
     pub checks: &'a [Check],
@@ -24,11 +24,11 @@ pub(super) fn reading(
     delta: Option<f64>,
     evidence: Option<&Evidence>,
     own: &[&Check],
-    setting: Setting,
+    surroundings: Surroundings,
 ) -> Reading {
     let bounds = Vec::from_iter(own.iter().copied().filter(|check| check.role != Role::Rate));
     let (estimate, doubt) = match evidence.filter(|evidence| evidence.tally.count() > 0) {
-        Some(evidence) => estimate(evidence, &bounds, setting),
+        Some(evidence) => estimate(evidence, &bounds, surroundings),
         None => (Estimate::NULL, None),
     };
     let mut reading =
@@ -37,14 +37,18 @@ pub(super) fn reading(
         reading.rates.insert(check.name.clone(), check.bound.value);
     }
     for check in bounds {
-        let trial = Trial { check, evidence, estimate, doubt: doubt.as_ref(), setting };
+        let trial = Trial { check, evidence, estimate, doubt: doubt.as_ref(), surroundings };
         reading.bounds.insert(check.name.clone(), trial.bound());
     }
     reading
 }
 
 /// The estimate without what its doubts spoil, and those doubts.
-fn estimate(evidence: &Evidence, bounds: &[&Check], setting: Setting) -> (Estimate, Option<Doubt>) {
+fn estimate(
+    evidence: &Evidence,
+    bounds: &[&Check],
+    surroundings: Surroundings,
+) -> (Estimate, Option<Doubt>) {
     let estimate = estimator::named(evidence.method).estimate(evidence);
     let doubt = Doubt::about(evidence);
     // What has diverged is infinite, and nothing could make it larger.
@@ -52,7 +56,7 @@ fn estimate(evidence: &Evidence, bounds: &[&Check], setting: Setting) -> (Estima
     else {
         return (estimate, None);
     };
-    let ceiling = bounds.iter().find_map(|check| trivial_bound(check, setting.case));
+    let ceiling = bounds.iter().find_map(|check| trivial_bound(check, surroundings.case));
     if let Some(ceiling) = ceiling.filter(|_| evidence.delta.is_none() && !doubt.spoils_lower) {
         let upper = sure_upper(estimate.value.0, ceiling, evidence.tally.count());
         if bounds.iter().all(|check| upper <= check.range()[0]) {
@@ -89,7 +93,7 @@ struct Trial<'a> {
     evidence: Option<&'a Evidence<'a>>,
     estimate: Estimate,
     doubt: Option<&'a Doubt>,
-    setting: Setting<'a>,
+    surroundings: Surroundings<'a>,
 }
 
 impl Trial<'_> {
@@ -115,8 +119,8 @@ impl Trial<'_> {
 
     /// The first verdict that applies. Where nothing was run, only `vacuous` can be told.
     fn verdict(&self) -> Option<Verdict> {
-        let level = self.setting.level?;
-        let claim = self.setting.case.claims.get(&self.check.name);
+        let level = self.surroundings.level?;
+        let claim = self.surroundings.case.claims.get(&self.check.name);
         if claim.is_some_and(|claim| claim.up_to_constant) {
             return Some(Verdict::NoVerdict);
         }
@@ -126,6 +130,8 @@ impl Trial<'_> {
         let estimator = estimator::named(evidence.method);
         let is_known = !self.check.bound.value.0.is_nan();
         let can_refute = is_known && !self.doubt.is_some_and(|doubt| doubt.spoils_lower);
+        // Rounding may leave the bound's own value within a range. A violation must clear the top of that
+        // range, which is `limit`, and `holds` must stay under its foot.
         let verdict = if can_refute && estimator.refutes(evidence, self.check.limit(), level) {
             Verdict::Violated
         } else if self.is_vacuous() {
@@ -138,9 +144,10 @@ impl Trial<'_> {
         Some(estimator.verdict(verdict))
     }
 
-    /// A built-in bound in value says no more than the bound on the gap that it comes from.
+    /// Whether no iterate could break the bound. A built-in bound on the error in value is derived from
+    /// one on the gap, so it is also vacuous if that one is.
     fn is_vacuous(&self) -> bool {
-        let Setting { case, checks, .. } = self.setting;
+        let Surroundings { case, checks, .. } = self.surroundings;
         let says_nothing = |check: &Check| {
             check.bound.number() >= trivial_bound(check, case).unwrap_or(f64::INFINITY)
         };

@@ -42,7 +42,7 @@ pub(crate) struct Claims {
     pub define: IndexMap<String, Number>,
     /// `[claims]`, with the defaults filled in.
     pub settings: IndexMap<String, ClaimSettings>,
-    /// The first of those, parsed.
+    /// `[define]`, with its formulas parsed.
     pub definitions: Arc<Definitions>,
     /// The claims, with their formulas parsed.
     pub statements: Vec<Arc<Statement>>,
@@ -81,7 +81,7 @@ impl Claims {
 
 impl ClaimSettings {
     fn statement(&self, name: &str, definitions: &Definitions) -> Result<Statement> {
-        // A case's `left_out` holds all of these by name.
+        // A report lists what it left out by name, claims among the rest, so the names must differ.
         let others = ["theorem2", "matrices", "area_under_curve", "on_policy", "off_policy"];
         require!(
             !name.is_empty()

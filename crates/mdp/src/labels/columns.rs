@@ -35,26 +35,26 @@ impl Columns {
         };
         let state = find(
             "state s st from fromstate statefrom idstatefrom currentstate current source origin obs \
-             observation",
+             observation observations statet",
             &["from", "t0"],
         );
         let next = find(
             "nextstate sp sprime st1 statep snext nexts statenext newstate to tostate stateto \
-             idstateto next target destination nextobs nextobservation",
+             idstateto next target destination nextobs nextobservation nextobservations statet1",
             &["to", "t1"],
         );
         Self {
             state,
-            action: find("action a at idaction", &[]),
+            action: find("action a at idaction actions", &[]),
             next: next.filter(|_| next != state),
             probability: find(
                 "probability prob p transitionprobability transitionprob percent",
                 &[],
             ),
             reward: find("reward r rt rt1 rewards", &[]),
-            done: find("terminated terminal done", &[]),
+            done: find("terminated terminal terminals done dones", &[]),
             count: find("count counts n freq frequency weight", &[]),
-            truncated: find("truncated truncation trunc timeout timelimittruncated", &[]),
+            truncated: find("truncated truncation trunc timeout timeouts timelimittruncated", &[]),
         }
     }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use table::{Cell, Content, Frame, Row, Sheet};
 
 use super::long::long;
-use super::{Reading, either_way};
+use super::{Reading, direction, either_way};
 use crate::names::{count, repeated};
 use crate::{Array, Error, Names, Result, Table, refuse, require};
 
@@ -19,11 +19,13 @@ pub(crate) struct Axes<'a> {
     pub absent: f64,
     /// Whether it is a policy, so that one column of it holds actions.
     pub is_policy: bool,
+    /// Whether its rows may be the states that steps enter.
+    pub may_be_next: bool,
 }
 
 impl<'a> Axes<'a> {
     pub fn of(states: &'a Names) -> Self {
-        Self { states, across: None, absent: f64::NAN, is_policy: false }
+        Self { states, across: None, absent: f64::NAN, is_policy: false, may_be_next: false }
     }
 
     fn is_across(&self, cell: &Cell) -> bool {
@@ -96,6 +98,7 @@ fn join(
     }
     frame.find_index("state", |cell| states.is_word_for_one(cell) || axes.is_across(cell));
     frame.check_words()?;
+    check_direction(&mut frame, axes)?;
     let read = |frame: &Frame<'_>| {
         let reading = placed(frame, axes)?;
         check(&reading.value)?;
@@ -115,6 +118,21 @@ fn join(
         (Err(_), Err(split)) if sheet.may_be_split => Err(split),
         (plain, _) => plain,
     }
+}
+
+/// Refuses rewards whose labels say that they are by the state entered, where the rows must be the state left.
+fn check_direction(frame: &mut Frame<'_>, axes: Axes<'_>) -> Result<()> {
+    if axes.across == Some(axes.states) && frame.columns.len() > 1 {
+        direction::take_name_of_rows(frame);
+        return direction::check(frame, false);
+    }
+    let heading = frame.index.map(|index| frame.heading(index)).unwrap_or_default();
+    require!(
+        axes.may_be_next || !direction::heads_next_states(&heading),
+        "its labels are headed `{heading}`; if they are rewards for entering those states, set \
+         reward_on = \"arrival\" in [model], and if not, head them `state`"
+    );
+    Ok(())
 }
 
 fn is_all_states(row: &Row, states: &Names) -> bool {
@@ -178,7 +196,7 @@ fn has_decimal_commas(frame: &Frame<'_>) -> bool {
 
 /// A frame's numbers, each at the place that its labels name.
 fn placed(frame: &Frame<'_>, axes: Axes<'_>) -> Result<Reading<Array>> {
-    let Axes { states, across, absent, is_policy } = axes;
+    let Axes { states, across, absent, is_policy, .. } = axes;
     let mut array = frame.array()?;
     let mut labels = frame.labels()?;
     let mut is_one_row = array.shape[0] == 1 && states.count > 1 && !frame.header.is_empty();
@@ -202,7 +220,12 @@ fn placed(frame: &Frame<'_>, axes: Axes<'_>) -> Result<Reading<Array>> {
         labels = names.clone();
     }
     let heading = frame.index.map(|index| frame.heading(index)).unwrap_or_default();
+    let is_transposed =
+        frame.header.iter().filter(|cell| states.is_word_for_one(cell)).count() == states.count;
     let within = |error: Error| match heading.as_str() {
+        _ if is_transposed && !is_one_row && across != Some(states) => {
+            error.advising("Its header has the states, so it may need to be transposed")
+        }
         "" => error,
         heading => error.within(format!("its labels are the column `{heading}`")),
     };

@@ -10,7 +10,7 @@ use crate::entries::index;
 use crate::names::{count, whole};
 use crate::tables::check_count;
 use crate::transitions::Transition;
-use crate::{Array, Error, Names, Result, Table, Tables, limits, require, unknown};
+use crate::{Array, Error, Names, Result, Table, Tables, limits, refuse, require};
 
 pub(crate) struct List {
     pub transitions: Vec<Transition>,
@@ -130,15 +130,19 @@ fn check_other(frame: &mut Frame<'_>, column: usize) -> Result<()> {
     if is_idle(&heading) || column == 0 && heading.is_empty() {
         return Ok(());
     }
-    if heading::is_remark(&heading) {
+    let first = &frame.rows[0].cells[column];
+    let is_one_word =
+        first.is_word() && frame.rows.len() > 1 && frame.cells(column).all(|cell| cell == first);
+    if heading::is_remark(&heading) || is_one_word {
         frame.drop_column(column);
         return Ok(());
     }
-    let refusal = match Columns::of(&frame.header[column..=column]).contains(0) {
-        true => Error(format!("the column `{heading}` says what another column says")),
-        false => unknown("column", &heading, &NAMES),
-    };
-    Err(refusal.advising(frame.how_to_ignore(column)))
+    refuse!(
+        "the column `{heading}` is none that a list can have, or says what another says. A list has at \
+         most one each of {}. {}",
+        NAMES.join(", "),
+        frame.how_to_ignore(column)
+    )
 }
 
 /// The rows of a list whose header, if it has one, only numbers its columns.
@@ -185,7 +189,7 @@ fn of_cells(frame: &Frame<'_>, columns: Columns, tables: &Tables) -> Result<List
             next: place(columns.next, &state_of),
             probability: number(columns.probability.or(columns.count), 1.0)?,
             reward: number(columns.reward, 0.0)?,
-            done: log::flag(row, columns.done, "done")?,
+            done: log::flag(row, columns.done)?,
         })
     };
     let probabilities = columns.probability.into_iter().flat_map(|column| frame.cells(column));

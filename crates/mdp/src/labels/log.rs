@@ -3,15 +3,13 @@
 use table::{Cell, Frame, Row};
 
 use super::List;
-use super::columns::{Columns, key};
-use crate::entries::index;
+use super::columns::{Columns, is_idle, key};
 use crate::transitions::Transition;
 use crate::{Names, Result, refuse, require};
 
 /// Whether a row's flag is set. It is not if there is no such column.
-pub(super) fn flag(row: &Row, column: Option<usize>, name: &str) -> Result<bool> {
-    let Some(column) = column else { return Ok(false) };
-    Ok(index(row.number(column)?, 2, || format!("{name} on line {}", row.line))? == 1)
+pub(super) fn flag(row: &Row, column: Option<usize>) -> Result<bool> {
+    column.map_or(Ok(false), |column| row.flag(column))
 }
 
 /// A step at which a time limit cut the episode short is an ordinary one. This refuses the two kinds of
@@ -23,7 +21,7 @@ pub(super) fn check_truncation(
 ) -> Result<()> {
     let mut cut_short = Vec::new();
     for (k, (row, step)) in frame.rows.iter().zip(steps).enumerate() {
-        let is_truncated = flag(row, columns.truncated, "truncated")?;
+        let is_truncated = flag(row, columns.truncated)?;
         require!(
             !(is_truncated && step.done),
             "line {}: the step is both done and truncated. A time limit is no end of the task, so \
@@ -46,11 +44,21 @@ pub(super) fn check_truncation(
     Ok(())
 }
 
-/// Refuses a column `n` that numbers the steps of each episode, where it would be taken for counts.
+/// Refuses a column that would be taken for counts, but may be something else: a log's importance weights,
+/// or an `n` that numbers the steps of each episode.
 pub(super) fn check_counts(frame: &Frame<'_>, columns: Columns) -> Result<()> {
-    let Some(column) = columns.count.filter(|&column| key(&frame.heading(column)) == "n") else {
+    let Some(column) = columns.count else { return Ok(()) };
+    let key = key(&frame.heading(column));
+    let has_steps = frame.columns.iter().any(|&other| is_idle(&frame.heading(other)));
+    require!(
+        key != "weight" || columns.action.is_none() && !has_steps,
+        "its column `{}` may be counts or importance weights; if it is counts, call it `count`. {}",
+        frame.heading(column),
+        frame.how_to_ignore(column)
+    );
+    if key != "n" {
         return Ok(());
-    };
+    }
     let numbers = Vec::from_iter(frame.cells(column).filter_map(Cell::whole));
     let runs = || numbers.chunk_by(|a, b| a + 1 == *b);
     require!(

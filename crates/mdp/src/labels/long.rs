@@ -8,7 +8,9 @@ use crate::{Array, Result, refuse, require};
 
 /// If a frame has a column for each axis, its entries as a table.
 pub(super) fn long(frame: &mut Frame<'_>, axes: Axes<'_>) -> Result<Option<Array>> {
-    let Axes { states, across: Some(across), absent, is_policy } = axes else { return Ok(None) };
+    let Axes { states, across: Some(across), absent, is_policy, .. } = axes else {
+        return Ok(None);
+    };
     // An action or a state may have the name of a list's column, and `target` means much else.
     let is_own = |name: &str| across.find(name).is_some() || heading::is_any(name, &["target"]);
     let heading =

@@ -1,13 +1,19 @@
 //! A matrix of transitions with labels, whose rows and columns need not be the same states.
 
+use std::collections::HashSet;
+
 use table::{Cell, Frame, Row, Sheet, heading, is_sum};
 
-use super::{Reading, either_way};
+use super::{Reading, direction, either_way};
 use crate::entries::index;
 use crate::names::{count, number, repeated, stripped, unprefixed};
 use crate::probability::is_about_one;
 use crate::tables::check_count;
 use crate::{Array, Error, Names, Result, Tables, limits, refuse, require};
+
+/// What to tell someone whose table may be a list.
+const LIST: &str = "if it is a list, its header must have `state` and `next_state`, or with no header it \
+    must be given as `transition_list`";
 
 /// The square matrix in some sheets, and its states.
 pub(crate) fn matrix(
@@ -57,8 +63,25 @@ fn frame<'a>(sheet: &'a Sheet, tables: &Tables) -> Result<Frame<'a>> {
     {
         frame.take_index(frame.columns[0]);
     }
-    frame.check_words()?;
-    check_direction(&mut frame, tables)?;
+    // A word that stands beside all the rows, as `From` may, only names them.
+    let is_one_word = |column: usize| {
+        let words =
+            HashSet::<&Cell>::from_iter(frame.cells(column).filter(|cell| !cell.is_empty()));
+        frame.holds_words(column) && words.len() == 1 && frame.heading(column).is_empty()
+    };
+    if let Some(&side) = frame.columns.first().filter(|&&column| is_one_word(column)) {
+        require!(
+            !frame.cells(side).any(|cell| direction::heads_next_states(&cell.to_string())),
+            "its rows are called the states that moves enter; it must be transposed"
+        );
+        frame.drop_column(side);
+    }
+    frame.check_words().map_err(|error| match frame.columns.len() <= 4 {
+        true => Error(format!("{LIST}. As a matrix, {error}")),
+        false => error,
+    })?;
+    direction::take_name_of_rows(&mut frame);
+    direction::check(&frame, !tables.normalize)?;
     drop_totals(&mut frame, tables)?;
     Ok(frame)
 }
@@ -97,41 +120,6 @@ fn entries(frame: &Frame<'_>, tables: &Tables) -> Result<Array> {
     Ok(array)
 }
 
-/// Counts have no sums to show that they are the wrong way round, but their labels may.
-fn check_direction(frame: &mut Frame<'_>, tables: &Tables) -> Result<()> {
-    let Some(index) = frame.index.filter(|_| !frame.header.is_empty()) else { return Ok(()) };
-    // pandas gives the name of the rows a row of its own, and then the corner names the columns.
-    let first = frame.rows[0];
-    let is_axis = heading::is_any(&first.cells[index].to_string(), &["from", "s", "state"])
-        && !frame.header[1..].contains(&first.cells[index])
-        && first.filled().count() == 1
-        && frame.rows.len() > 1;
-    if is_axis {
-        frame.rows.remove(0);
-    }
-    let rows = frame.labels()?;
-    let columns = frame.names()?;
-    let begin = |labels: &[String], word: &str| {
-        labels
-            .iter()
-            .all(|label| matches!(&heading::words(label)[..], [first, _, ..] if first == word))
-    };
-    let only = |these, those, word| begin(these, word) && !begin(those, word);
-    require!(
-        !only(&columns, &rows, "from") && !only(&rows, &columns, "to"),
-        "its labels say that a move goes from a column to a row; it must be transposed"
-    );
-    let corner = frame.heading(index);
-    require!(
-        is_axis
-            || !tables.normalize
-            || !heading::is_any(&corner, &["to", "tofrom", "next", "nextstate", "sp"]),
-        "its corner says `{corner}`, as if a move went from a column to a row; if so transpose it, and \
-         if not write `from` there"
-    );
-    Ok(())
-}
-
 /// Leaves out a first or last column of totals, and a row of them.
 fn drop_totals(frame: &mut Frame<'_>, tables: &Tables) -> Result<()> {
     let array = entries(frame, tables)?;
@@ -155,7 +143,17 @@ fn drop_totals(frame: &mut Frame<'_>, tables: &Tables) -> Result<()> {
         heading::is_total(&names[j]) || twin.is_some_and(sums_the_rows)
     };
     let mut ends = [width.saturating_sub(1), 0].into_iter().filter(|_| width > 1);
-    let total = ends.find(|&j| sums_the_columns(j) && says_so(j));
+    let total = ends.clone().find(|&j| sums_the_columns(j) && says_so(j));
+    let may_be_total =
+        |&j: &usize| sums_the_columns(j) && width > height && !labels.contains(&names[j]);
+    if let Some(j) = ends.find(may_be_total).filter(|_| total.is_none() && !tables.has("terminal"))
+    {
+        refuse!(
+            "the column `{0}` is the sum of the others, and has no row. If it holds totals, say {{ file = \"…\", \
+             ignore = [{0:?}] }}; if it is a state where episodes end, list it in `terminal`",
+            names[j]
+        );
+    }
     if let Some(j) = total {
         frame.drop_column(frame.columns[j]);
     }
@@ -252,12 +250,7 @@ fn spelt_alike(rows: Labels, columns: Labels, shape: &[usize]) -> Result<Option<
             columns[0]
         ),
         None => refuse!(
-            "its shape is {shape:?}; it must be [s][s'], with a row and a column for each state, or a \
-             list with the columns `state` and `next_state`{}",
-            match columns.len() {
-                1..=8 => format!(", and its columns of numbers are {}", columns.join(", ")),
-                _ => String::new(),
-            }
+            "its shape is {shape:?}, and a matrix must have a row and a column for each state; {LIST}"
         ),
     }
 }

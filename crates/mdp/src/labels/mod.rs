@@ -5,6 +5,7 @@
 
 mod actions;
 mod columns;
+mod direction;
 mod join;
 mod list;
 mod log;

@@ -65,9 +65,12 @@ fn flagged(frame: &Frame<'_>) -> Result<Vec<Cell>> {
     let column = frame.header.iter().position(heads_the_states).unwrap_or(0);
     let flags = ["terminal", "isterminal", "done", "absorbing"];
     let flag = frame.columns.iter().find(|&&j| heading::is_any(&frame.heading(j), &flags));
+    // People leave the flag of a state that is not terminal empty.
+    let is_set =
+        |row: &Row| flag.filter(|&&j| !row.cells[j].is_empty()).map_or(Ok(false), |&j| row.flag(j));
     let mut listed = Vec::new();
     for row in &frame.rows {
-        if flag.map_or(Ok(true), |&flag| is_set(row, flag))? {
+        if flag.is_none() || is_set(row)? {
             listed.push(name(row.label(column)?));
         }
     }
@@ -97,16 +100,4 @@ fn check_titles(frame: &Frame<'_>, states: &Names) -> Result<()> {
     }
     let advice = "If it is a title, say { file = \"…\", header = true }";
     Err(states.unknown(&text).advising(advice).within(format!("line {line}")))
-}
-
-/// Whether a cell says yes.
-fn is_set(row: &Row, column: usize) -> Result<bool> {
-    let cell = &row.cells[column];
-    match cell.value() {
-        Some(0.0) => Ok(false),
-        Some(1.0) => Ok(true),
-        _ if heading::is_any(&cell.to_string(), &["yes", "y", "t", "x"]) => Ok(true),
-        _ if cell.is_empty() || heading::is_any(&cell.to_string(), &["no", "n", "f"]) => Ok(false),
-        _ => refuse!("line {}: its flag is `{cell}`; it must be true or false", row.line),
-    }
 }

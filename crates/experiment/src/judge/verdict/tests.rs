@@ -23,8 +23,8 @@ fn judged(check: &Check, method: Method, hazards: &[Hazard]) -> Reading {
     let Check { series, delta, .. } = check;
     let evidence =
         Evidence { series, delta: *delta, tally: &tally, method, hazards, check: Some(&agreed) };
-    let setting = Setting { case: &report::Case::default(), checks: &[], level: Some(FALSE_ALARM) };
-    reading(*delta, Some(&evidence), &[check], setting)
+    let surroundings = Surroundings { case: &report::Case::default(), checks: &[], level: Some(FALSE_ALARM) };
+    reading(*delta, Some(&evidence), &[check], surroundings)
 }
 
 fn verdict(check: &Check, method: Method, hazards: &[Hazard]) -> Verdict {
