@@ -133,9 +133,8 @@ def main() -> None:
     parser.add_argument("words", nargs="*")
     parser.add_argument("--seeds", type=int, default=1000)
     arguments = parser.parse_args()
-    print(
-        "| problem | of | trajectories | half holds | twice violated | half violated | twice holds |"
-    )
+    counts = "half holds | twice violated | half violated | twice holds"
+    print(f"| problem | of | trajectories | {counts} |")
     print("|---|---|--:|--:|--:|--:|--:|")
     for row in ROWS:
         if not all(word in row.name for word in arguments.words):

@@ -47,6 +47,8 @@ def _plain(value: Any, key: str, arrays: list[bytes]) -> Any:
         return {k: _plain(v, f"{key}.{k}".lstrip("."), arrays) for k, v in value.items()}
     if is_list and key.startswith("sweep."):
         return [_plain(entry, key.removeprefix("sweep."), arrays) for entry in value]
+    if key.endswith("_names") and hasattr(value, "tolist"):
+        return value.tolist()
     if key.startswith("model.") and is_table(value):
         return table_of(value, key, arrays)
     if is_list:

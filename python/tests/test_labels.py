@@ -37,9 +37,16 @@ def test_frames_and_series_are_joined_by_their_labels(untimed):
 def test_a_frame_with_default_labels_is_its_array():
     p, features = P.to_numpy(), np.array([[0, 1.5], [1, 0.5], [2, -1], [3, 0.25]])
     wanted = problem(transitions=p, rewards=R.to_numpy(), features=features)
-    with pytest.warns(UserWarning, match="numbers the rows"):
-        tables = {"rewards": R.reset_index(drop=True), "features": pandas.DataFrame(features)}
-        assert problem(transitions=pandas.DataFrame(p), **tables) == wanted
+    tables = {"rewards": R.reset_index(drop=True), "features": pandas.DataFrame(features)}
+    assert problem(transitions=pandas.DataFrame(p), **tables) == wanted
+
+
+def test_words_beside_an_array_need_the_states_names():
+    tables = {"transitions": P.to_numpy(), "rewards": R.sort_index()}
+    with pytest.raises(gtdmc.InputError, match="`dry`.*state_names"):
+        problem(**tables)
+    for names in [NAMES, np.array(NAMES), P.index]:
+        np.testing.assert_allclose(problem(**tables, state_names=names)["value"], VALUE, rtol=1e-12)
 
 
 @pytest.mark.filterwarnings("ignore:.*totals")

@@ -172,6 +172,8 @@ fn a_column_of_ids_is_no_feature() {
         ",Unnamed: 0,x,y\n0,0,1.5,1200\n1,1,-2,4\n2,2,3,0.5",
         "state;x;y\n;m;kg\n1;1,5;1.200\n2;-2;4\n3;3;0,5\nTotal;2,5;1 204,5",
         "#,x,y\n2,3,0.5\n0,1.5,1200\n1,-2,4",
+        ",index,x,y\n0,2,3,0.5\n1,0,1.5,1200\n2,1,-2,4",
+        "index,y\n1.5,1200\n-2,4\n3,0.5",
         "x,y,row_id\n-2,4,2\n1.5,1200,1\n3,0.5,3",
         "Sizes\n\nx,y\n1.5,\"1,200\"\n-2,4\n3,0.5",
     ];
@@ -181,6 +183,9 @@ fn a_column_of_ids_is_no_feature() {
     let keys = format!("{CHAIN}\n{keys}");
     refuses(&keys, "no,x\n2,3\n0,1.5\n1,-2", &["`no`", "index = true"]);
     refuses(&keys, "x,PatientID\n3,17\n1.5,25\n-2,40", &["`PatientID`", "`17`"]);
+    let ids = format!("{keys}\nstate_names = [25, 40, 17]\nstart = 17");
+    let plain = format!("{CHAIN}\nfeatures = [1.5, -2, 3]\nstart = 2");
+    same(&plain, &ids, &["x,PatientID\n3,17\n1.5,25\n-2,40"]);
     refuses(&keys, "x,insured\n3,yes\n1.5,no\n-2,no", &["`insured`", "`yes`"]);
 }
 

@@ -37,6 +37,17 @@ impl FeatureKind {
     }
 }
 
+impl Tables {
+    /// Why the default features cannot be taken, if an archive has an array that may be the real ones.
+    pub(crate) fn doubt_of_features(&self) -> Option<String> {
+        let advice = self.unused_advice("features").filter(|_| !self.has("features"))?;
+        Some(format!(
+            "{advice}. Give any other part of the model, such as `target` or `terminal`, in the same \
+             way. If none holds the features, say features = \"one-hot\""
+        ))
+    }
+}
+
 /// φ(s), one state a row. The rows of terminal states are zero.
 pub(crate) fn features(
     tables: &Tables,
@@ -44,23 +55,17 @@ pub(crate) fn features(
     terminal: &[bool],
     warnings: &mut Vec<String>,
 ) -> Result<Matrix> {
-    let mut features = match tables
-        .check("features", |table| from_table(table, states, terminal, warnings))?
-    {
-        Some(features) => features,
-        None => {
-            if let Some(advice) =
-                tables.unused_advice("features").filter(|_| !tables.has("features"))
-            {
-                refuse!(
-                    "{advice}. Give any other part of the model, such as `target` or `terminal`, in the same \
-                         way. If none holds the features, say features = \"one-hot\""
-                );
+    let mut features =
+        match tables.check("features", |table| from_table(table, states, terminal, warnings))? {
+            Some(features) => features,
+            None => {
+                if let Some(doubt) = tables.doubt_of_features() {
+                    refuse!("{doubt}");
+                }
+                let kind = tables.feature_kind.unwrap_or(FeatureKind::OneHot);
+                kind.build(terminal.len()).map_err(|error| error.within("features"))?
             }
-            let kind = tables.feature_kind.unwrap_or(FeatureKind::OneHot);
-            kind.build(terminal.len()).map_err(|error| error.within("features"))?
-        }
-    };
+        };
     for state in (0..terminal.len()).filter(|&state| terminal[state]) {
         features.row_mut(state).fill(0.0);
     }

@@ -4,6 +4,9 @@ use crate::mdp::terminal;
 use crate::transitions::Transitions;
 use crate::{Error, Footprint, Layout, Tables};
 
+const ROWLESS: &str = "Mend any that is misspelt, and list those where episodes end";
+const REWARDS: &str = "the rewards, as a list or the path of a table, or 0 if every reward is 0";
+
 /// Something that must be settled before a model can run.
 pub struct Missing {
     /// Why it is needed.
@@ -43,53 +46,41 @@ impl Tables {
             read => read,
         };
         let Ok(transitions) = transitions else { return missing };
-        let is_mdp = !self.has("A");
-        let mut episodes_end = transitions.list.iter().any(|t| t.done) || self.has("terminal");
-        match terminal(self, &transitions.states) {
-            Ok(mut terminal) => {
-                let rowless = transitions.rowless(&terminal);
-                if is_mdp && !rowless.is_empty() {
-                    let states = transitions.states.set(&rowless);
-                    let reason = format!(
-                        "the states {states} have no row. Mend any that is misspelt, and list those where episodes end"
-                    );
-                    missing.push(Missing::key("terminal", "[…]", &reason));
-                    rowless.into_iter().for_each(|state| terminal[state] = true);
-                    episodes_end = true;
-                }
-                missing.extend(transitions.check(&terminal).err().map(Missing::from));
-            }
-            Err(refusal) => missing.push(refusal.into()),
-        }
-        let mut needs = |key, is_needed: bool, example: &str, reason: &str| {
-            missing.extend(
-                (is_mdp && is_needed && !self.has(key)).then(|| Missing::key(key, example, reason)),
-            );
+        let mut terminal = match terminal(self, &transitions.states) {
+            Ok(terminal) => terminal,
+            Err(refusal) => return vec![refusal.into()],
         };
-        let unused = |key| self.unused_advice(key);
-        needs("gamma", true, "0.9", "the discount, from 0 to 1");
-        needs(
-            "start",
-            episodes_end,
-            "…",
-            "the state in which episodes start, or a probability for each",
-        );
-        let rewards = "the rewards, as a list or the path of a table, or 0 if every reward is 0";
-        needs(
-            "rewards",
-            !transitions.has_rewards,
-            "\"rewards.csv\"",
-            &unused("rewards").unwrap_or(rewards.into()),
-        );
-        if let Some(advice) = unused("features") {
-            needs(
-                "features",
-                true,
-                "\"one-hot\"",
-                &format!(
-                    "{advice}. Give any other part of the model in the same way. If none holds the features, keep one for each state"
-                ),
-            );
+        let rowless = transitions.rowless(&terminal);
+        let is_mdp = !self.has("A");
+        if is_mdp && !rowless.is_empty() {
+            let states = transitions.states.set(&rowless);
+            let reason = format!("the states {states} have no row. {ROWLESS}");
+            missing.push(Missing::key("terminal", "[…]", &reason));
+            rowless.into_iter().for_each(|state| terminal[state] = true);
+        }
+        missing.extend(transitions.check(&terminal).err().map(Missing::from));
+        if is_mdp {
+            missing.extend(self.missing_keys(&transitions, &terminal));
+        }
+        missing
+    }
+
+    fn missing_keys(&self, transitions: &Transitions<'_>, terminal: &[bool]) -> Vec<Missing> {
+        let episodes_end = terminal.contains(&true) || transitions.list.iter().any(|t| t.done);
+        let mut missing = Vec::new();
+        if !self.has("gamma") {
+            missing.push(Missing::key("gamma", "0.9", "the discount, from 0 to 1"));
+        }
+        if !self.has("start") && episodes_end {
+            let reason = "the state in which episodes start, or a probability for each";
+            missing.push(Missing::key("start", "…", reason));
+        }
+        if !self.has("rewards") && !transitions.has_rewards {
+            let reason = self.unused_advice("rewards").unwrap_or(REWARDS.into());
+            missing.push(Missing::key("rewards", "\"rewards.csv\"", &reason));
+        }
+        if let Some(reason) = self.doubt_of_features() {
+            missing.push(Missing::key("features", "…", &reason));
         }
         missing
     }

@@ -124,7 +124,8 @@ impl Names {
     /// The same states or actions, which have no names yet, under those that a user has listed.
     pub(crate) fn renamed(&self, names: &[String]) -> Result<Self> {
         let Self { noun, count, .. } = *self;
-        let renamed = Self::new(noun, names);
+        let by_number = names.iter().any(|name| whole(name).is_some());
+        let renamed = Self { by_number, ..Self::new(noun, names) };
         require!(self.names.is_empty(), "the transitions name their {noun}s already; remove it");
         require!(
             names.len() == count && renamed.count == count,

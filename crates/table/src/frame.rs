@@ -149,8 +149,11 @@ impl<'a> Frame<'a> {
     /// Finds the column of the rows' labels, and leaves out any other that only tells rows apart. `noun`
     /// is what a row stands for, and `is_name` knows the names of those.
     pub fn find_index(&mut self, noun: &str, is_name: impl Fn(&Cell) -> bool) {
+        if self.columns.len() < 2 {
+            return;
+        }
         let mut claims = Vec::new();
-        for &column in self.columns.iter().filter(|_| self.columns.len() > 1) {
+        for &column in &self.columns {
             let claim = self.claim(column, noun, &is_name);
             claims.extend(claim.map(|claim| (claim, self.holds_words(column), column)));
         }
@@ -161,6 +164,7 @@ impl<'a> Frame<'a> {
         for (claim, has_words, column) in claims {
             match claim {
                 _ if self.index.is_none() => self.take_index(column),
+                // More words may be data, which is for the caller to take or refuse.
                 Claim::HoldsNames | Claim::StandsFirst if has_words => {}
                 _ => self.drop_column(column),
             }
@@ -176,12 +180,12 @@ impl<'a> Frame<'a> {
         let is_over_numbers = || self.header[1..].iter().all(Cell::is_number);
         let is_corner = self.header.get(column).is_some_and(|corner| {
             corner.is_empty()
-                || heading::is_any(
-                    &heading,
-                    &["from", "fromto", "to", "tofrom", "nextstate", "index"],
-                )
+                || heading::is_any(&heading, &["from", "fromto", "to", "tofrom", "nextstate"])
                 || !corner.is_number() && is_over_numbers() && self.are_labels(column)
         });
+        let is_id = heading::is_id(&heading) && self.cells(column).all(|c| c.decimals().is_none());
+        // An `index` may as well be one of prices.
+        let is_index = heading::is_any(&heading, &["index", "level0"]) && self.are_labels(column);
         // A column of data may be headed by a name that looks like any of these.
         let is_open = is_first || !self.header.get(column).is_some_and(&is_name);
         let keys = [noun, &format!("{noun}s"), &format!("{noun}id"), &format!("{noun}name")];
@@ -189,7 +193,7 @@ impl<'a> Frame<'a> {
             Some(Claim::HoldsNames)
         } else if is_open && heading::is_any(&heading, &keys) {
             Some(Claim::SaysSo)
-        } else if is_open && heading::is_id(&heading) {
+        } else if is_open && (is_id || is_index) {
             Some(Claim::IsId)
         } else if is_first && (has_words || is_corner || self.sheet.hints.index.is_some()) {
             Some(Claim::StandsFirst)

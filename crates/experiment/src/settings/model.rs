@@ -118,8 +118,8 @@ impl ModelSettings {
             RewardOnName::Departure => RewardOn::Departure,
             RewardOnName::Arrival => RewardOn::Arrival,
         });
-        tables.state_names = self.get("state_names")?;
-        tables.action_names = self.get("action_names")?;
+        tables.state_names = self.names("state_names")?;
+        tables.action_names = self.names("action_names")?;
         require!(
             !(self.0.contains_key("transitions") && self.0.contains_key("transition_list")),
             "model: it has both `transitions` and `transition_list`; keep one"
@@ -138,6 +138,12 @@ impl ModelSettings {
             refuse!("model.{key}: it needs a `file`; a table takes {{ file = \"…\", {key} = … }}");
         }
         Ok(tables)
+    }
+
+    /// A list of names, which may be typed as numbers.
+    fn names(&self, key: &str) -> Result<Option<Vec<String>>> {
+        let name = |name: Value| name.as_str().map_or_else(|| name.to_string(), Into::into);
+        Ok(self.get::<Vec<Value>>(key)?.map(|names| names.into_iter().map(name).collect()))
     }
 
     fn get<T: serde::de::DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
@@ -202,8 +208,8 @@ impl JsonSchema for ModelSettings {
             "layout": generator.subschema_for::<LayoutName>(),
             "normalize": { "type": "boolean", "description": "Whether to divide each row of the transitions by its sum." },
             "reward_on": generator.subschema_for::<RewardOnName>(),
-            "state_names": { "type": "array", "items": { "type": "string" }, "description": "The names of the states, where the transitions only number them." },
-            "action_names": { "type": "array", "items": { "type": "string" }, "description": "The same for the actions." },
+            "state_names": { "type": "array", "items": { "type": ["string", "number"] }, "description": "The names of the states, where the transitions only number them." },
+            "action_names": { "type": "array", "items": { "type": ["string", "number"] }, "description": "The same for the actions." },
         });
         let choices = TableSource::json_schema(generator).to_value();
         for key in CHOICE_KEYS {

@@ -9,6 +9,21 @@ pub(super) fn heads_next_states(heading: &str) -> bool {
     heading::is_any(heading, &["to", "tofrom", "next", "nextstate", "sp"])
 }
 
+/// Leaves out one word that stands beside all the rows and only names them, as `From` may.
+pub(super) fn drop_side_title(frame: &mut Frame<'_>) -> Result<()> {
+    let Some(&side) = frame.columns.first() else { return Ok(()) };
+    let Some(title) = frame.cells(side).find(|cell| !cell.is_empty()) else { return Ok(()) };
+    let is_alone = frame.cells(side).all(|cell| cell.is_empty() || cell == title);
+    if title.is_word() && is_alone && frame.heading(side).is_empty() {
+        require!(
+            !heads_next_states(&title.to_string()),
+            "its rows are called `{title}`, so a move goes from a column to a row; it must be transposed"
+        );
+        frame.drop_column(side);
+    }
+    Ok(())
+}
+
 /// pandas gives the name of the rows a row of its own, and then the corner names the columns. This puts
 /// that name in the corner.
 pub(super) fn take_name_of_rows(frame: &mut Frame<'_>) {

@@ -1,7 +1,5 @@
 //! A matrix of transitions with labels, whose rows and columns need not be the same states.
 
-use std::collections::HashSet;
-
 use table::{Cell, Frame, Row, Sheet, heading, is_sum};
 
 use super::{Reading, direction, either_way};
@@ -32,51 +30,24 @@ pub(crate) fn matrix(
     Ok((array, states))
 }
 
-/// The matrix's own rows and columns. Its header says which names a line of data may begin with.
+/// The matrix's own rows and columns.
 fn frame<'a>(sheet: &'a Sheet, tables: &Tables) -> Result<Frame<'a>> {
-    let is_commented = sheet.rows.iter().all(|row| row.may_be_comment || !row.has_number());
-    let header = sheet.frame(|row| is_commented && row.may_be_comment && row.has_number())?.header;
-    let names = Names::new("state", &Vec::from_iter(header.iter().skip(1).map(Cell::to_string)));
-    let is_data = |row: &Row| {
-        let is_header = row.cells == header || row.cells == header[header.len().min(1)..];
+    // The sheet is parted twice, as its header says which names a line of data may begin with.
+    let are_all_marked = sheet.rows.iter().all(|row| row.may_be_comment || !row.has_number());
+    let is_marked_row = |row: &Row| row.may_be_comment && row.has_number();
+    let header = sheet.frame(|row| are_all_marked && is_marked_row(row))?.header;
+    let beside_the_corner = header.get(1..).unwrap_or_default();
+    let names = Names::new("state", &Vec::from_iter(beside_the_corner.iter().map(Cell::to_string)));
+    let mut frame = sheet.frame(|row| {
+        let is_header = row.cells == header || row.cells == beside_the_corner;
         !is_header && names.is_word_for_one(&row.cells[0])
-            || row.may_be_comment && row.has_number() && (is_commented || names.has_marked_names())
-    };
-    let mut frame = sheet.frame(is_data)?;
-    if let Some(numbers) = frame.numbers_on_top() {
-        let has_a_corner = numbers.len() < frame.columns.len();
-        if has_a_corner || frame.rows.len() == frame.columns.len() + 1 {
-            frame.take_header();
-        } else if numbers.len() > 2
-            && frame.cells(0).map(Cell::whole).eq(numbers.into_iter().map(Some))
-        {
-            return Err(frame.doubt_of_header());
-        }
-    }
-    frame.find_index("state", |cell| names.is_word_for_one(cell));
-    let labels = Vec::from_iter(
-        frame.cells(frame.columns.first().copied().unwrap_or(0)).map(Cell::to_string),
-    );
-    if frame.index.is_none()
-        && frame.columns.len() == frame.rows.len() + 1
-        && count(&labels).is_some()
-    {
-        frame.take_index(frame.columns[0]);
-    }
-    // A word that stands beside all the rows, as `From` may, only names them.
-    let is_one_word = |column: usize| {
-        let words =
-            HashSet::<&Cell>::from_iter(frame.cells(column).filter(|cell| !cell.is_empty()));
-        frame.holds_words(column) && words.len() == 1 && frame.heading(column).is_empty()
-    };
-    if let Some(&side) = frame.columns.first().filter(|&&column| is_one_word(column)) {
-        require!(
-            !frame.cells(side).any(|cell| direction::heads_next_states(&cell.to_string())),
-            "its rows are called the states that moves enter; it must be transposed"
-        );
-        frame.drop_column(side);
-    }
-    frame.check_words().map_err(|error| match frame.columns.len() <= 4 {
+            || is_marked_row(row) && (are_all_marked || names.has_marked_names())
+    })?;
+    settle_header(&mut frame)?;
+    settle_index(&mut frame, &names);
+    direction::drop_side_title(&mut frame)?;
+    let may_be_list = frame.columns.len() <= 4;
+    frame.check_words().map_err(|error| match may_be_list {
         true => Error(format!("{LIST}. As a matrix, {error}")),
         false => error,
     })?;
@@ -84,6 +55,30 @@ fn frame<'a>(sheet: &'a Sheet, tables: &Tables) -> Result<Frame<'a>> {
     direction::check(&frame, !tables.normalize)?;
     drop_totals(&mut frame, tables)?;
     Ok(frame)
+}
+
+/// Takes a first row of rising numbers for the header, if a word stands in its corner or the matrix has a
+/// row too many without.
+fn settle_header(frame: &mut Frame<'_>) -> Result<()> {
+    let Some(numbers) = frame.numbers_on_top() else { return Ok(()) };
+    let width = frame.columns.len();
+    if numbers.len() < width || frame.rows.len() == width + 1 {
+        frame.take_header();
+    } else if width > 2 && frame.cells(0).map(Cell::whole).eq(numbers.into_iter().map(Some)) {
+        return Err(frame.doubt_of_header());
+    }
+    Ok(())
+}
+
+/// Finds the labels of the rows. A first column that counts is those, if there is a column too many without.
+fn settle_index(frame: &mut Frame<'_>, names: &Names) {
+    frame.find_index("state", |cell| names.is_word_for_one(cell));
+    if frame.index.is_none() && frame.columns.len() == frame.rows.len() + 1 {
+        let first = frame.columns[0];
+        if count(&Vec::from_iter(frame.cells(first).map(Cell::to_string))).is_some() {
+            frame.take_index(first);
+        }
+    }
 }
 
 /// Whether the bare numbers in `terminal` and `start` are the labels of a matrix, and not positions.

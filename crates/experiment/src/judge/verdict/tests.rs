@@ -23,7 +23,8 @@ fn judged(check: &Check, method: Method, hazards: &[Hazard]) -> Reading {
     let Check { series, delta, .. } = check;
     let evidence =
         Evidence { series, delta: *delta, tally: &tally, method, hazards, check: Some(&agreed) };
-    let surroundings = Surroundings { case: &report::Case::default(), checks: &[], level: Some(FALSE_ALARM) };
+    let surroundings =
+        Surroundings { case: &report::Case::default(), checks: &[], level: Some(FALSE_ALARM) };
     reading(*delta, Some(&evidence), &[check], surroundings)
 }
 
