@@ -22,8 +22,14 @@ EXPERIMENTS = {
     algorithm.step.scale = [0.01, 0.03, 0.1, 0.3, 1, 3]""",
     "diverged": """model.name = 'baird'
     run.trajectories = 20
-    sweep.algorithm.name = ['td', 'gtd2', 'tdc']
-    sweep.algorithm.step.scale = [0.01, 0.5]""",
+    [sweep]
+    algorithm = [
+        { name = 'td', radius_x = inf, radius_y = inf },
+        { name = 'gtd2', radius_x = 32, radius_y = 32 },
+        { name = 'tdc', radius_x = inf, radius_y = inf },
+    ]
+    'algorithm.step.power' = [0]
+    'algorithm.step.scale' = [0.01, 0.5]""",
     "zeros": """run.trajectories = 20
     model = { gamma = 0.5, transitions = [[0.5, 0.5], [0.5, 0.5]], rewards = [0, 0] }""",
     "incomplete": GARNET + "run.horizons = [10, 1e12]",

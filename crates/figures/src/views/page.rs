@@ -1,6 +1,7 @@
 //! A whole report as one page. A large report is cut down to what can be read, and the page says so.
 
 use report::{Case, Report};
+use serde_json::Value;
 
 use super::inspection::assumptions;
 use super::page_figures::illustrations;
@@ -107,7 +108,7 @@ fn findings_of(case: &Case) -> Vec<Block> {
 
 fn add_experiment(page: &mut Document, report: &Report) {
     // TOML has no null, which a setting given as JSON may hold.
-    let (text, file) = match toml::to_string(&report.experiment) {
+    let (text, file) = match as_toml(&report.experiment) {
         Ok(toml) => (toml, "experiment.toml"),
         Err(_) => (format!("{:#}", report.experiment), "experiment.json"),
     };
@@ -117,4 +118,17 @@ fn add_experiment(page: &mut Document, report: &Report) {
     page.push(Block::Listing(text));
     page.push(Block::Aside(Sentence::plain(format!("Made by gtdmc {}.", report.version))));
     page.push(Block::Aside(format!("Fingerprint: `{}`", report.fingerprint).into()));
+}
+
+/// An experiment as TOML. The order of its sweep's keys is that of the cases, so each key is written on one
+/// line: the library would put any list of tables after all the other keys.
+fn as_toml(experiment: &Value) -> Result<String, toml::ser::Error> {
+    let mut settings = experiment.as_object().cloned().unwrap_or_default();
+    let sweep = settings.shift_remove("sweep").unwrap_or_default();
+    let mut text = toml::to_string(&settings)? + "\n[sweep]\n";
+    for (key, values) in sweep.as_object().into_iter().flatten() {
+        text +=
+            &format!("{} = {}\n", toml::Value::from(key.as_str()), toml::Value::try_from(values)?);
+    }
+    Ok(text)
 }
