@@ -7,7 +7,7 @@ use table::{Cell, Content, Frame, Row, Sheet};
 use super::long::long;
 use super::{Reading, direction, either_way};
 use crate::names::{count, repeated};
-use crate::{Array, Error, Names, Result, Table, refuse, require};
+use crate::{Array, Names, Result, Table, refuse, require};
 
 /// What a table with a row for each state is to be joined to.
 #[derive(Clone, Copy)]
@@ -196,51 +196,74 @@ fn has_decimal_commas(frame: &Frame<'_>) -> bool {
 
 /// A frame's numbers, each at the place that its labels name.
 fn placed(frame: &Frame<'_>, axes: Axes<'_>) -> Result<Reading<Array>> {
-    let Axes { states, across, absent, is_policy, .. } = axes;
     let mut array = frame.array()?;
-    let mut labels = frame.labels()?;
-    let mut is_one_row = array.shape[0] == 1 && states.count > 1 && !frame.header.is_empty();
-    is_one_row &= array.shape[1] == states.count
-        || array.shape[1] > 1 && !labels.iter().any(|label| states.find(label).is_some());
-    let is_one_action =
-        is_policy && frame.header.get(frame.columns[0]).is_some_and(|c| axes.is_across(c));
-    let across = across.filter(|_| !is_one_row && (array.shape[1] > 1 || is_one_action));
-    let names = if across.is_some() { frame.names()? } else { Vec::new() };
-    let is_a_row_count = count(&labels).is_some_and(|order| order.is_sorted());
+    let is_one_row = is_one_row(frame, axes.states)?;
     if is_one_row {
-        // One row under the states' names is a column.
-        labels = frame.names()?;
         array.shape.reverse();
-    } else if across == Some(states)
-        && names.len() == array.shape[0]
-        && (labels.is_empty() || is_a_row_count && states.find_all(&labels).is_none())
-        && count(&names).is_none()
-    {
-        // As in the transitions, rows with no labels are in the order of the columns.
-        labels = names.clone();
     }
-    let heading = frame.index.map(|index| frame.heading(index)).unwrap_or_default();
-    let is_transposed =
-        frame.header.iter().filter(|cell| states.is_word_for_one(cell)).count() == states.count;
-    let within = |error: Error| match heading.as_str() {
-        _ if is_transposed && !is_one_row && across != Some(states) => {
-            error.advising("Its header has the states, so it may need to be transposed")
-        }
-        "" => error,
-        heading => error.within(format!("its labels are the column `{heading}`")),
+    // The heading of a single column is only for people, unless it is the one action that a policy takes.
+    let first = frame.header.get(frame.columns[0]);
+    let is_one_action = axes.is_policy && first.is_some_and(|heading| axes.is_across(heading));
+    let across = axes.across.filter(|_| !is_one_row && (array.shape[1] > 1 || is_one_action));
+    let labels = match is_one_row {
+        true => frame.names()?,
+        false => labels_of_rows(frame, axes)?,
     };
     let (rows, height) = match labels.is_empty() {
         true => ((0..array.shape[0]).collect(), array.shape[0]),
-        false => (states.places(&labels, heading.is_empty()).map_err(within)?, states.count),
+        false => (places_of_rows(frame, &labels, axes)?, axes.states.count),
     };
-    let (columns, width) = match across.filter(|_| !names.is_empty()) {
+    let (columns, width) = match across.filter(|_| !frame.header.is_empty()) {
         None => ((0..array.shape[1]).collect(), array.shape[1]),
         Some(across) => {
-            (across.places(&names, false).map_err(|e| e.within("its header"))?, across.count)
+            let places = across.places(&frame.names()?, false);
+            (places.map_err(|error| error.within("its header"))?, across.count)
         }
     };
     // Action 0 is no stand-in for the action of a state that a policy leaves out.
-    let absent = if is_policy && across.is_none() { f64::NAN } else { absent };
+    let absent = if axes.is_policy && across.is_none() { f64::NAN } else { axes.absent };
     let is_whole = array.shape == [height, width];
     Ok(Reading::of(frame, array.spread(&rows, &columns, [height, width], absent)?, is_whole))
+}
+
+/// Whether a frame is one row under the states' names, and so stands for a column.
+fn is_one_row(frame: &Frame<'_>, states: &Names) -> Result<bool> {
+    if frame.rows.len() > 1 || frame.header.is_empty() || states.count == 1 {
+        return Ok(false);
+    }
+    let is_a_states_row = frame.labels()?.iter().any(|label| states.find(label).is_some());
+    let width = frame.columns.len();
+    Ok(width == states.count || width > 1 && !is_a_states_row)
+}
+
+/// The rows' labels, or none. As in the transitions, rows with no labels of their own follow a header of
+/// all the states.
+fn labels_of_rows(frame: &Frame<'_>, axes: Axes<'_>) -> Result<Vec<String>> {
+    let labels = frame.labels()?;
+    let only_count = count(&labels).is_some_and(|order| order.is_sorted());
+    let are_unlabelled = labels.is_empty() || only_count && axes.states.find_all(&labels).is_none();
+    let is_square = frame.columns.len() == frame.rows.len() && frame.rows.len() > 1;
+    if are_unlabelled && is_square && axes.across == Some(axes.states) {
+        let names = frame.names()?;
+        if !names.is_empty() && count(&names).is_none() {
+            return Ok(names);
+        }
+    }
+    Ok(labels)
+}
+
+/// The state of each row, or a refusal that says which column was taken for the labels.
+fn places_of_rows(frame: &Frame<'_>, labels: &[String], axes: Axes<'_>) -> Result<Vec<usize>> {
+    let states = axes.states;
+    let heading = frame.index.map(|index| frame.heading(index)).unwrap_or_default();
+    states.places(labels, heading.is_empty()).map_err(|error| {
+        let in_header = frame.header.iter().filter(|cell| states.is_word_for_one(cell)).count();
+        if in_header == states.count && frame.rows.len() > 1 && axes.across != Some(states) {
+            error.advising("Its header has the states, so it may need to be transposed")
+        } else if heading.is_empty() {
+            error
+        } else {
+            error.within(format!("its labels are the column `{heading}`"))
+        }
+    })
 }
