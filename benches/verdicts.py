@@ -133,8 +133,8 @@ def main() -> None:
     parser.add_argument("words", nargs="*")
     parser.add_argument("--seeds", type=int, default=1000)
     arguments = parser.parse_args()
-    counts = "half holds | twice violated | half violated | twice holds"
-    print(f"| problem | of | trajectories | {counts} |")
+    columns = "half holds | twice violated | half violated | twice holds"
+    print(f"| problem | of | trajectories | {columns} |")
     print("|---|---|--:|--:|--:|--:|--:|")
     for row in ROWS:
         if not all(word in row.name for word in arguments.words):

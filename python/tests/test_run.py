@@ -81,6 +81,7 @@ def test_a_table_has_every_digit():
 def test_reports_and_experiments_fit_their_schemas(command):
     schemas = {of: json.loads(command("schema", of).stdout) for of in ["report", "experiment"]}
     swept = {**SMALL, "sweep": {"algorithm.name": ["gtd", "td"], "model.seed": [1, 2]}}
+    swept["algorithm"] = {"radius_x": 64, "radius_y": 64}
     for report in [gtdmc.run(swept).to_dict(), gtdmc.inspect(SMALL).to_dict()]:
         jsonschema.validate(report, schemas["report"])
         jsonschema.validate(report["experiment"], schemas["experiment"])
@@ -154,9 +155,9 @@ def test_an_executors_shards_are_saved_and_not_run_again(untimed, tmp_path):
     assert any((tmp_path / "r.json.shards" / "gtdmc-set-up").iterdir())
 
 
-def test_a_step_with_no_power_is_warned_of():
-    with pytest.warns(UserWarning, match="no power"):
-        gtdmc.run({**SMALL, "algorithm": {"step": {"scale": 0.1}}})
+def test_a_benchmarks_step_needs_its_power():
+    with pytest.raises(gtdmc.InputError, match="no power"):
+        gtdmc.run({**SMALL, "model": {"name": "boyan"}, "algorithm": {"step": {"scale": 0.1}}})
 
 
 def test_a_dask_cluster_changes_no_digit(untimed):
