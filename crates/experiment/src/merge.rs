@@ -125,7 +125,8 @@ impl Shards {
         trace_bounds(&mut first, None);
         let mut outline = Outline::stored(&first);
         if is_early(&first.version) {
-            examine(&mut outline, Experiment::of_report(&first, last));
+            let experiment = Experiment::of_report(&first, last).map(Experiment::with_old_defaults);
+            examine(&mut outline, experiment);
         }
         let mut parts = self.states.into_iter().map(|(index, (name, state))| {
             unpack(&state, (index, count), &outline)

@@ -6,7 +6,6 @@ use report::Report;
 use serde_json::Value;
 
 use super::Experiment;
-use crate::migration::is_early;
 use crate::store::folder_of;
 
 /// The paths under a key of the model.
@@ -36,22 +35,8 @@ impl Experiment {
     /// The experiment of the report in a file.
     pub fn of_report(report: &Report, path: &Path) -> mdp::Result<Self> {
         let experiment = Self::new(report.experiment.clone(), &path.display().to_string())?;
-        let recorded = report.timing.experiment_folder.as_deref();
-        Ok(experiment.stored_by(&report.version, Some(path), recorded))
-    }
-
-    /// Notes that it is from a report of this version, with that report's file and recorded folder.
-    pub(super) fn stored_by(
-        self,
-        version: &str,
-        file: Option<&Path>,
-        recorded: Option<&str>,
-    ) -> Self {
-        let mut experiment = Self { is_report: true, ..self }.read_from(file, recorded);
-        if is_early(version) {
-            experiment.write_out_old_defaults();
-        }
-        experiment
+        let experiment = Self { is_report: true, ..experiment };
+        Ok(experiment.read_from(Some(path), report.timing.experiment_folder.as_deref()))
     }
 
     /// Notes its file, if it has one. Its paths start beside that, unless its files are all in the folder that

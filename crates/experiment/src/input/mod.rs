@@ -76,12 +76,14 @@ impl Experiment {
         let Some(mut experiment) = document.get_mut("experiment").map(Value::take) else {
             return Ok(Self::new(document, name)?.read_from(file, None));
         };
-        let version = document["version"].as_str().unwrap_or_default();
-        if is_early(version) {
+        let is_early = document["version"].as_str().is_some_and(is_early);
+        if is_early {
             migrate_experiment(&mut experiment);
         }
         let recorded = document["timing"]["experiment_folder"].as_str();
-        Ok(Self::new(experiment, name)?.stored_by(version, file, recorded))
+        let experiment = Self { is_report: true, ..Self::new(experiment, name)? };
+        let experiment = experiment.read_from(file, recorded);
+        Ok(if is_early { experiment.with_old_defaults() } else { experiment })
     }
 
     pub(crate) fn new(document: Value, name: &str) -> Result<Self> {

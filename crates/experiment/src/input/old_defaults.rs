@@ -9,10 +9,17 @@ use crate::keys::{self, Object};
 use crate::settings::{ModelSettings, parse};
 
 impl Experiment {
-    /// Makes an early report's experiment say what that version assumed and this one does not. It takes
-    /// the model's files to know, so if one cannot be read nothing is added, and a run will say why.
-    pub(super) fn write_out_old_defaults(&mut self) {
-        let Ok(cases) = self.old_defaults_by_case() else { return };
+    /// An early report's experiment, saying what that version assumed and this one does not. It takes the
+    /// model's files to know, so if one cannot be read nothing is added, and a run will say why.
+    pub(crate) fn with_old_defaults(mut self) -> Self {
+        if let Ok(cases) = self.old_defaults_by_case() {
+            self.write_out(&cases);
+        }
+        self
+    }
+
+    /// Adds to each model the defaults that all its cases need.
+    fn write_out(&mut self, cases: &[(Object, Object)]) {
         let shared = |own: Vec<&Object>| {
             let mut shared = own.first().copied().cloned().unwrap_or_default();
             shared.retain(|key, _| own.iter().all(|defaults| defaults.contains_key(key)));

@@ -84,8 +84,8 @@ impl ModelSettings {
             KEYS.contains(&key) && !(names.contains(&key) && value.is_number())
         };
 
-        let mut choices = self.0.clone();
-        choices.retain(|key, _| CHOICE_KEYS.contains(&key.as_str()));
+        let choice = |key: &str| Some((key.to_owned(), self.0.get(key)?.clone()));
+        let mut choices = Map::from_iter(CHOICE_KEYS.into_iter().filter_map(choice));
         let mut tables = match (self.get::<String>("file")?, builtin) {
             (Some(_), Some(_)) => refuse!("model: it has both `file` and `name`; keep one"),
             (Some(file), None) => {
