@@ -103,7 +103,8 @@ impl Transitions<'_> {
     /// misspelt name makes such a state, and spoils the row that it was meant for too.
     fn check_each_state(&self, terminal: &[bool]) -> Result<()> {
         let is_sound = |own: &[Transition]| {
-            own.chunk_by(|a, b| a.action == b.action).any(|row| self.sum(row).is_ok())
+            let mut rows = own.chunk_by(|a, b| a.action == b.action);
+            rows.any(|row| self.total(row).is_ok_and(|sum| self.may_rescale(row, sum)))
         };
         let by_state = self.list.chunk_by(|a, b| a.state == b.state);
         let unsound =
@@ -114,16 +115,25 @@ impl Transitions<'_> {
         own.chunk_by(|a, b| a.action == b.action).try_for_each(|row| self.sum(row).map(drop))
     }
 
-    /// A row's sum, if dividing by that makes it the distribution that was meant.
+    /// The sum of a row's entries, which must be numbers and not negative.
+    fn total(&self, row: &[Transition]) -> Result<f64> {
+        let entries = row.iter().map(|t| (t.next, t.probability));
+        probability::sum(entries, &self.states, || self.row_name(&row[0]))
+    }
+
+    /// Whether dividing a row by its sum makes it the distribution that was meant.
+    fn may_rescale(&self, row: &[Transition], sum: f64) -> bool {
+        self.normalize && sum > 0.0 || self.sums_to(1.0, row.iter().map(|t| t.probability))
+    }
+
+    /// A row's sum, or its refusal. The advice in that takes a pass over the whole table.
     fn sum(&self, row: &[Transition]) -> Result<f64> {
-        let name = || self.row_name(&row[0]);
-        let sum =
-            probability::sum(row.iter().map(|t| (t.next, t.probability)), &self.states, name)?;
-        let entries = row.iter().map(|t| t.probability);
-        if self.normalize && sum > 0.0 || self.sums_to(1.0, entries.clone()) {
+        let sum = self.total(row)?;
+        if self.may_rescale(row, sum) {
             return Ok(sum);
         }
-        let refusal = wrong_sum(&name(), sum);
+        let entries = row.iter().map(|t| t.probability);
+        let refusal = wrong_sum(&self.row_name(&row[0]), sum);
         let are_counts = sum > 1.5 && self.list.iter().all(|t| t.probability.fract() == 0.0);
         Err(match are_counts || self.sums_to(100.0, entries) {
             true => refusal
