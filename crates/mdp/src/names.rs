@@ -270,3 +270,8 @@ pub(crate) fn count(labels: &[String]) -> Option<Vec<usize>> {
     let counts = sorted.into_iter().eq(first..first + labels.len());
     counts.then(|| numbers.iter().map(|number| number - first).collect())
 }
+
+/// Whether labels are 0, 1, 2, … or 1, 2, 3, …, in that order.
+pub(crate) fn only_count(labels: &[String]) -> bool {
+    count(labels).is_some_and(|order| order.is_sorted())
+}

@@ -76,6 +76,11 @@ impl Cell {
         }
     }
 
+    /// The fewest decimals that any fraction among some cells was written with, or 0 if there is none.
+    pub fn fewest_decimals<'a>(cells: impl Iterator<Item = &'a Self>) -> u8 {
+        cells.filter_map(Self::decimals).min().unwrap_or(0)
+    }
+
     /// Whether it stands where a number would, if only as `NA` or an error does.
     pub fn is_number(&self) -> bool {
         !self.is_empty() && !matches!(self.meaning(), Meaning::Word | Meaning::Date)

@@ -104,11 +104,8 @@ impl<'a> Frame<'a> {
                 values.push(row.number(column)?);
             }
         }
-        let decimals = self
-            .rows
-            .iter()
-            .flat_map(|row| self.columns.iter().filter_map(|&column| row.cells[column].decimals()));
-        Ok(Array { decimals: decimals.min().unwrap_or(0), ..Array::new(&shape, values) })
+        let cells = self.rows.iter().flat_map(|row| self.columns.iter().map(|&j| &row.cells[j]));
+        Ok(Array { decimals: Cell::fewest_decimals(cells), ..Array::new(&shape, values) })
     }
 
     /// The first row, if it may be a header of rising whole numbers, such as pandas' 0, 1, 2.

@@ -1,6 +1,6 @@
 //! The columns of a list, by their headings.
 
-use table::{Cell, Row, Sheet, heading};
+use table::{Cell, Frame, Row, Sheet, heading};
 
 /// The names that a list's columns have here. With no header, it has the first of them in this order.
 pub(super) const NAMES: [&str; 8] =
@@ -56,6 +56,17 @@ impl Columns {
             count: find("count counts n freq frequency weight", &[]),
             truncated: find("truncated truncation trunc timeout timeouts timelimittruncated", &[]),
         }
+    }
+
+    /// The same for a frame, less the columns that it ignores and those whose heading `is_taken`.
+    pub fn of_frame(frame: &Frame<'_>, is_taken: impl Fn(&str) -> bool) -> Self {
+        let mut header = vec![Cell::Empty; frame.header.len()];
+        for (column, heading) in frame.header.iter().enumerate() {
+            if frame.columns.contains(&column) && !is_taken(&heading.to_string()) {
+                header[column] = heading.clone();
+            }
+        }
+        Self::of(&header)
     }
 
     /// The columns of a list with no header, which stand at these places.

@@ -6,7 +6,7 @@ use table::{Cell, Content, Frame, Row, Sheet};
 
 use super::long::long;
 use super::{Reading, direction, either_way};
-use crate::names::{count, repeated};
+use crate::names::{count, only_count, repeated};
 use crate::{Array, Names, Result, Table, refuse, require};
 
 /// What a table with a row for each state is to be joined to.
@@ -111,10 +111,9 @@ fn join(
         None => indexed.take_index(frame.columns[0]),
         Some(_) => indexed.drop_column(frame.columns[0]),
     }
-    let is_whole = |reading: &Reading<Array>| reading.is_sure;
     match (read(&frame), read(&indexed)) {
-        (Ok(_), Ok(labelled)) if is_likely && is_whole(&labelled) => Err(frame.doubt_of_index()),
-        (Err(_), Ok(labelled)) if is_whole(&labelled) => Ok(labelled),
+        (Ok(_), Ok(labelled)) if is_likely && labelled.is_sure => Err(frame.doubt_of_index()),
+        (Err(_), Ok(labelled)) if labelled.is_sure => Ok(labelled),
         (Err(_), Err(split)) if sheet.may_be_split => Err(split),
         (plain, _) => plain,
     }
@@ -240,8 +239,8 @@ fn is_one_row(frame: &Frame<'_>, states: &Names) -> Result<bool> {
 /// all the states.
 fn labels_of_rows(frame: &Frame<'_>, axes: Axes<'_>) -> Result<Vec<String>> {
     let labels = frame.labels()?;
-    let only_count = count(&labels).is_some_and(|order| order.is_sorted());
-    let are_unlabelled = labels.is_empty() || only_count && axes.states.find_all(&labels).is_none();
+    let are_unlabelled =
+        labels.is_empty() || only_count(&labels) && axes.states.find_all(&labels).is_none();
     let is_square = frame.columns.len() == frame.rows.len() && frame.rows.len() > 1;
     if are_unlabelled && is_square && axes.across == Some(axes.states) {
         let names = frame.names()?;

@@ -6,8 +6,9 @@ use table::{Cell, Content, Frame, Row, Sheet, heading};
 
 use super::columns::{self, Columns, Header, NAMES, is_idle};
 use super::log;
+use super::numbering::{actions, states};
 use crate::entries::index;
-use crate::names::{count, whole};
+use crate::names::count;
 use crate::tables::check_count;
 use crate::transitions::Transition;
 use crate::{Array, Error, Names, Result, Table, Tables, limits, refuse, require};
@@ -37,10 +38,12 @@ impl Table {
 
     /// About how many states and actions a list has, without reading it.
     pub(crate) fn listed(&self) -> [f64; 2] {
-        let columns = self.list_header().map_or(Columns::in_order(&[0, 1]), |(.., found)| found);
         match &self.content {
             Content::Sheets(sheets) => {
-                let sheet = self.list_header().map_or(&sheets[0], |(sheet, ..)| sheet);
+                let (sheet, columns) = match self.list_header() {
+                    Some((sheet, _, columns)) => (sheet, columns),
+                    None => (&sheets[0], Columns::in_order(&[0, 1])),
+                };
                 let distinct = |column: Option<usize>| -> HashSet<&Cell> {
                     sheet.rows.iter().filter_map(|row| row.cells.get(column?)).collect()
                 };
@@ -107,11 +110,7 @@ fn headed<'a>(sheet: &'a Sheet, header: Header, columns: Columns) -> Result<(Fra
         Header::Row(at) => sheet.frame_under(at, is_data)?,
         Header::Comment => Frame { header: sheet.comment.clone(), ..sheet.frame(is_data)? },
     };
-    let kept = |(column, cell): (usize, &Cell)| match frame.columns.contains(&column) {
-        true => cell.clone(),
-        false => Cell::Empty,
-    };
-    let columns = Columns::of(&Vec::from_iter(frame.header.iter().enumerate().map(kept)));
+    let columns = Columns::of_frame(&frame, |_| false);
     require!(
         columns.state.and(columns.next).is_some(),
         "it needs the columns `state` and `next_state`, so neither can be ignored"
@@ -199,7 +198,7 @@ fn of_cells(frame: &Frame<'_>, columns: Columns, tables: &Tables) -> Result<List
         actions,
         has_rewards: columns.reward.is_some(),
         is_counted: columns.probability.is_none(),
-        decimals: probabilities.filter_map(Cell::decimals).min().unwrap_or(0),
+        decimals: Cell::fewest_decimals(probabilities),
     })
 }
 
@@ -271,37 +270,4 @@ fn of_numbers(array: &Array, tables: &Tables) -> Result<List> {
         is_counted: false,
         decimals: 0,
     })
-}
-
-/// A list's states. Numbers are positions if `terminal` has all that they leave out.
-fn states(labels: &[String], tables: &Tables) -> Result<Names> {
-    let terminal =
-        BTreeSet::from_iter(tables.terminal_numbers().iter().map(|&state| state as usize));
-    names(Names::new("state", labels), limits::STATES, |gap, _| terminal.contains(&gap))
-}
-
-/// A list's actions. Numbers are positions if `behavior` has room for those that they leave out.
-fn actions(labels: &[String], tables: &Tables) -> Result<Names> {
-    let names = Names::new("action", labels);
-    let behavior = tables.get("behavior");
-    let has_zero = names.find("0").is_some();
-    let fits = |table: &Table, count| {
-        has_zero || table.numbers("", |a| a.shape.get(1) == Some(&count)).is_ok()
-    };
-    self::names(names, limits::ACTIONS, |_, count| behavior.is_some_and(|table| fits(table, count)))
-}
-
-/// Names in their order. `is_spare` says whether a number that they lack is one of so many anyway.
-fn names(names: Names, limit: usize, is_spare: impl Fn(usize, usize) -> bool) -> Result<Names> {
-    check_count(names.count, &format!("{}s", names.noun), limit)?;
-    let numbers: Option<BTreeSet<usize>> = names.names().iter().map(|name| whole(name)).collect();
-    if let Some(numbers) = numbers.filter(|numbers| numbers.len() == names.count)
-        && let Some(count) = numbers.last().map(|last| last + 1).filter(|count| *count <= limit)
-        && (0..count).all(|number| numbers.contains(&number) || is_spare(number, count))
-    {
-        return Ok(Names::counted(names.noun, count));
-    }
-    let mut names = names.sorted();
-    names.by_number = names.names().iter().any(|name| whole(name).is_some());
-    Ok(names)
 }

@@ -13,12 +13,7 @@ pub(super) fn long(frame: &mut Frame<'_>, axes: Axes<'_>) -> Result<Option<Array
     };
     // An action or a state may have the name of a list's column, and `target` means much else.
     let is_own = |name: &str| across.find(name).is_some() || heading::is_any(name, &["target"]);
-    let heading =
-        |column: usize| match frame.columns.contains(&column) && !is_own(&frame.heading(column)) {
-            true => frame.header[column].clone(),
-            false => Cell::Empty,
-        };
-    let columns = Columns::of(&Vec::from_iter((0..frame.header.len()).map(heading)));
+    let columns = Columns::of_frame(frame, is_own);
     let is_by_action = across.noun != states.noun;
     let along = if is_by_action { columns.action } else { columns.next };
     let entry = if is_policy { columns.probability } else { columns.reward };
@@ -60,6 +55,6 @@ pub(super) fn long(frame: &mut Frame<'_>, axes: Axes<'_>) -> Result<Option<Array
         require!(before.is_none(), "it has {} with {} twice", states.one(i), across.one(j));
     }
     let values = table.into_iter().map(|entry| entry.unwrap_or(absent)).collect();
-    let decimals = frame.cells(entry).filter_map(Cell::decimals).min().unwrap_or(0);
+    let decimals = Cell::fewest_decimals(frame.cells(entry));
     Ok(Some(Array { decimals, ..Array::new(&shape, values) }))
 }

@@ -4,7 +4,7 @@ use table::{Cell, Frame, Row, Sheet, heading, is_sum};
 
 use super::{Reading, direction, either_way};
 use crate::entries::index;
-use crate::names::{count, number, repeated, stripped, unprefixed};
+use crate::names::{count, number, only_count, repeated, stripped, unprefixed};
 use crate::probability::is_about_one;
 use crate::tables::check_count;
 use crate::{Array, Error, Names, Result, Tables, limits, refuse, require};
@@ -204,11 +204,6 @@ fn square(frame: &Frame<'_>, tables: &Tables) -> Result<(Array, Names)> {
     let rows = places(&rows, "row")?;
     let columns = places(&columns, "column")?;
     Ok((array.spread(&rows, &columns, [states.count; 2], 0.0)?, states))
-}
-
-/// Whether labels are 0, 1, 2, … or 1, 2, 3, …, in order.
-fn only_count(labels: &[String]) -> bool {
-    count(labels).is_some_and(|order| order.is_sorted())
 }
 
 type Labels = Vec<String>;

@@ -11,6 +11,7 @@ mod list;
 mod log;
 mod long;
 mod matrix;
+mod numbering;
 mod terminal;
 
 use table::{Frame, Sheet};
