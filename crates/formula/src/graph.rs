@@ -3,6 +3,7 @@
 //! Whatever is known before the run is a constant here. A node stands after its parts, and stands once
 //! however often it is used.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use crate::entrywise::Entrywise;
@@ -199,8 +200,15 @@ impl Graph {
             let [a, b, c] =
                 [0, 1, 2].map(|k| &columns[vertex.parts[k.min(vertex.parts.len() - 1)]]);
             let operands = a.iter().zip(b).zip(c).map(|((a, b), c)| [*a, *b, *c]);
-            // The commonest has a loop of its own, which the compiler can vectorise.
+            let sources = vertex.parts.iter().map(|&part| &self[part].source);
             return match function {
+                Entrywise::Power
+                    if let [Source::Constant(Value::Number(base)), Source::Time] =
+                        Vec::from_iter(sources)[..] =>
+                {
+                    to.extend(powers(*base, b))
+                }
+                // The commonest has a loop of its own, which the compiler can vectorise.
                 Entrywise::Times => to.extend(operands.map(|pair| Entrywise::Times.of(pair))),
                 _ => to.extend(operands.map(|operands| function.of(operands))),
             };
@@ -212,6 +220,43 @@ impl Graph {
             };
             let parts = Vec::from_iter(vertex.parts.iter().map(part));
             to.extend(operation.apply_or_nan(vertex.shape, &parts).entries());
+        }
+    }
+}
+
+/// A number to the power of each of some steps, as in Adam's 0.9ᵗ.
+///
+/// A power is slow, so each is the product of two that neighbouring steps share: one for the nearest multiple of
+/// 16 below t, and one for the rest. That is a rounding less exact, and depends on t alone.
+fn powers(base: f64, steps: &[f64]) -> impl Iterator<Item = f64> {
+    let power = move |exponent: f64| Entrywise::Power.of([base, exponent, exponent]);
+    let of_rests: [OnceCell<f64>; 16] = Default::default();
+    let mut multiple = 0.0;
+    let mut of_multiple = 1.0;
+    steps.iter().map(move |&t| {
+        let rest = t as u64 % 16;
+        if t - rest as f64 != multiple {
+            multiple = t - rest as f64;
+            of_multiple = power(multiple);
+        }
+        of_multiple * of_rests[rest as usize].get_or_init(|| power(rest as f64))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powers_are_right_to_rounding_wherever_they_begin() {
+        let steps = Vec::from_iter((1..300).chain(1_000_000..1_000_040).map(f64::from));
+        for base in [0.9f64, -1.0, 0.0, 0.999_999, 1.000_01] {
+            let all = Vec::from_iter(powers(base, &steps));
+            for (position, (&t, &found)) in steps.iter().zip(&all).enumerate() {
+                let wanted = base.powf(t);
+                assert!((found - wanted).abs() <= 2.0 * f64::EPSILON * wanted.abs(), "{base}^{t}");
+                assert_eq!(powers(base, &steps[position..]).next(), Some(found));
+            }
         }
     }
 }
