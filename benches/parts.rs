@@ -49,9 +49,15 @@ fn update(criterion: &mut Criterion) {
         for (ball, domain) in BALLS {
             for isa in Isa::available() {
                 let packed = Packed::new(&mdp).into();
-                let in_pairs = Vectorised::pairs_pay(&mdp, Sampling::Markov);
-                let method =
-                    Vectorised { packed, rule: Rule::Gtd2, dual_ratio: 1.0, domain, isa, in_pairs };
+                let method = Vectorised {
+                    packed,
+                    rule: Rule::Gtd2,
+                    dual_ratio: 1.0,
+                    domain,
+                    isa,
+                    in_pairs: Vectorised::pairs_pay(&mdp, Sampling::Markov),
+                    is_chained: Vectorised::is_chained(&mdp, Sampling::Markov),
+                };
                 let id = BenchmarkId::new(format!("{}/{ball}", isa.name()), d);
                 group.bench_function(id, |bencher| steps(bencher, &method, 2 * d, &samples));
             }

@@ -30,12 +30,13 @@ const FORMS: [&[&str]; 3] = [
         "mean($v)", "sum($m) / d^2", "max($v)", "min($m)", "min($n, $n, 0.7)", "$v[0]", "$m[d - 1, 0]", "trace($m) / d",
         "exp(-abs($n))", "ln(2 + $n^2)", "($n > 0.123)", "if($n <= 0.234 or not done, $n, $n)", "mod(t, 3)", "0.9^t",
         "sign($n + 0.345)", "quantile($v, 0.4)", "alpha(t + 1)", "alpha(1 + abs($n))", "uniform()", "floor($n + 0.456)",
+        "norm($v - $v) / d", "norm(x - x_star)^2 / d", "$n / (sqrt(0.4 * abs($n)) + 1)",
     ],
     &[
         "$v + $v", "$v - $v", "$n * $v", "$v * $n", "$v / (2 + $n^2)", "-$v", "$m * $v / d", "($v' * $m)' / d", "$v .* $v",
         "$v ./ (1 .+ $v .^ 2)", "sqrt(1 .+ abs($v))", "max($v, $n)", "project($v, 0.8)", "project($v, 0.1 + abs($n))",
         "if($v > 0.123, $v, $n)", "if(done, 0, $v)", "$v .- $n", "phi - gamma * phi_next", "normal(d)", "($v < 0.234) .* $v",
-        "greedy($v + uniform(d))",
+        "greedy($v + uniform(d))", "$v ./ (sqrt(abs($n) * abs($v)) .+ 0.5)", "$v ./ sqrt(0.3 .+ $v .^ 2)",
     ],
     &[
         "$m + $m", "$m - $m", "$n * $m", "$v * $v'", "$m * $m / d", "$m'", "$m .* $m", "$m .+ $v", "$v' .* $m", "$v .- $v'",
@@ -108,7 +109,7 @@ impl Writer {
 fn a_random_rule_gives_what_its_lines_do() {
     let rounds: u64 = std::env::var("FUZZ_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
     // The features, and whether they are sparse.
-    let widths = [(1, false), (2, false), (3, false), (5, false), (18, false), (18, true)];
+    let widths = [(1, false), (2, false), (3, false), (5, false), (34, false), (18, true)];
     for (seed, (d, is_sparse)) in (0..6 * rounds).zip(widths.into_iter().cycle()) {
         let mut writer = Writer { rng: Rng::seed_from_u64(seed), names: Default::default() };
         let mut model = random_mdp(&mut writer.rng, if is_sparse { d } else { 6 }, d);

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sampler::{Sampler, Samples, Sampling, Streams};
 use serde_json::{Value, json};
-use solver::{Domain, Method, Sizes};
+use solver::{Domain, Method, Sizes, Vectorised};
 
 use crate::harness::*;
 use crate::methods::{Setting, advance, kernel_at};
@@ -70,25 +70,72 @@ fn dense_features_of_every_width() {
     }
 }
 
+/// The balls bind now and then, so that a projection is often pending where the steps are cut.
+#[test]
+fn few_features_give_the_same_digits_along_a_chain_and_wherever_they_are_cut() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
+    for (d, rule) in [1, 4, 5, 13, 16, 20].into_iter().zip(RULES) {
+        let mdp = random_walk(&mut rng, d, json!([]));
+        assert!(Vectorised::is_chained(&mdp, Sampling::Markov));
+        let sampler = Sampler::new(&mdp.process, Sampling::Markov, Isa::best());
+        let mut samples = [[0; LANES]; STEPS];
+        sampler.draw(&mut sampler.start(&mut Streams::new(rng.random(), 0)), &mut samples);
+        let domain = Domain { x: 0.2, y: 0.3 };
+        let setting =
+            Setting { domain, sampling: Some(Sampling::Markov), ..Setting::new(rule, &mdp) };
+        let methods = setting.methods();
+        let cut = |method: &dyn Method, length| in_parts(method, d, &samples, length);
+        let wanted = cut(&*methods[0], STEPS);
+        // The tuned kernels come last: for each instruction set, one that relies on no chain and one that does.
+        for pair in methods[methods.len() - 2 * Isa::available().len()..].chunks(2) {
+            let whole = cut(&*pair[0], STEPS);
+            assert_close_in_norm(&whole, &wanted, 1e-10);
+            for length in [1, 2, 3, 7, STEPS] {
+                assert!(pair.iter().all(|method| cut(&**method, length) == whole), "{rule}");
+            }
+        }
+    }
+}
+
+#[test]
+fn only_a_walk_that_never_ends_is_a_chain() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(5);
+    let continuing = random_walk(&mut rng, 3, json!([]));
+    let episodic = random_walk(&mut rng, 3, json!([8]));
+    assert!(!Vectorised::is_chained(&continuing, Sampling::Iid));
+    assert!(!Vectorised::is_chained(&continuing, Sampling::Replay { buffer: 9 }));
+    assert!(!Vectorised::is_chained(&episodic, Sampling::Markov));
+}
+
+/// A random MDP with d features and these terminal states.
+fn random_walk(rng: &mut Xoshiro256PlusPlus, d: usize, terminal: Value) -> Arc<Mdp> {
+    let mut keys = random_mdp(rng, 9, d);
+    keys["terminal"] = terminal;
+    keys["start"] = json!(0);
+    mdp(keys)
+}
+
+/// The iterates and their sums after steps from 0, which the kernel is handed so many at a time.
+fn in_parts(method: &dyn Method, d: usize, samples: &[Samples], length: usize) -> Vec<f64> {
+    let mut kernel = kernel_at(method, &vec![Wide::ZERO; 2 * d]);
+    for part in samples.chunks(length) {
+        advance(&mut *kernel, part, Sizes::all(&[0.1; STEPS][..part.len()]));
+    }
+    kernel.read(0).concat().into_iter().flat_map(|z| z.0).collect()
+}
+
 /// Independent samples make nearly every step a jump. The balls are tight, so that lanes fold.
 #[test]
 fn steps_in_pairs_take_any_samples_and_may_be_cut_anywhere() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
     let mdp = mdp(random_mdp(&mut rng, 2, 70));
-    let z = [Wide::ZERO; 140];
     let methods =
         Setting { domain: Domain { x: 0.01, y: 0.01 }, ..Setting::new("htd", &mdp) }.methods();
     for sampling in [Sampling::Markov, Sampling::Iid] {
         let sampler = Sampler::new(&mdp.process, sampling, Isa::best());
         let mut samples = [[0; LANES]; STEPS];
         sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
-        let cut = |method: &dyn Method, length: usize| {
-            let mut kernel = kernel_at(method, &z);
-            samples.chunks(length).for_each(|part| {
-                advance(&mut *kernel, part, Sizes::all(&[0.1; STEPS][..part.len()]))
-            });
-            Vec::from_iter(kernel.read(0).concat().into_iter().flat_map(|z| z.0))
-        };
+        let cut = |method: &dyn Method, length| in_parts(method, 70, &samples, length);
         for method in &methods[1..] {
             let whole = cut(&**method, STEPS);
             assert_close(&whole, &cut(&*methods[0], STEPS), 1e-10);

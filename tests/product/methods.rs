@@ -6,7 +6,7 @@ use formula::{Cache, Moment, Program, Recurrence, Scope, Shape, Value, Word, Wor
 use indexmap::IndexMap;
 use lanes::{Isa, Wide};
 use mdp::{Mdp, Model};
-use sampler::Samples;
+use sampler::{Samples, Sampling};
 use solver::{
     Compiled, Domain, Drawn, Interpreted, Kernel, Method, Packed, Rule, SAMPLE_WORDS, ScalarRule,
     Schedule, Sizes, Standing, StepSizes, Steps, Surroundings, Turn, Vectorised, sample_word,
@@ -25,6 +25,8 @@ pub struct Setting {
     pub domain: Domain,
     /// The samples that `largest` runs over.
     pub possible: Vec<usize>,
+    /// How the samples will be drawn, if the kernels may rely on that.
+    pub sampling: Option<Sampling>,
 }
 
 impl World for Setting {
@@ -65,6 +67,7 @@ impl Setting {
             dual_ratio: 1.0,
             domain: Domain { x: f64::INFINITY, y: f64::INFINITY },
             possible: Vec::new(),
+            sampling: None,
         }
     }
 
@@ -105,7 +108,8 @@ impl Setting {
             .into_iter()
             .flat_map(|rule| Isa::available().into_iter().map(move |isa| (rule, isa)))
         {
-            for in_pairs in [false, true] {
+            let is_chained = self.sampling.is_some_and(|by| Vectorised::is_chained(&self.mdp, by));
+            for (in_pairs, is_chained) in [(false, false), (true, is_chained)] {
                 let packed = packed.clone();
                 methods.push(Box::new(Vectorised {
                     packed,
@@ -114,6 +118,7 @@ impl Setting {
                     domain,
                     isa,
                     in_pairs,
+                    is_chained,
                 }));
             }
         }

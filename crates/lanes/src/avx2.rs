@@ -5,8 +5,7 @@ use std::arch::x86_64::{__m256d, __m256i, _CMP_GT_OQ};
 use pulp::cast;
 use pulp::x86::V3;
 
-use crate::half::Half;
-use crate::{LANES, Lanes, Simd, Vector, Wide, Words, operators};
+use crate::{LANES, Simd, Vector, Wide, Words, operators};
 
 #[derive(Clone, Copy)]
 pub struct Ymm2<T = __m256d>(V3, [T; 2]);
@@ -80,11 +79,30 @@ impl Vector for Ymm2 {
 }
 
 #[inline(always)]
-pub(crate) fn four_pairs(simd: V3, [a, b, c, d]: [&[f64; 2]; 4]) -> [__m256d; 2] {
+fn four_pairs(simd: V3, [a, b, c, d]: [&[f64; 2]; 4]) -> [__m256d; 2] {
     let avx = simd.avx;
     let ac = avx._mm256_set_m128d(cast(*c), cast(*a));
     let bd = avx._mm256_set_m128d(cast(*d), cast(*b));
     [avx._mm256_unpacklo_pd(ac, bd), avx._mm256_unpackhi_pd(ac, bd)]
+}
+
+/// Shuffles are cheaper than loads, so each row is loaded once, and not as two pairs.
+#[inline(always)]
+fn four_quads(simd: V3, [a, b, c, d]: [&[f64; 4]; 4]) -> [__m256d; 4] {
+    /// Take the lower, or the upper, halves of two registers.
+    const LOWER: i32 = 0x20;
+    const UPPER: i32 = 0x31;
+    let avx = simd.avx;
+    let ab_even = avx._mm256_unpacklo_pd(cast(*a), cast(*b));
+    let ab_odd = avx._mm256_unpackhi_pd(cast(*a), cast(*b));
+    let cd_even = avx._mm256_unpacklo_pd(cast(*c), cast(*d));
+    let cd_odd = avx._mm256_unpackhi_pd(cast(*c), cast(*d));
+    [
+        avx._mm256_permute2f128_pd::<LOWER>(ab_even, cd_even),
+        avx._mm256_permute2f128_pd::<LOWER>(ab_odd, cd_odd),
+        avx._mm256_permute2f128_pd::<UPPER>(ab_even, cd_even),
+        avx._mm256_permute2f128_pd::<UPPER>(ab_odd, cd_odd),
+    ]
 }
 
 #[inline(always)]
@@ -129,8 +147,15 @@ impl Words for Ymm2<__m256i> {
     }
 }
 
-impl Lanes for V3 {
+impl Simd for V3 {
     type V = Ymm2;
+    type W = Ymm2<__m256i>;
+    const REGISTERS: usize = 8;
+
+    #[inline(always)]
+    fn words(self, words: &[u64; LANES]) -> Self::W {
+        Ymm2(self, cast(*words))
+    }
 
     #[inline(always)]
     fn load(self, numbers: &Wide) -> Ymm2 {
@@ -148,20 +173,17 @@ impl Lanes for V3 {
         let high = four_pairs(self, [e, f, g, h]);
         [Ymm2(self, [low[0], high[0]]), Ymm2(self, [low[1], high[1]])]
     }
-}
-
-impl Simd for V3 {
-    type W = Ymm2<__m256i>;
-    type Part = Half;
 
     #[inline(always)]
-    fn parts(self) -> impl IntoIterator<Item = Half> {
-        [false, true].map(|is_upper| Half { simd: self, is_upper })
-    }
-
-    #[inline(always)]
-    fn words(self, words: &[u64; LANES]) -> Self::W {
-        Ymm2(self, cast(*words))
+    fn quads(self, [a, b, c, d, e, f, g, h]: [&[f64; 4]; LANES]) -> [Ymm2; 4] {
+        let low = four_quads(self, [a, b, c, d]);
+        let high = four_quads(self, [e, f, g, h]);
+        [
+            Ymm2(self, [low[0], high[0]]),
+            Ymm2(self, [low[1], high[1]]),
+            Ymm2(self, [low[2], high[2]]),
+            Ymm2(self, [low[3], high[3]]),
+        ]
     }
 
     #[inline(always)]

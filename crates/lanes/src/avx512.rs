@@ -5,7 +5,7 @@ use std::arch::x86_64::{__m256d, __m512d, __m512i, _CMP_GT_OQ};
 use pulp::cast;
 use pulp::x86::V4;
 
-use crate::{LANES, Lanes, Simd, Vector, Wide, Words, operators};
+use crate::{LANES, Simd, Vector, Wide, Words, operators};
 
 /// Shuffles that take the even, or the odd, 128-bit quarters of two registers.
 const EVEN: i32 = 0b10_00_10_00;
@@ -108,8 +108,15 @@ impl Words for Zmm<__m512i> {
     }
 }
 
-impl Lanes for V4 {
+impl Simd for V4 {
     type V = Zmm;
+    type W = Zmm<__m512i>;
+    const REGISTERS: usize = 32;
+
+    #[inline(always)]
+    fn words(self, words: &[u64; LANES]) -> Self::W {
+        Zmm(self, cast(*words))
+    }
 
     #[inline(always)]
     fn load(self, numbers: &Wide) -> Zmm {
@@ -143,20 +150,25 @@ impl Lanes for V4 {
         let odd = low[1].unzip_quarters(high[1]);
         [even[0], odd[0], even[1], odd[1]]
     }
-}
-
-impl Simd for V4 {
-    type W = Zmm<__m512i>;
-    type Part = Self;
 
     #[inline(always)]
-    fn parts(self) -> impl IntoIterator<Item = Self> {
-        [self]
-    }
-
-    #[inline(always)]
-    fn words(self, words: &[u64; LANES]) -> Self::W {
-        Zmm(self, cast(*words))
+    fn transposed(self, [a, b, c, d, e, f, g, h]: [&Wide; LANES]) -> [Zmm; LANES] {
+        /// Every other column, from those columns of each two neighbouring rows.
+        #[inline(always)]
+        fn gather(ab: Zmm, cd: Zmm, ef: Zmm, gh: Zmm) -> [Zmm; 4] {
+            let low = ab.unzip_quarters(cd);
+            let high = ef.unzip_quarters(gh);
+            let [first, third] = low[0].unzip_quarters(high[0]);
+            let [second, fourth] = low[1].unzip_quarters(high[1]);
+            [first, second, third, fourth]
+        }
+        let ab = self.load(a).unzip_lanes(self.load(b));
+        let cd = self.load(c).unzip_lanes(self.load(d));
+        let ef = self.load(e).unzip_lanes(self.load(f));
+        let gh = self.load(g).unzip_lanes(self.load(h));
+        let even = gather(ab[0], cd[0], ef[0], gh[0]);
+        let odd = gather(ab[1], cd[1], ef[1], gh[1]);
+        [even[0], odd[0], even[1], odd[1], even[2], odd[2], even[3], odd[3]]
     }
 
     #[inline(always)]

@@ -9,8 +9,6 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-#[cfg(target_arch = "x86_64")]
-mod half;
 mod portable;
 
 use std::ops::{Add, Div, Mul, Sub};
@@ -57,27 +55,25 @@ pub trait Words: Copy {
     fn store(self) -> [u64; LANES];
 }
 
-/// Proof that the CPU has an instruction set, and the ways to make its vectors of some or all of the lanes.
-pub trait Lanes: Copy {
-    /// A double for each of those lanes, in this instruction set's registers.
+/// Proof that the CPU has an instruction set, and the ways to make its vectors.
+pub trait Simd: Copy {
+    /// Eight doubles, in this instruction set's registers.
     type V: Vector;
+    /// Eight 64-bit words, in those registers.
+    type W: Words;
+    /// How many vectors those registers hold at once.
+    const REGISTERS: usize;
 
-    /// The lane of the batch that has this position in a vector.
-    #[inline(always)]
-    fn lane(self, position: usize) -> usize {
-        position
-    }
     /// The numbers, in registers.
     fn load(self, numbers: &Wide) -> Self::V;
-    /// Writes a vector into its own lanes of some numbers.
-    #[inline(always)]
-    fn put(self, to: &mut Wide, vector: Self::V) {
-        *to = vector.store();
-    }
+    /// The words, in registers.
+    fn words(self, words: &[u64; LANES]) -> Self::W;
     /// One number in every lane.
     fn splat(self, number: f64) -> Self::V;
     /// The two columns of a row for each lane.
     fn pairs(self, rows: [&[f64; 2]; LANES]) -> [Self::V; 2];
+    /// Lane i is the sum of `rows[i]`, added in an order that does not depend on i.
+    fn sums(self, rows: [Self::V; LANES]) -> Self::V;
 
     /// The four columns of a row for each lane.
     #[inline(always)]
@@ -86,21 +82,14 @@ pub trait Lanes: Copy {
         let [c, d] = self.pairs(each(|lane| &rows[lane].as_chunks().0[1]));
         [a, b, c, d]
     }
-}
 
-/// The same for all eight lanes.
-pub trait Simd: Lanes {
-    /// Eight 64-bit words, in this instruction set's registers.
-    type W: Words;
-    /// As many lanes as are best taken at once, where no lane reads another.
-    type Part: Lanes;
-
-    /// Those parts, which together have every lane.
-    fn parts(self) -> impl IntoIterator<Item = Self::Part>;
-    /// The words, in registers.
-    fn words(self, words: &[u64; LANES]) -> Self::W;
-    /// Lane i is the sum of `rows[i]`, added in an order that does not depend on i.
-    fn sums(self, rows: [Self::V; LANES]) -> Self::V;
+    /// The eight columns of a row for each lane.
+    #[inline(always)]
+    fn transposed(self, rows: [&Wide; LANES]) -> [Self::V; LANES] {
+        let [a, b, c, d] = self.quads(each(|lane| &rows[lane].0.as_chunks().0[0]));
+        let [e, f, g, h] = self.quads(each(|lane| &rows[lane].0.as_chunks().0[1]));
+        [a, b, c, d, e, f, g, h]
+    }
 }
 
 /// A value for each lane. Unlike `array::from_fn` it is always inlined, and so always compiled for
@@ -158,9 +147,15 @@ impl Isa {
         }
     }
 
-    /// Whether one of its registers holds a number for every lane.
-    pub fn holds_a_batch(self) -> bool {
-        self.name() == "avx512"
+    /// How many vectors its registers hold at once.
+    pub fn registers(self) -> usize {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => pulp::x86::V4::REGISTERS,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => pulp::x86::V3::REGISTERS,
+            Self::Portable => portable::Portable::REGISTERS,
+        }
     }
 
     /// Does a task with these instructions.
@@ -223,16 +218,13 @@ mod tests {
             for (j, column) in columns.into_iter().enumerate() {
                 assert_eq!(column.store().0, each(|lane| rows[lane][j]));
             }
+            let square = each(|lane| Wide(each(|j| (8 * lane + j) as f64)));
+            for (j, column) in simd.transposed(square.each_ref()).into_iter().enumerate() {
+                assert_eq!(column.store().0, each(|lane| square[lane].0[j]));
+            }
             let [tens, ..] = columns;
             let sums = simd.sums(each(|lane| tens * simd.splat(lane as f64) + simd.splat(1.0)));
             assert_eq!(sums.store().0, each(|lane| 280.0 * lane as f64 + 8.0));
-
-            let mut doubled = Wide::ZERO;
-            for part in simd.parts() {
-                let [own, ..] = part.quads(each(|position| &rows[part.lane(position)]));
-                part.put(&mut doubled, own + part.load(&tens.store()));
-            }
-            assert_eq!(doubled.0, (tens + tens).store().0);
 
             let across = tens.mul_add_across(tens, tens).store().0;
             assert_eq!(across.iter().sum::<f64>(), 14_280.0);

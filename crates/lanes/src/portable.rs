@@ -1,6 +1,6 @@
 //! Vectors as arrays, which the compiler maps to whatever the target always has.
 
-use crate::{LANES, Lanes, Simd, Vector, Words, each, operators};
+use crate::{LANES, Simd, Vector, Words, each, operators};
 
 /// Eight numbers on one cache line. It is also the portable vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -85,8 +85,15 @@ impl Words for [u64; LANES] {
     }
 }
 
-impl Lanes for Portable {
+impl Simd for Portable {
     type V = Wide;
+    type W = [u64; LANES];
+    const REGISTERS: usize = 4;
+
+    #[inline(always)]
+    fn words(self, words: &[u64; LANES]) -> Self::W {
+        *words
+    }
 
     #[inline(always)]
     fn load(self, numbers: &Wide) -> Wide {
@@ -101,21 +108,6 @@ impl Lanes for Portable {
     #[inline(always)]
     fn pairs(self, rows: [&[f64; 2]; LANES]) -> [Wide; 2] {
         [Wide(each(|lane| rows[lane][0])), Wide(each(|lane| rows[lane][1]))]
-    }
-}
-
-impl Simd for Portable {
-    type W = [u64; LANES];
-    type Part = Self;
-
-    #[inline(always)]
-    fn parts(self) -> impl IntoIterator<Item = Self> {
-        [self]
-    }
-
-    #[inline(always)]
-    fn words(self, words: &[u64; LANES]) -> Self::W {
-        *words
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@
 
 use std::marker::PhantomData;
 
-use lanes::{Lanes, Simd, Vector, Wide};
+use lanes::{Simd, Vector, Wide};
 
 use crate::method::Steps;
 use crate::stepping::Sizes;
@@ -77,10 +77,11 @@ impl<R: Coefficients> Tuned<R> {
         let decay = if let Rule::Tdrc { beta } = rule { dual_ratio * beta } else { dual_ratio };
         Self { dual_ratio, decay, rule: PhantomData }
     }
+}
 
-    /// The moves of x and of y, in any of the lanes.
+impl<R: Coefficients> Mover for Tuned<R> {
     #[inline(always)]
-    pub fn moves_in<S: Lanes>(&self, simd: S, seen: Seen<S::V>) -> [Move<S::V>; 2] {
+    fn moves<S: Simd>(&mut self, simd: S, _: &Steps, seen: Seen<S::V>) -> [Move<S::V>; 2] {
         let Seen { sizes, rho, reward, products: [[_, psi_x], [h, _]], .. } = seen;
         let [dx, dy] = R::directions(rho, reward - psi_x, h);
         let kept = if R::DECAYS { Some(simd.splat(1.0 - sizes.dual * self.decay)) } else { None };
@@ -88,13 +89,6 @@ impl<R: Coefficients> Tuned<R> {
             Move { kept: None, along: dx.times(simd.splat(sizes.alpha)) },
             Move { kept, along: dy.times(simd.splat(sizes.dual * self.dual_ratio)) },
         ]
-    }
-}
-
-impl<R: Coefficients> Mover for Tuned<R> {
-    #[inline(always)]
-    fn moves<S: Simd>(&mut self, simd: S, _: &Steps, seen: Seen<S::V>) -> [Move<S::V>; 2] {
-        self.moves_in(simd, seen)
     }
 }
 
@@ -121,6 +115,11 @@ impl<V: Vector> Along<V> {
     #[inline(always)]
     fn both(phi: V, psi: V) -> Self {
         Self { phi: Some(phi), psi: Some(psi) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_nothing(self) -> bool {
+        self.phi.is_none() && self.psi.is_none()
     }
 
     #[inline(always)]

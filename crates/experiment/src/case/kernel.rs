@@ -83,14 +83,14 @@ impl Choice<'_> {
             (Model::Mdp(mdp), &Algorithm::Td(rule))
                 if objective.trace.is_none() && watched.is_none() =>
             {
-                let in_pairs = Vectorised::pairs_pay(mdp, sampling);
                 Arc::new(Vectorised {
                     packed: packed(mdp),
                     rule,
                     dual_ratio,
                     domain,
                     isa,
-                    in_pairs,
+                    in_pairs: Vectorised::pairs_pay(mdp, sampling),
+                    is_chained: Vectorised::is_chained(mdp, sampling),
                 })
             }
             (Model::Saddle(model), Algorithm::Gradient) if watched.is_none() => {

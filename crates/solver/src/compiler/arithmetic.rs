@@ -13,9 +13,9 @@ use std::cell::Cell;
 use formula::Entrywise;
 use lanes::{Simd, Vector, Wide, each};
 
-use super::instruction::{Place, Placed, Upkeep, Weighted};
+use super::instruction::{NumberSum, Place, Placed, Upkeep, Weighted};
 use super::listing::Action;
-use crate::kernel::shrink;
+use crate::kernel::shrink_factor;
 
 /// Some registers, as cells, since an instruction may write what it reads.
 type Array<'a, const G: usize> = &'a [Cell<[Wide; G]>];
@@ -67,6 +67,8 @@ impl<'a, S: Simd, const G: usize> Registers<'a, S, G> {
             (Action::Product, factors) => self.set_number(to, self.product(factors, factors.len())),
             (&Action::Multiply(inner), &[a, b]) => self.multiply(to, a, b, inner),
             (Action::AddOuter, &[base, a, u, v]) => self.add_outer(to, [base, a, u, v]),
+            (Action::SquaredDistance, &[u, w, v]) => self.squared_distance(to, [u, w, v]),
+            (Action::OverRoot, &[u, w, v, a, b]) => self.over_root(to, [u, w, v, a, b]),
             (&Action::Each(function), from) => self.each(function, to, from),
             (&Action::Fold(function), &[array]) => self.fold(function, to, array),
             (&Action::Project(radius), &[array]) => self.project(to, array, radius),
@@ -81,12 +83,29 @@ impl<'a, S: Simd, const G: usize> Registers<'a, S, G> {
         let mut product = self.number(factors[0]);
         for k in 1..3 {
             if k < count {
-                for (product, factor) in product.iter_mut().zip(self.number(factors[k])) {
-                    *product = *product * factor;
+                let factor = self.number(factors[k]);
+                for batch in 0..G {
+                    product[batch] = product[batch] * factor[batch];
                 }
             }
         }
         product
+    }
+
+    #[inline(always)]
+    pub fn add_up(self, NumberSum { to, base, terms }: &NumberSum) {
+        let mut sum = match *base {
+            Some(base) => self.number(base),
+            None => [self.simd.splat(0.0); G],
+        };
+        for term in terms {
+            let weight = self.product(&term.factors, term.count);
+            let number = self.number(term.array);
+            for batch in 0..G {
+                sum[batch] = weight[batch].mul_add(number[batch], sum[batch]);
+            }
+        }
+        self.set_number(*to, sum);
     }
 
     /// The weights of some terms, and their arrays.
@@ -134,9 +153,8 @@ impl<'a, S: Simd, const G: usize> Registers<'a, S, G> {
         let sum = self.array(upkeep.sum, length);
         let weight = self.get(&self.cells[upkeep.weight.start as usize], 0);
         let (weights, arrays) = self.terms(terms, length);
-        let mut squares = [[self.simd.splat(0.0); G]; 2];
+        let mut squares = [self.simd.splat(0.0); G];
         for j in 0..length as usize {
-            squares.swap(0, 1);
             for batch in 0..G {
                 let mut entry = self.get(&iterate[j], batch);
                 self.set(&sum[j], batch, weight.mul_add(entry, self.get(&sum[j], batch)));
@@ -144,18 +162,30 @@ impl<'a, S: Simd, const G: usize> Registers<'a, S, G> {
                     entry = weights[k][batch].mul_add(self.get(&arrays[k][j], batch), entry);
                 }
                 self.set(&iterate[j], batch, entry);
-                squares[0][batch] = entry.mul_add(entry, squares[0][batch]);
+                squares[batch] = entry.mul_add(entry, squares[batch]);
             }
         }
-        if upkeep.radius < f64::INFINITY {
+        self.shorten(iterate, squares, upkeep.radius);
+    }
+
+    /// Projects an array on a ball, given its squared norm.
+    #[inline(always)]
+    fn shorten(self, array: Array<G>, squares: [S::V; G], radius: f64) {
+        let limit = self.simd.splat(radius * radius);
+        let mut outside = 0;
+        for batch in 0..G {
+            outside |= squares[batch].above(limit);
+        }
+        if outside == 0 {
+            return;
+        }
+        let mut factors = squares;
+        for batch in 0..G {
+            factors[batch] = shrink_factor(self.simd, squares[batch], radius);
+        }
+        for entry in array {
             for batch in 0..G {
-                if let Some(factor) =
-                    shrink(self.simd, squares[0][batch] + squares[1][batch], upkeep.radius)
-                {
-                    for entry in iterate {
-                        self.set(entry, batch, factor * self.get(entry, batch));
-                    }
-                }
+                self.set(entry, batch, factors[batch] * self.get(entry, batch));
             }
         }
     }
@@ -163,33 +193,51 @@ impl<'a, S: Simd, const G: usize> Registers<'a, S, G> {
     #[inline(always)]
     pub fn set_number(self, to: Place, number: [S::V; G]) {
         let to = &self.cells[to.start as usize];
-        for (batch, number) in number.into_iter().enumerate() {
-            self.set(to, batch, number);
+        for batch in 0..G {
+            self.set(to, batch, number[batch]);
         }
     }
 
-    /// The inner product, as two running sums.
+    /// The inner product of two arrays.
     #[inline(always)]
     pub fn dot(self, a: Place, b: Place) -> [S::V; G] {
-        let (a_pairs, a_rest) = self.array(a, a.length).as_chunks::<2>();
-        let (b_pairs, b_rest) = self.array(b, a.length).as_chunks::<2>();
-        let mut even = [self.simd.splat(0.0); G];
-        let mut odd = even;
-        for (a, b) in a_pairs.iter().zip(b_pairs) {
+        let mut sums = [self.simd.splat(0.0); G];
+        for (a, b) in self.array(a, a.length).iter().zip(self.array(b, a.length)) {
             for batch in 0..G {
-                even[batch] = self.get(&a[0], batch).mul_add(self.get(&b[0], batch), even[batch]);
-                odd[batch] = self.get(&a[1], batch).mul_add(self.get(&b[1], batch), odd[batch]);
+                sums[batch] = self.get(a, batch).mul_add(self.get(b, batch), sums[batch]);
             }
         }
-        if let ([a], [b]) = (a_rest, b_rest) {
-            for (batch, even) in even.iter_mut().enumerate() {
-                *even = self.get(a, batch).mul_add(self.get(b, batch), *even);
+        sums
+    }
+
+    /// ‖u + wv‖².
+    #[inline(always)]
+    fn squared_distance(self, to: Place, [u, w, v]: [Place; 3]) {
+        let w = self.number(w);
+        let mut sums = [self.simd.splat(0.0); G];
+        for (u, v) in self.cells[u.range()].iter().zip(&self.cells[v.range()]) {
+            for batch in 0..G {
+                let entry = w[batch].mul_add(self.get(v, batch), self.get(u, batch));
+                sums[batch] = entry.mul_add(entry, sums[batch]);
             }
         }
-        for (even, odd) in even.iter_mut().zip(odd) {
-            *even = *even + odd;
+        self.set_number(to, sums);
+    }
+
+    /// u / (√(wv + a) + b), entry by entry.
+    #[inline(always)]
+    fn over_root(self, to: Place, [u, w, v, a, b]: [Place; 5]) {
+        let w = self.number(w);
+        let a = self.number(a);
+        let b = self.number(b);
+        let operands = self.cells[u.range()].iter().zip(&self.cells[v.range()]);
+        for (to, (u, v)) in self.cells[to.range()].iter().zip(operands) {
+            for batch in 0..G {
+                let root = w[batch].mul_add(self.get(v, batch), a[batch]).sqrt();
+                let parts = [self.get(u, batch), root + b[batch], root];
+                self.set(to, batch, self.apply(Entrywise::Over, parts));
+            }
         }
-        even
     }
 
     /// The product of two matrices that have `inner` columns and rows in common.
@@ -207,8 +255,8 @@ impl<'a, S: Simd, const G: usize> Registers<'a, S, G> {
                         *sum = self.get(a, batch).mul_add(self.get(b, batch), *sum);
                     }
                 }
-                for (batch, sum) in sums.into_iter().enumerate() {
-                    self.set(to, batch, sum);
+                for batch in 0..G {
+                    self.set(to, batch, sums[batch]);
                 }
             }
         }
@@ -236,15 +284,11 @@ impl<'a, S: Simd, const G: usize> Registers<'a, S, G> {
 
     #[inline(always)]
     fn project(self, to: Place, from: Place, radius: f64) {
-        for (batch, squared_norm) in self.dot(from, from).into_iter().enumerate() {
-            let factor = shrink(self.simd, squared_norm, radius);
-            if factor.is_some() || to != from {
-                let factor = factor.unwrap_or(self.simd.splat(1.0));
-                for (to, from) in self.cells[to.range()].iter().zip(&self.cells[from.range()]) {
-                    self.set(to, batch, factor * self.get(from, batch));
-                }
-            }
+        let array = &self.cells[to.range()];
+        if to != from {
+            array.iter().zip(&self.cells[from.range()]).for_each(|(to, from)| to.set(from.get()));
         }
+        self.shorten(array, self.dot(to, to), radius);
     }
 
     /// A function of up to three arrays, entry by entry. The common ones have a loop of their own, in

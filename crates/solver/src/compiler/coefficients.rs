@@ -12,9 +12,11 @@ use super::interpreter::{Cursor, Interpreter, Surroundings};
 use super::listing::{Action, Listing, Origin, Row, Slot};
 use super::lowering::Lowered;
 use super::terms::{Atom, Term};
-use crate::kernel::NARROW;
 use crate::method::{Standing, Steps};
 use crate::rule::{Along, Move, Mover, Seen};
+
+/// Up to so many dense features, the interpreter is faster if it takes the whole step.
+const FEW_FEATURES: usize = 32;
 
 /// The kernels know φ and ψ = φ − γφ'. With a smaller γ, finding φ' from those would lose digits.
 const LEAST_GAMMA: f64 = 0.01;
@@ -37,7 +39,8 @@ impl Coefficients {
         let d = mdp.features.width();
         let memory = &recurrence.remembered[2..];
         let has_only_numbers = memory.iter().all(|own| own.start.shape().is_number());
-        if d <= NARROW || mdp.gamma < LEAST_GAMMA || !has_only_numbers || mdp.control.is_some() {
+        let are_few = d <= FEW_FEATURES && !lowered.sparse_rows;
+        if are_few || mdp.gamma < LEAST_GAMMA || !has_only_numbers || mdp.control.is_some() {
             return None;
         }
         let Lowered { mut listing, nexts, .. } = lowered;

@@ -38,6 +38,13 @@ pub(super) struct Upkeep {
     pub radius: f64,
 }
 
+/// A sum of weighted numbers, which needs none of the loops of one of arrays.
+pub(super) struct NumberSum {
+    pub to: Place,
+    pub base: Option<Place>,
+    pub terms: Vec<Weighted>,
+}
+
 /// The most frequent ones are taken apart beforehand, so that each is one jump away.
 #[repr(u8)]
 pub(super) enum Instruction {
@@ -50,7 +57,9 @@ pub(super) enum Instruction {
     Move1 { to: Place, upkeep: Upkeep, terms: [Weighted; 1] },
     Move2 { to: Place, upkeep: Upkeep, terms: [Weighted; 2] },
     Move3 { to: Place, upkeep: Upkeep, terms: [Weighted; 3] },
+    Sum(NumberSum),
     Dot { to: Place, a: Place, b: Place },
+    DotThenSum { to: Place, a: Place, b: Place, sum: NumberSum },
     Copy { to: Place, from: Place },
     Other(Placed),
 }
@@ -94,6 +103,7 @@ impl Placed {
             };
         };
         match (upkeep, base, &terms[..]) {
+            (None, ..) if to.length == 1 => Instruction::Sum(NumberSum { to, base, terms }),
             (Some(upkeep), _, &[a]) => Instruction::Move1 { to, upkeep, terms: [a] },
             (Some(upkeep), _, &[a, b]) => Instruction::Move2 { to, upkeep, terms: [a, b] },
             (Some(upkeep), _, &[a, b, c]) => Instruction::Move3 { to, upkeep, terms: [a, b, c] },
@@ -111,7 +121,7 @@ impl Placed {
 /// The instructions of some actions. `weight` is the register of the average's weight, if there is one.
 ///
 /// Adding an iterate to its sum waits for the pass that moves the iterate, and projecting it is done in that
-/// pass too.
+/// pass too. An inner product is joined by the sum that follows it, as in a TD error.
 pub(super) fn instructions(mut actions: Vec<Placed>, weight: Option<Place>) -> Vec<Instruction> {
     let mut instructions = Vec::new();
     // Each iterate whose sum is waiting, with that sum.
@@ -135,7 +145,13 @@ pub(super) fn instructions(mut actions: Vec<Placed>, weight: Option<Place>) -> V
             upkeep.radius = radius;
             actions.pop();
         }
-        instructions.push(action.instruction(upkeep));
+        match (instructions.last(), action.instruction(upkeep)) {
+            (Some(&Instruction::Dot { to, a, b }), Instruction::Sum(sum)) => {
+                instructions.pop();
+                instructions.push(Instruction::DotThenSum { to, a, b, sum });
+            }
+            (_, instruction) => instructions.push(instruction),
+        }
     }
     instructions
 }

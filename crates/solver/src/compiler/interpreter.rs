@@ -112,11 +112,7 @@ impl<'a, const G: usize> Interpreter<'a, G> {
     #[inline(always)]
     pub fn step<S: Simd>(&mut self, simd: S, steps: &Steps, cursor: Cursor) {
         let code = self.code;
-        let mut samples = [&steps.drawn.0[0][cursor.sample]; G];
-        for (samples, drawn) in samples.iter_mut().zip(&steps.drawn.0) {
-            *samples = &drawn[cursor.sample];
-        }
-        code.records.look_up(simd, samples, &mut self.registers);
+        code.records.look_up(simd, &steps.drawn, cursor.sample, &mut self.registers);
         for (&(register, _), column) in code.of_time.iter().zip(&self.of_time) {
             self.registers[register] = [Wide::splat(column[cursor.step]); G];
         }
@@ -139,18 +135,18 @@ impl<'a, const G: usize> Interpreter<'a, G> {
                     registers.move_iterate(*to, upkeep, terms)
                 }
                 Instruction::Dot { to, a, b } => registers.set_number(*to, registers.dot(*a, *b)),
+                Instruction::Sum(sum) => registers.add_up(sum),
+                Instruction::DotThenSum { to, a, b, sum } => {
+                    registers.set_number(*to, registers.dot(*a, *b));
+                    registers.add_up(sum);
+                }
                 Instruction::Copy { to, from } => {
                     self.registers.copy_within(from.range(), to.start as usize);
                     registers = Registers::new(simd, &mut self.registers);
                 }
                 Instruction::Other(placed) if registers.try_with_vectors(placed) => {}
                 Instruction::Other(placed) => {
-                    self.without_vectors(
-                        placed,
-                        samples,
-                        steps.done + 1 + cursor.step as u64,
-                        cursor.member,
-                    );
+                    self.without_vectors(placed, steps, cursor);
                     registers = Registers::new(simd, &mut self.registers);
                 }
             }
@@ -159,7 +155,9 @@ impl<'a, const G: usize> Interpreter<'a, G> {
 
     /// The actions that are no arithmetic on whole vectors.
     #[inline(never)]
-    fn without_vectors(&mut self, placed: &Placed, samples: [&Samples; G], t: u64, member: usize) {
+    fn without_vectors(&mut self, placed: &Placed, steps: &Steps, cursor: Cursor) {
+        let samples = std::array::from_fn(|batch| &steps.drawn.0[batch][cursor.sample]);
+        let t = steps.done + 1 + cursor.step as u64;
         let Placed { action, to, from } = placed;
         let lanes = (0..G).flat_map(|batch| (0..LANES).map(move |lane| (batch, lane)));
         match *action {
@@ -179,7 +177,7 @@ impl<'a, const G: usize> Interpreter<'a, G> {
                     self.surroundings.seed,
                     trajectory,
                     t,
-                    Noise::call_of(call, member),
+                    Noise::call_of(call, cursor.member),
                 );
                 self.registers[to.range()]
                     .iter_mut()

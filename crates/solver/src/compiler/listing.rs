@@ -24,6 +24,10 @@ pub(super) enum Action {
     Product,
     /// The inner product of two arrays.
     Dot,
+    /// The squared norm of u + wv, from the operands u, w and v.
+    SquaredDistance,
+    /// u / (√(wv + a) + b) entry by entry, from the operands u, w, v, a and b.
+    OverRoot,
     /// The product of two matrices that have so many columns and rows in common.
     Multiply(usize),
     /// M + auvᵀ, from the operands M, a, u and v.
@@ -115,7 +119,8 @@ impl Listing {
 
     /// The slot that an instruction writes.
     pub fn make(&mut self, action: Action, operands: &[Slot], length: usize) -> Slot {
-        self.slot(Origin::Made(action, operands.into()), length)
+        let (action, operands) = self.fused(&action, operands).unwrap_or((action, operands.into()));
+        self.slot(Origin::Made(action, operands), length)
     }
 
     /// The slot of a number that is known.

@@ -136,6 +136,14 @@ impl Lowering {
         self.listing.single(&self.sums[id], length)
     }
 
+    /// A node that is no number, as a weight and the slot that it multiplies.
+    fn weighted_array(&mut self, id: Id) -> (Weight, Slot) {
+        let Term { weight, atom: Atom::Array(array) } = self.single(id) else {
+            unreachable!("a single term of several entries is an array")
+        };
+        (weight, array)
+    }
+
     fn made(&mut self, action: Action, operands: &[Slot], length: usize) -> Sum {
         let slot = self.listing.make(action, operands, length);
         vec![self.listing.term(slot)]
@@ -224,8 +232,25 @@ impl Lowering {
                 let weight = self.reciprocal(b);
                 self.listing.scaled(&self.sums[a], &weight)
             }
-            (Entrywise::Power, &[a, b]) if known(b) == Some(&[2.0]) => {
+            (Entrywise::Power, &[a, b]) if known(b) == Some(&[2.0]) && shape.is_number() => {
                 self.each(Entrywise::Times, &[a, a], shape)
+            }
+            (Entrywise::Power, &[a, b]) if known(b) == Some(&[2.0]) => {
+                self.entrywise(Entrywise::Times, &[a, a], shape)
+            }
+            // The weight of a factor or of a numerator is left for later, which saves a pass.
+            (Entrywise::Times, &[a, b]) if are_whole => {
+                let (left_weight, left) = self.weighted_array(a);
+                let (right_weight, right) = self.weighted_array(b);
+                let product = self.made(Action::Each(function), &[left, right], shape.size());
+                let weight = self.listing.times(&left_weight, &right_weight);
+                self.listing.scaled(&product, &weight)
+            }
+            (Entrywise::Over, &[a, b]) if are_whole && !shape.is_number() => {
+                let (weight, numerator) = self.weighted_array(a);
+                let operands = [numerator, self.slot(b)];
+                let quotient = self.made(Action::Each(function), &operands, shape.size());
+                self.listing.scaled(&quotient, &weight)
             }
             _ => self.each(function, parts, shape),
         }

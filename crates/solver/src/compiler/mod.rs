@@ -2,8 +2,8 @@
 //!
 //! | file | its job |
 //! |---|---|
-//! | [`lowering`], [`terms`], [`joined_rows`] | the rule's graph into a [`listing`] of instructions |
-//! | [`code`], [`instruction`], [`records`] | registers for those, and tables of what depends on the sample alone |
+//! | [`lowering`], [`terms`], [`joined_rows`], [`fusion`] | the rule's graph into a [`listing`] of instructions |
+//! | [`code`], [`instruction`], [`records`], [`rows`] | registers for those, and tables of what depends on the sample alone |
 //! | [`interpreter`], [`arithmetic`] | running them |
 //! | [`whole`], [`coefficients`] | the two kernels: for any rule, and for one that the tuned kernels can carry |
 //! | [`teamwork`] | steps that take several samples |
@@ -11,12 +11,14 @@
 mod arithmetic;
 mod code;
 mod coefficients;
+mod fusion;
 mod instruction;
 mod interpreter;
 mod joined_rows;
 mod listing;
 mod lowering;
 mod records;
+mod rows;
 mod teamwork;
 mod terms;
 mod whole;
@@ -107,10 +109,11 @@ impl Method for Interpreted {
     fn kernel(&self, batches: &[Standing]) -> Box<dyn Kernel + '_> {
         let Self { compiled, surroundings, isa } = self;
         match &compiled.form {
-            Form::Whole(whole) if batches.len() == 1 => {
-                Box::new(whole.running::<1>(surroundings, *isa, batches))
-            }
-            Form::Whole(whole) => Box::new(whole.running::<CREW>(surroundings, *isa, batches)),
+            Form::Whole(whole) => match batches.len() {
+                1 => Box::new(whole.running::<1>(surroundings, *isa, batches)),
+                2 => Box::new(whole.running::<2>(surroundings, *isa, batches)),
+                _ => Box::new(whole.running::<CREW>(surroundings, *isa, batches)),
+            },
             Form::Coefficients(coefficients, packed) => {
                 let mover = coefficients.mover(surroundings, batches[0]);
                 packed.lazy(mover, *isa, compiled.domain, &batches[0].z[..compiled.iterates])

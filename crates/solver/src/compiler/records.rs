@@ -1,35 +1,30 @@
 //! What a step looks up by its sample.
 //!
-//! Each lane's record is loaded whole and the eight are transposed, which beats gathering. A small model
-//! has one record for each sample, with the features in it. A larger one keeps those by state.
+//! A small model has one record for each sample, with the features in it. A larger one keeps those by state.
 
 use std::sync::Arc;
 
 use formula::{Id, Source};
-use lanes::{Simd, Vector, Wide, each};
+use lanes::{LANES, Simd, Wide, each};
 use linalg::Matrix;
 use mdp::{Mdp, Model};
-use sampler::Samples;
 
 use super::code::Layout;
 use super::instruction::Place;
 use super::listing::{Action, Listing, Origin, Row, Slot};
+use super::rows::Rows;
 use crate::kernel::{SparseFeatures, are_sparse, rows_with_end};
+use crate::method::Drawn;
 use crate::sample_words::sample_word;
 
 /// The most numbers of features that are repeated for each sample. They stay in the second-level cache.
 const REPEATED: usize = 1 << 16;
 
-/// Four numbers that do not straddle a cache line.
-#[derive(Clone, Copy)]
-#[repr(align(32))]
-struct Quad([f64; 4]);
-
 /// A table, and the registers that one of its rows goes to.
 struct Table {
-    quads: Arc<[Quad]>,
-    /// The row of each sample, unless each has its own.
-    rows: Option<Vec<u32>>,
+    rows: Arc<Rows>,
+    /// The number of each sample's row, unless each has its own.
+    numbers: Option<Vec<u32>>,
     to: Place,
 }
 
@@ -86,30 +81,30 @@ impl Records {
         let mut tables = Vec::new();
         if !by_sample.is_empty() {
             let records = records(listing, &by_sample, model);
-            let to = layout.fresh(records.width().next_multiple_of(4));
+            let to = layout.fresh(Rows::written(records.width()));
             let mut start = to.start;
             for &(slot, _) in &by_sample {
                 layout.places[slot] = Place { start, length: listing.length(slot) as u32 };
                 start += listing.length(slot) as u32;
             }
-            tables.push(Table { quads: quads(&records), rows: None, to });
+            tables.push(Table { rows: Rows::new(&records).into(), numbers: None, to });
         }
         if let Some(mdp) = mdp.filter(|_| !by_state.is_empty()) {
             let features = rows_with_end(mdp);
-            let of_rows = quads(&features);
+            let of_rows = Arc::new(Rows::new(&features));
             for &(slot, _) in &by_state {
-                let to = layout.fresh(listing.length(slot).next_multiple_of(4));
+                let to = layout.fresh(Rows::written(listing.length(slot)));
                 layout.places[slot] = Place { length: listing.length(slot) as u32, ..to };
                 tables.push(match Choices::new(mdp).filter(|_| listing.holds_choices(slot)) {
                     Some(Choices { rows, next_states, .. }) => {
                         let entries = rows.iter().flat_map(|&row| features.row(row as usize));
                         let by_state =
                             Matrix::new(listing.length(slot), entries.copied().collect());
-                        Table { quads: quads(&by_state), rows: Some(next_states), to }
+                        Table { rows: Rows::new(&by_state).into(), numbers: Some(next_states), to }
                     }
                     None => {
-                        let rows = listing.row(slot).map(|row| states(mdp, row));
-                        Table { quads: of_rows.clone(), rows, to }
+                        let numbers = listing.row(slot).map(|row| states(mdp, row));
+                        Table { rows: of_rows.clone(), numbers, to }
                     }
                 });
             }
@@ -132,40 +127,33 @@ impl Records {
         self.tables.iter().map(|table| table.to.length).sum()
     }
 
-    /// Writes what the samples of each batch give.
+    /// Writes what each batch's samples at a position give.
     #[inline(always)]
     pub fn look_up<S: Simd, const G: usize>(
         &self,
         simd: S,
-        samples: [&Samples; G],
+        drawn: &Drawn,
+        position: usize,
         registers: &mut [[Wide; G]],
     ) {
-        for Table { quads, rows, to } in &self.tables {
-            let to = registers[to.range()].as_chunks_mut::<4>().0;
-            let width = to.len() as u32;
-            // Any row begins within this many quads. So one check serves for all of a row's quads.
-            let starts = quads.len() + 1 - to.len();
-            for (batch, samples) in samples.iter().enumerate() {
-                let own = match rows {
-                    Some(rows) => each(
+        let mut samples = [&[0; LANES]; G];
+        for (samples, drawn) in samples.iter_mut().zip(&drawn.0) {
+            *samples = &drawn[position];
+        }
+        for Table { rows, numbers, to } in &self.tables {
+            let mut of_states;
+            let mut own = samples;
+            if let Some(numbers) = numbers {
+                of_states = [[0; LANES]; G];
+                for (to, samples) in of_states.iter_mut().zip(samples) {
+                    *to = each(
                         #[inline(always)]
-                        |lane| rows[samples[lane] as usize].wrapping_mul(width) as usize,
-                    ),
-                    None => each(
-                        #[inline(always)]
-                        |lane| samples[lane].wrapping_mul(width) as usize,
-                    ),
-                };
-                for (to, from) in to.iter_mut().zip(quads.windows(starts)) {
-                    let columns = simd.quads(each(
-                        #[inline(always)]
-                        |lane| &from[own[lane]].0,
-                    ));
-                    for (to, column) in to.iter_mut().zip(columns) {
-                        to[batch] = column.store();
-                    }
+                        |lane| numbers[samples[lane] as usize],
+                    );
                 }
+                own = of_states.each_ref();
             }
+            rows.look_up(simd, own, &mut registers[to.range()]);
         }
     }
 
@@ -206,13 +194,6 @@ fn records(listing: &Listing, slots: &[(Slot, Id)], model: &Model) -> Matrix {
         }
     }
     Matrix::new(entries.len() / samples, entries)
-}
-
-/// A matrix's rows, each padded with zeros.
-fn quads(matrix: &Matrix) -> Arc<[Quad]> {
-    let padded =
-        |chunk: &[f64]| Quad(std::array::from_fn(|k| chunk.get(k).copied().unwrap_or(0.0)));
-    matrix.rows().flat_map(|row| row.chunks(4).map(padded)).collect()
 }
 
 /// Each sample's state or next state. The end of an episode comes after the last state.

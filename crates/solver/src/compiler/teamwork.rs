@@ -94,10 +94,10 @@ impl Teamwork {
 
 impl Method for Teamwork {
     fn kernel(&self, batches: &[Standing]) -> Box<dyn Kernel + '_> {
-        if batches.len() == 1 {
-            self.kernel_of::<1>(batches)
-        } else {
-            self.kernel_of::<CREW>(batches)
+        match batches.len() {
+            1 => self.kernel_of::<1>(batches),
+            2 => self.kernel_of::<2>(batches),
+            _ => self.kernel_of::<CREW>(batches),
         }
     }
 

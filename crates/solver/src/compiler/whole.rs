@@ -35,8 +35,15 @@ struct Changing {
     radius: Option<f64>,
 }
 
-/// A crew's registers should fit in this many bytes, which is about the first-level cache.
-const CACHE: usize = 32 << 10;
+/// The bytes that a crew's registers may take of the first two levels of the cache. The tables need the rest.
+const FIRST_LEVEL: usize = 20 << 10;
+const SECOND_LEVEL: usize = 256 << 10;
+
+/// The largest crew for a processor whose own registers hold so many vectors. An instruction keeps about
+/// four in them for each batch.
+const fn largest_crew(vectors: usize) -> usize {
+    if vectors / 4 < CREW { vectors / 4 } else { CREW }
+}
 
 /// The entries of each name that a rule remembers.
 fn lengths(recurrence: &Recurrence) -> Vec<usize> {
@@ -161,11 +168,15 @@ impl Whole {
         Ok(Self { code, remembered: first, is_deferred, changing })
     }
 
-    /// How many batches it is fastest with. A crew's weights fit in the processor's own registers only where
-    /// each of those holds a whole batch.
+    /// How many batches it is fastest with.
     pub fn crew(&self, isa: Isa) -> usize {
-        let fits = self.code.registers * size_of::<[Wide; CREW]>() <= CACHE;
-        if fits && isa.holds_a_batch() { CREW } else { 1 }
+        let bytes = self.code.registers * size_of::<Wide>();
+        let by_cache = match bytes {
+            _ if CREW * bytes <= FIRST_LEVEL => CREW,
+            _ if 2 * bytes <= SECOND_LEVEL => 2,
+            _ => 1,
+        };
+        by_cache.min(largest_crew(isa.registers()))
     }
 
     /// A kernel for up to G batches.
@@ -288,6 +299,9 @@ struct Run<'a, 'b, const G: usize> {
 impl<const G: usize> Task for Run<'_, '_, G> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
+        if const { G > largest_crew(S::REGISTERS) } {
+            unreachable!("no such crew is formed, and so none is compiled");
+        }
         let mut cursor = self.first;
         for _ in 0..self.count {
             self.interpreter.step(simd, self.steps, cursor);

@@ -1,6 +1,6 @@
 //! What the kernels share.
 
-use lanes::{Isa, LANES, Lanes, Vector, each};
+use lanes::{Isa, LANES, Simd, Vector, each};
 use mdp::Mdp;
 use sampler::Samples;
 
@@ -38,28 +38,33 @@ pub(super) struct Setting {
 
 /// Each lane's outcome, and their ρ and r.
 #[inline(always)]
-pub(super) fn outcomes<'a, S: Lanes, Row>(
+pub(super) fn outcomes<'a, S: Simd, Row>(
     simd: S,
     table: &'a [Outcome<Row>],
     samples: &Samples,
 ) -> ([&'a Outcome<Row>; LANES], [S::V; 2]) {
     let outcomes = each(
         #[inline(always)]
-        |lane| &table[samples[simd.lane(lane)] as usize],
+        |lane| &table[samples[lane] as usize],
     );
     (outcomes, simd.pairs(each(|lane| &outcomes[lane].rho_and_reward)))
 }
 
-/// The factor that projects on a ball, given the squared norm, if any lane is outside it.
+/// The factor that projects on a ball, given the squared norm. Inside the ball it is exactly 1.
 #[inline(always)]
-pub(crate) fn shrink<S: Lanes>(simd: S, squared_norm: S::V, radius: f64) -> Option<S::V> {
-    let limit = simd.splat(radius * radius);
-    if squared_norm.above(limit) == 0 {
-        return None;
-    }
+pub(crate) fn shrink_factor<S: Simd>(simd: S, squared_norm: S::V, radius: f64) -> S::V {
     // R/√n, in a form whose root and quotient overlap, and which makes an overflow NaN, not 0.
     let factor = simd.splat(radius) / squared_norm * squared_norm.sqrt();
-    Some(squared_norm.if_above(limit, factor, simd.splat(1.0)))
+    squared_norm.if_above(simd.splat(radius * radius), factor, simd.splat(1.0))
+}
+
+/// That factor, if any lane is outside the ball.
+#[inline(always)]
+pub(super) fn shrink<S: Simd>(simd: S, squared_norm: S::V, radius: f64) -> Option<S::V> {
+    if squared_norm.above(simd.splat(radius * radius)) == 0 {
+        return None;
+    }
+    Some(shrink_factor(simd, squared_norm, radius))
 }
 
 /// One call of [`Kernel::advance`](crate::Kernel::advance), to be compiled for each instruction set.

@@ -25,10 +25,14 @@ impl DenseFeatures {
 
     #[inline(always)]
     pub(super) fn of(&self, state: u32) -> &[Wide] {
-        // With both factors under 2³², finding a row takes one bounds check.
-        let width = self.width as u32 as usize;
-        &self.vectors[state as usize * width..state as usize * width + width]
+        row(&self.vectors, self.width as u32 as usize, state)
     }
+}
+
+/// A state's row among some vectors. With a width under 2³², finding it takes one bounds check.
+#[inline(always)]
+fn row(vectors: &[Wide], width: usize, state: u32) -> &[Wide] {
+    &vectors[state as usize * width..state as usize * width + width]
 }
 
 pub(super) struct Dense<'a> {
@@ -84,15 +88,17 @@ impl Store for Dense<'_> {
             }
         }
 
-        let rows = self.rows;
+        // As locals these are not loaded again after each store.
+        let vectors = &self.rows.vectors[..];
         let width = self.rows.width as u32 as usize;
+        let row = |state: u32| row(vectors, width, state);
         let z = &mut self.z[..LANES * width];
         let minus_gamma = simd.splat(-gamma);
         let lanes = each(
             #[inline(always)]
             |lane| {
-                let now = [rows.of(now[lane].state), rows.of(now[lane].next)];
-                let then = [rows.of(then[lane].state), rows.of(then[lane].next)];
+                let now = [row(now[lane].state), row(now[lane].next)];
+                let then = [row(then[lane].state), row(then[lane].next)];
                 let moves = [splat(simd, moves[0].lane(lane)), splat(simd, moves[2].lane(lane))];
                 let z = &mut z[lane * width..(lane + 1) * width];
                 let mut sums = [[simd.splat(0.0); 2]; 2];

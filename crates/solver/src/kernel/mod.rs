@@ -2,7 +2,7 @@
 //!
 //! | features | kernel | a vector holds |
 //! |---|---|---|
-//! | up to 16 | [`narrow`] | one coordinate of eight trajectories |
+//! | up to 20 | [`narrow`] on [`lane_rows`] | one coordinate of eight trajectories |
 //! | more, mostly non-zero | [`lazy`] on [`dense`] rows | eight coordinates of one trajectory |
 //! | 100 or more, along a chain | [`lazy`] on [`paired`] rows | the same |
 //! | more than 16, mostly zero | [`lazy`] on [`sparse`] rows | only the rule's coefficients |
@@ -11,6 +11,7 @@
 
 mod common;
 mod dense;
+mod lane_rows;
 mod lazy;
 mod narrow;
 mod paired;
@@ -25,8 +26,8 @@ use linalg::{Matrix, largest, norm};
 use mdp::Mdp;
 use sampler::Sampling;
 
-pub(crate) use self::common::{Advance, shrink};
-use self::common::{Outcome, Setting, table};
+use self::common::Setting;
+pub(crate) use self::common::{Advance, shrink_factor};
 use self::dense::Dense;
 use self::lazy::Lazy;
 use self::narrow::Narrow;
@@ -60,13 +61,13 @@ pub struct Vectorised {
     pub isa: Isa,
     /// Whether many dense features take their steps in pairs. That changes only speed and rounding.
     pub in_pairs: bool,
+    /// Whether each sample's φ is sure to be the φ' of the one before. That changes only speed.
+    pub is_chained: bool,
 }
 
 enum Layout {
-    Quads1(Vec<Outcome<narrow::Features<1>>>),
-    Quads2(Vec<Outcome<narrow::Features<2>>>),
-    Quads3(Vec<Outcome<narrow::Features<3>>>),
-    Quads4(Vec<Outcome<narrow::Features<4>>>),
+    OneQuad(lane_rows::Table<4>),
+    Narrow(lane_rows::Table<NARROW>),
     Dense(lazy::Table, dense::DenseFeatures),
     Sparse(lazy::Table, SparseFeatures),
 }
@@ -75,14 +76,12 @@ impl Packed {
     /// Lays an MDP's features and steps out for the kernel that suits it.
     pub fn new(mdp: &Mdp) -> Self {
         let features = rows_with_end(mdp);
-        let layout = match features.width().div_ceil(4) {
-            1 => Layout::Quads1(table(mdp, features.rows().map(narrow::row))),
-            2 => Layout::Quads2(table(mdp, features.rows().map(narrow::row))),
-            3 => Layout::Quads3(table(mdp, features.rows().map(narrow::row))),
-            4 => Layout::Quads4(table(mdp, features.rows().map(narrow::row))),
+        let layout = match features.width() {
             _ if are_sparse(&mdp.features) => {
                 Layout::Sparse(lazy::Table::new(mdp), SparseFeatures::new(&features))
             }
+            ..=4 => Layout::OneQuad(lane_rows::Table::new(mdp, &features)),
+            5..=NARROW => Layout::Narrow(lane_rows::Table::new(mdp, &features)),
             _ => Layout::Dense(lazy::Table::new(mdp), dense::DenseFeatures::new(&features)),
         };
         let longest = (1.0 + mdp.gamma) * largest(features.rows().map(norm)).max(1e-30);
@@ -109,13 +108,13 @@ impl Packed {
             Layout::Sparse(table, rows) => {
                 Box::new(Lazy::new(setting, mover, table, Sparse::new(rows, z), z))
             }
-            _ => unreachable!("there are more than {NARROW} features"),
+            _ => unreachable!("the features are many or sparse"),
         }
     }
 }
 
 /// The most features of the narrow kernel.
-pub(crate) const NARROW: usize = 16;
+const NARROW: usize = 20;
 
 /// The features of each state, and then a row of zeros for the end of an episode.
 pub(crate) fn rows_with_end(mdp: &Mdp) -> Matrix {
@@ -126,10 +125,16 @@ pub(crate) fn rows_with_end(mdp: &Mdp) -> Matrix {
 /// Whether features are many, and so often 0 that a step should look at the others alone.
 pub(crate) fn are_sparse(features: &Matrix) -> bool {
     let non_zeros = features.entries().iter().filter(|entry| **entry != 0.0).count();
-    features.width() > NARROW && 16 * non_zeros <= features.entries().len()
+    features.width() > 16 && 16 * non_zeros <= features.entries().len()
 }
 
 impl Vectorised {
+    /// Whether each sample starts in the state in which the one before it ended.
+    pub fn is_chained(mdp: &Mdp, sampling: Sampling) -> bool {
+        let never_ends = mdp.steps.iter().all(|step| step.next.is_some());
+        sampling == Sampling::Markov && mdp.control.is_none() && never_ends
+    }
+
     /// Whether taking steps in pairs is faster. It needs long rows, and few jumps between samples.
     pub fn pairs_pay(mdp: &Mdp, sampling: Sampling) -> bool {
         let ends = mdp.steps.iter().zip(mdp.process.weights()).filter(|at| at.0.next.is_none());
@@ -157,10 +162,12 @@ impl Vectorised {
         let setting = self.packed.setting(self.isa, self.domain);
         let mover = Tuned::<R>::new(self.rule, self.dual_ratio);
         match &self.packed.layout {
-            Layout::Quads1(table) => Box::new(Narrow::new(setting, mover, table, z)),
-            Layout::Quads2(table) => Box::new(Narrow::new(setting, mover, table, z)),
-            Layout::Quads3(table) => Box::new(Narrow::new(setting, mover, table, z)),
-            Layout::Quads4(table) => Box::new(Narrow::new(setting, mover, table, z)),
+            Layout::OneQuad(table) => {
+                Box::new(Narrow::new(setting, mover, table, self.is_chained, z))
+            }
+            Layout::Narrow(table) => {
+                Box::new(Narrow::new(setting, mover, table, self.is_chained, z))
+            }
             Layout::Dense(table, rows) if self.in_pairs => {
                 let store = Paired::new(Dense::new(rows, z), table);
                 Box::new(Lazy::new(setting, mover, table, store, z))

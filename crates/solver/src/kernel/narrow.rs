@@ -1,204 +1,228 @@
 //! The kernel for few features: the formulas as they stand, with a trajectory in each lane.
 //!
-//! A state's features are padded with zeros to `Q` groups of four. Each lane's row is loaded whole
-//! and the eight are transposed, which beats gathering.
+//! Loads and stores set its pace. So a step makes one pass over x and one over y, which adds the iterate to
+//! its sum, moves it, and takes its product with the next sample.
 //!
-//! Norms are taken only when needed. Each lane knows how far it is inside its balls, and takes from
-//! that the most that each step could have moved it. A projection that is skipped would have done
-//! nothing, so this changes no digit.
+//! Norms are taken only when needed. Each lane knows how far it is inside its balls, and takes from that the
+//! most that each step could have moved it. A projection that is skipped would have done nothing, so this
+//! changes no digit. One that is needed is left pending, as a factor for the next pass.
 
-use std::sync::Arc;
+use lanes::{Simd, Task, Vector, Wide};
 
-use lanes::{Lanes, Simd, Task, Vector, Wide, each};
-
-use super::common::{Advance, Outcome, Setting, outcomes, shrink};
+use super::common::{Advance, Setting, shrink};
+use super::lane_rows::{LaneSample, PHI, PSI, Table};
 use crate::method::{Kernel, Steps};
-use crate::rule::{Coefficients, Move, Seen, Tuned};
+use crate::rule::{Move, Mover, Seen};
 
-/// One state's features, aligned so that no group straddles a cache line.
-#[repr(align(32))]
-pub(super) struct Quads<const Q: usize>([[f64; 4]; Q]);
-
-/// Samples point at their rows, since a pointer needs no bounds check.
-pub(super) type Features<const Q: usize> = Arc<Quads<Q>>;
-
-pub(super) fn row<const Q: usize>(features: &[f64]) -> Features<Q> {
-    let mut quads = [[0.0; 4]; Q];
-    quads.as_flattened_mut()[..features.len()].copy_from_slice(features);
-    Arc::new(Quads(quads))
-}
-
-/// A value for each coordinate, padding included.
-type Padded<V, const Q: usize> = [[V; 4]; Q];
-
-pub(super) struct Narrow<'a, R, const Q: usize> {
+pub(super) struct Narrow<'a, M, const N: usize> {
     setting: Setting,
-    mover: Tuned<R>,
-    table: &'a [Outcome<Features<Q>>],
-    /// The number of features, which `Q` groups just hold.
+    mover: M,
+    table: &'a Table<N>,
+    /// Whether each sample's φ is the φ' of the one before.
+    is_chained: bool,
     d: usize,
-    /// x, y, and their sums.
-    parts: [Padded<Wide, Q>; 4],
+    halves: [Half<N>; 2],
+    /// The sample at hand, and the three after it.
+    window: [LaneSample<N>; 4],
 }
 
-impl<'a, R, const Q: usize> Narrow<'a, R, Q> {
+impl<'a, M, const N: usize> Narrow<'a, M, N> {
     pub(super) fn new(
         setting: Setting,
-        mover: Tuned<R>,
-        table: &'a [Outcome<Features<Q>>],
+        mover: M,
+        table: &'a Table<N>,
+        is_chained: bool,
         z: &[Wide],
     ) -> Self {
-        let d = z.len() / 2;
-        let mut parts = [[[Wide::ZERO; 4]; Q]; 4];
-        for (part, half) in parts.iter_mut().zip(z.chunks(d)) {
-            part.as_flattened_mut()[..d].copy_from_slice(half);
-        }
-        Self { setting, mover, table, d, parts }
+        let (x, y) = z.split_at(z.len() / 2);
+        let halves = [
+            Half::new(x, setting.domain.x, setting.longest),
+            Half::new(y, setting.domain.y, setting.longest),
+        ];
+        let window = [LaneSample::ZERO; 4];
+        Self { setting, mover, table, is_chained, d: x.len(), halves, window }
     }
 }
 
-impl<R: Coefficients, const Q: usize> Kernel for Narrow<'_, R, Q> {
+impl<M: Mover, const N: usize> Kernel for Narrow<'_, M, N> {
     fn advance(&mut self, steps: Steps) {
         self.setting.isa.run(Advance { kernel: self, steps });
     }
 
     fn read(&self, _: usize) -> [Vec<Wide>; 2] {
-        let [x, y, sum_x, sum_y] = self.parts.each_ref().map(|part| &part.as_flattened()[..self.d]);
-        [[x, y].concat(), [sum_x, sum_y].concat()]
+        let (z, sums) = self.halves.iter().flat_map(|half| half.read().take(self.d)).unzip();
+        [z, sums]
     }
 
     fn clear_sum(&mut self) {
-        self.parts[2..].fill([[Wide::ZERO; 4]; Q]);
+        self.halves.iter_mut().for_each(Half::clear_sum);
     }
 }
 
-impl<R: Coefficients, const Q: usize> Task for Advance<'_, Narrow<'_, R, Q>> {
+impl<M: Mover, const N: usize> Task for Advance<'_, Narrow<'_, M, N>> {
     #[inline(always)]
-    fn run<S: Simd>(mut self, simd: S) {
-        // The wide loops of the portable set, whose words are a plain array, are the slowest to compile and gain
-        // nothing from a constant width. On x86-64, where few processors need that set, none of its loops has one.
-        if const { align_of::<S::W>() == align_of::<u64>() && (Q > 2 || cfg!(target_arch = "x86_64")) }
-        {
-            let d = self.kernel.d;
-            self.steps(simd, 4 * Q - (4 * Q - d) % 4);
-        } else if const { Q == 1 } {
-            // So few values fit in the registers as they are, and the halves of a batch then overlap their roots.
-            self.with_constant_width(simd);
-        } else {
-            for part in simd.parts() {
-                self.with_constant_width(part);
-            }
-        }
-    }
-}
-
-impl<R: Coefficients, const Q: usize> Advance<'_, Narrow<'_, R, Q>> {
-    /// Each width has its own loop.
-    #[inline(always)]
-    fn with_constant_width<S: Lanes>(&mut self, simd: S) {
-        match 4 * Q - self.kernel.d {
-            0 => self.steps(simd, 4 * Q),
-            1 => self.steps(simd, 4 * Q - 1),
-            2 => self.steps(simd, 4 * Q - 2),
-            _ => self.steps(simd, 4 * Q - 3),
-        }
-    }
-
-    #[inline(always)]
-    fn steps<S: Lanes>(&mut self, simd: S, d: usize) {
-        let Narrow { setting, ref mover, table, ref mut parts, .. } = *self.kernel;
-        let Steps { drawn, sizes, .. } = self.steps;
+    fn run<S: Simd>(self, simd: S) {
+        let Self { kernel, steps } = self;
+        let Narrow { ref mut mover, table, is_chained, ref mut window, .. } = *kernel;
+        let samples = steps.drawn.0[0];
+        let Some(last) = samples.last() else { return };
+        // After the last sample any will do, since it goes unused.
+        let at = |position: usize| samples.get(position).unwrap_or(last);
+        // Loops over a single quad cost more than their bodies, unless their length is a constant.
+        let d = if N == 4 { N } else { kernel.d.min(N) };
         let zero = simd.splat(0.0);
-        let minus_gamma = simd.splat(-setting.gamma);
-        let [x, y, sum_x, sum_y] = parts;
-        let x = &mut x.as_flattened_mut()[..d];
-        let y = &mut y.as_flattened_mut()[..d];
-        let sum_x = sum_x.as_flattened_mut();
-        let sum_y = sum_y.as_flattened_mut();
-        let mut phi = [[zero; 4]; Q];
-        let mut psi = [[zero; 4]; Q];
-        let ball_x = Ball::new(setting.domain.x, setting.longest);
-        let ball_y = Ball::new(setting.domain.y, setting.longest);
-        let mut room = simd.splat(-1.0);
+        // The compiler keeps a local copy in registers, which pays only where it fits in half of them.
+        let is_copied = 4 * N <= S::REGISTERS / 2;
+        let mut copy = kernel.halves;
+        let [x, y] = if is_copied { &mut copy } else { &mut kernel.halves };
+        let [mut now, mut then, mut later, mut spare] = window.each_mut();
 
-        for (position, (samples, sizes)) in drawn.0[0].iter().zip(sizes.iter()).enumerate() {
-            let (outcomes, [rho, reward]) = outcomes(simd, table, samples);
-            let weight = simd.splat(sizes.weight);
-            // Each inner product is two running sums, so that they overlap.
-            let mut psi_x = [zero; 2];
-            let mut phi_y = [zero; 2];
-            for q in 0..Q {
-                phi[q] = simd.quads(each(|lane| &outcomes[lane].state.0[q]));
-                let next = simd.quads(each(|lane| &outcomes[lane].next.0[q]));
-                for k in 0..4 {
-                    let j = 4 * q + k;
-                    if j < d {
-                        let x = simd.load(&x[j]);
-                        let y = simd.load(&y[j]);
-                        psi[q][k] = minus_gamma.mul_add(next[k], phi[q][k]);
-                        psi_x[k % 2] = psi[q][k].mul_add(x, psi_x[k % 2]);
-                        phi_y[k % 2] = phi[q][k].mul_add(y, phi_y[k % 2]);
-                        let sums = [simd.load(&sum_x[j]), simd.load(&sum_y[j])];
-                        simd.put(&mut sum_x[j], weight.mul_add(x, sums[0]));
-                        simd.put(&mut sum_y[j], weight.mul_add(y, sums[1]));
-                    }
-                }
+        table.look_up(simd, d, at(0), now, None);
+        table.look_up(simd, d, at(1), then, None);
+        table.look_up_phi(simd, d, at(2), later);
+        let mut psi_x = x.product(simd, &now.rows[..d], PSI);
+        let mut phi_y = y.product(simd, &now.rows[..d], PHI);
+        for (position, sizes) in steps.sizes.iter().take(samples.len()).enumerate() {
+            // A look-up takes long, so it is done two steps before its sample's turn.
+            if is_chained {
+                table.look_up(simd, d, at(position + 2), later, Some(spare));
+            } else {
+                table.look_up(simd, d, at(position + 2), later, None);
             }
-
-            // The rules that run here read neither φᵀx nor ψᵀy. Half of ψᵀx goes with the reward.
-            let products = [[zero, psi_x[1]], [phi_y[0] + phi_y[1], zero]];
-            let seen = Seen { position, sizes, rho, reward: reward - psi_x[0], products };
-            let [Move { along: dx, .. }, Move { kept, along: dy }] = mover.moves_in(simd, seen);
-            let phi = phi.as_flattened();
-            let psi = psi.as_flattened();
-            for j in 0..4 * Q {
-                if j < d {
-                    let old_x = simd.load(&x[j]);
-                    let old_y = simd.load(&y[j]);
-                    let old_y = if let Some(kept) = kept { kept * old_y } else { old_y };
-                    simd.put(&mut x[j], dx.add_to(old_x, phi[j], psi[j]));
-                    simd.put(&mut y[j], dy.add_to(old_y, phi[j], psi[j]));
-                }
-            }
-
-            room = dy.take_from(dx.take_from(room));
-            let has_grown = if let Some(kept) = kept { simd.splat(-1.0).above(kept) } else { 0 };
-            if zero.above(room) | has_grown != 0 {
-                let room_x = ball_x.project(simd, x);
-                let room_y = ball_y.project(simd, y);
-                room = room_x.if_above(room_y, room_y, room_x);
-            }
+            // The rules that run here read neither φᵀx nor ψᵀy.
+            let products = [[zero, psi_x], [phi_y, zero]];
+            let rho = simd.load(&now.rho);
+            let reward = simd.load(&now.reward);
+            let [dx, dy] =
+                mover.moves(simd, &steps, Seen { position, sizes, rho, reward, products });
+            let step = Step { now: &now.rows[..d], then: &then.rows[..d], weight: sizes.weight };
+            psi_x = x.take(simd, step, dx, PSI);
+            phi_y = y.take(simd, step, dy, PHI);
+            [now, then, later, spare] = [then, later, spare, now];
+        }
+        if is_copied {
+            kernel.halves = copy;
         }
     }
 }
 
-/// A ball. A point of squared norm n has room for weights that add up to `room − n · rate`.
-struct Ball {
+/// The φ and ψ of a step and of the one after it, and the weight of the iterate before it.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    now: &'a [[Wide; 2]],
+    then: &'a [[Wide; 2]],
+    weight: f64,
+}
+
+/// x or y, with its sum and its ball.
+#[derive(Clone, Copy)]
+struct Half<const N: usize> {
+    /// Each entry beside its sum, since neighbours are stored together.
+    entries: [[Wide; 2]; N],
+    /// What the entries have still to be multiplied by, to be projected.
+    factor: Wide,
+    /// How much the weights of φ and ψ may add up to before a lane could leave the ball.
+    room: Wide,
+    /// If the rule never moves it, as TD does y, the sum of its weights. That stands in for the sums.
+    still_weight: f64,
     radius: f64,
-    room: f64,
+    /// A point of squared norm n has the room `room_at_centre − n · rate`.
+    room_at_centre: f64,
     rate: f64,
 }
 
-impl Ball {
-    /// The distance R − √n to the edge is at least (R² − n) / 2R. A little is left for rounding.
-    fn new(radius: f64, longest: f64) -> Self {
+impl<const N: usize> Half<N> {
+    /// No φ or ψ is longer than `longest`.
+    fn new(z: &[Wide], radius: f64, longest: f64) -> Self {
+        let entry = |j: usize| [z.get(j).copied().unwrap_or(Wide::ZERO), Wide::ZERO];
+        // The distance R − √n to the edge is at least (R² − n) / 2R. A little is left for rounding.
         let half = 0.5 / longest;
-        Self { radius, room: half * radius * (1.0 - 1e-9), rate: half / radius }
+        Self {
+            entries: std::array::from_fn(entry),
+            factor: Wide::splat(1.0),
+            room: Wide::splat(-1.0),
+            still_weight: 0.0,
+            radius,
+            room_at_centre: half * radius * (1.0 - 1e-9),
+            rate: half / radius,
+        }
     }
 
-    /// Projects a point, and gives the room that it had.
+    /// Each entry with its sum.
+    fn read(&self) -> impl Iterator<Item = (Wide, Wide)> {
+        self.entries.iter().map(|&[z, sum]| {
+            let is_still = self.still_weight > 0.0;
+            (self.factor * z, if is_still { Wide::splat(self.still_weight) * z } else { sum })
+        })
+    }
+
+    fn clear_sum(&mut self) {
+        self.entries.iter_mut().for_each(|[_, sum]| *sum = Wide::ZERO);
+        self.still_weight = 0.0;
+    }
+
+    /// Its product with φ or ψ, to the digit as a step gives it.
     #[inline(always)]
-    fn project<S: Lanes>(&self, simd: S, z: &mut [Wide]) -> S::V {
-        let mut sums = [simd.splat(0.0); 2];
-        for (j, z) in z.iter().enumerate() {
-            sums[j % 2] = simd.load(z).mul_add(simd.load(z), sums[j % 2]);
+    fn product<S: Simd>(&self, simd: S, rows: &[[Wide; 2]], side: usize) -> S::V {
+        let mut product = simd.splat(0.0);
+        for ([z, _], row) in self.entries.iter().zip(rows) {
+            product = simd.load(&row[side]).mul_add(simd.load(z), product);
         }
-        let squared_norm = sums[0] + sums[1];
-        if let Some(factor) = shrink(simd, squared_norm, self.radius) {
-            for z in z {
-                simd.put(z, factor * simd.load(z));
+        simd.load(&self.factor) * product
+    }
+
+    /// Joins its sum, moves, and is projected. Gives its product with the next φ or ψ.
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, simd: S, step: Step, by: Move<S::V>, side: usize) -> S::V {
+        let zero = simd.splat(0.0);
+        if by.along.is_nothing() {
+            self.still_weight += step.weight;
+            return zero;
+        }
+        let room = by.along.take_from(simd.load(&self.room));
+        let has_grown = if let Some(kept) = by.kept { simd.splat(-1.0).above(kept) } else { 0 };
+        // A lane with a pending factor was outside the ball, and so has no room.
+        if zero.above(room) | has_grown == 0 {
+            self.room = room.store();
+            let [product, _] = self.pass(simd, step, None, by, side);
+            return product;
+        }
+        let pending = Some(simd.load(&self.factor));
+        let [product, squared_norm] = self.pass(simd, step, pending, by, side);
+        let factor = shrink(simd, squared_norm, self.radius).unwrap_or(simd.splat(1.0));
+        let room = simd.splat(-self.rate).mul_add(squared_norm, simd.splat(self.room_at_centre));
+        self.factor = factor.store();
+        self.room = room.store();
+        factor * product
+    }
+
+    /// The pass over the entries. It gives the product and the squared norm, before any projection.
+    #[inline(always)]
+    fn pass<S: Simd>(
+        &mut self,
+        simd: S,
+        Step { now, then, weight }: Step,
+        pending: Option<S::V>,
+        Move { kept, along }: Move<S::V>,
+        side: usize,
+    ) -> [S::V; 2] {
+        let weight = simd.splat(weight);
+        let mut product = simd.splat(0.0);
+        let mut squared_norm = simd.splat(0.0);
+        for ((entry, [phi, psi]), then) in self.entries.iter_mut().zip(now).zip(then) {
+            let mut z = simd.load(&entry[0]);
+            if let Some(factor) = pending {
+                z = factor * z;
             }
+            let sum = weight.mul_add(z, simd.load(&entry[1]));
+            if let Some(kept) = kept {
+                z = kept * z;
+            }
+            z = along.add_to(z, simd.load(phi), simd.load(psi));
+            *entry = [z.store(), sum.store()];
+            product = simd.load(&then[side]).mul_add(z, product);
+            squared_norm = z.mul_add(z, squared_norm);
         }
-        simd.splat(-self.rate).mul_add(squared_norm, simd.splat(self.room))
+        [product, squared_norm]
     }
 }
