@@ -180,6 +180,30 @@ def typed(bench: Bench) -> Lines:
         yield f"typed GTD2 over the tuned kernel {kernel}, d = {d}: {ours.rate / tuned.rate:.2f}"
 
 
+def typed_others(bench: Bench) -> Lines:
+    """Whether the other tuned kernels still earn their place, each beside its rule's own text."""
+    gda = """
+        descent = A_t' * y - N_t * x
+        ascent = b_t - A_t * x - M_t * y
+        x = x + alpha(t) * descent
+        y = y + dual_alpha(t) * ascent
+    """
+    q = """
+        delta = r + gamma * max(Phi_next * x) - phi' * x
+        x = x + alpha(t) * delta * phi
+    """
+    saddle = "model={{name='metropolis',states=20,dimension={}}}".format
+    works = [
+        *(("gda", gda, [saddle(n), "algorithm={radius_x=100,radius_y=100}"]) for n in [2, 4, 10]),
+        ("q", q, ["model={name='garnet',features='one-hot'}", "algorithm={}"]),
+    ]
+    for kernel, (name, update, work) in itertools.product([[], ["--kernel=avx2"]], works):
+        work = [*work, "run.trajectories=1024", "run.bounds=[]", *kernel]
+        text = [*typed_rule(update), f"rules.mine.solves={name}"]
+        tuned, ours = bench.costs([*work, f"algorithm.name={name}"], [*work, *text])
+        yield f"typed {name} over the tuned kernel {kernel}, {work[0]}: {ours.rate / tuned.rate:.2f}"
+
+
 def typed_sparse(bench: Bench) -> Lines:
     work = ["algorithm={}", "model.features=one-hot", "run.trajectories=64", "run.horizons=[2e6]"]
     work += typed_rule("""
@@ -358,8 +382,8 @@ def merging(bench: Bench) -> Lines:
 
 
 SECTIONS: list[Callable[[Bench], Lines]] = [
-    *[sweep, sparse, cores, horizons, averages, variants, typed, typed_sparse, watching, portable],
-    *[exact, control, far, audit, set_up, growth, memory, saving, merging],
+    *[sweep, sparse, cores, horizons, averages, variants, typed, typed_others, typed_sparse],
+    *[watching, portable, exact, control, far, audit, set_up, growth, memory, saving, merging],
 ]
 
 

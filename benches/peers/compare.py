@@ -57,7 +57,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("gtdmc", type=os.path.abspath)
-    parser.add_argument("--features", type=int, nargs="+", default=[4, 8, 13, 32, 128])
+    parser.add_argument("--features", type=int, nargs="+", default=[4, 8, 13, 16, 32, 128])
     parser.add_argument("--only-c", action="store_true")
     parser.add_argument("--avx2", action="store_true", help="use no wider instructions")
     parser.add_argument("--rounds", type=int, default=5)

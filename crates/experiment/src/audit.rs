@@ -6,7 +6,6 @@ use indexmap::IndexMap;
 use lanes::{Isa, LANES};
 use mdp::{refuse, require};
 use montecarlo::{chance_of_exceedances, rank};
-use rayon::prelude::*;
 use report::{Audit, AuditCase, Check, Form, Real};
 use sampler::Streams;
 
@@ -15,6 +14,7 @@ use crate::error::Result;
 use crate::input::Experiment;
 use crate::judge::FALSE_ALARM;
 use crate::options::{Machine, Options};
+use crate::parallel::{self, on_pool};
 use crate::settings::Run;
 use crate::study::Study;
 
@@ -40,7 +40,7 @@ impl Experiment {
     /// Audits each case that Theorem 1 covers.
     pub fn audit(&self, options: &Options, audit: AuditOptions) -> Result<Audit> {
         let machine = options.machine()?;
-        options.pool()?.install(|| {
+        on_pool(&options.pool()?, || {
             let (study, run) = self.audited_study(machine, audit)?;
             let level = FALSE_ALARM / (study.cases.len() * (run.deltas.len() + 1)) as f64;
             let why_not = |case: &Case| case.last().theory.left_out.get("sample").cloned();
@@ -134,8 +134,8 @@ fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64, isa: Isa) ->
     let mut streams = Streams::new(run.seed, 0);
     let walks: Vec<_> =
         (0..run.trajectories).step_by(LANES).map(|_| case.sampler.start(&mut streams)).collect();
-    let mut paths: Vec<Path> =
-        walks.into_par_iter().flat_map_iter(|walk| proof.follow(&case.sampler, walk)).collect();
+    let batches = parallel::map(walks.len(), |i| proof.follow(&case.sampler, walks[i].clone()));
+    let mut paths: Vec<Path> = batches.into_iter().flatten().collect();
     paths.truncate(run.trajectories as usize);
 
     let mut checks: Vec<Check> =

@@ -14,6 +14,7 @@ use crate::input::Experiment;
 use crate::measures::Measure;
 use crate::options::{Event, Options};
 use crate::outline::Outline;
+use crate::parallel::on_pool;
 use crate::study::Study;
 
 /// The most numbers in an array of values, which then takes a gigabyte.
@@ -35,7 +36,7 @@ impl Experiment {
     /// The value of a formula in each case, with T the last horizon and δ the least of the run's.
     pub fn evaluate(&self, formula: &str, options: &Options) -> Result<Value> {
         let machine = options.machine()?;
-        options.pool()?.install(|| {
+        on_pool(&options.pool()?, || {
             let study = Study::new(self, machine)?;
             let place = Place::at(study.run.last_horizon(), Some(study.run.least_delta()));
             let mut values = Vec::new();
@@ -60,7 +61,7 @@ impl Experiment {
         let options = Options { values: Some(Series::new(measure, iterate)), ..options.clone() };
         let pool = options.pool()?;
         let machine = options.machine()?;
-        let study = pool.install(|| Study::new(&experiment, machine))?;
+        let study = on_pool(&pool, || Study::new(&experiment, machine))?;
         let plan = study.plan(&Outline::default(), None, &options)?;
         let shape = study.shape_of_values(measure)?;
 
@@ -82,7 +83,7 @@ impl Experiment {
             if watch(Event::Progress { done: plan.steps_done(&state), total }).is_break() {
                 return Ok(None);
             }
-            pool.install(|| engine.round(&mut state, ROUND, &sink)).map_err(Error::failure)?;
+            on_pool(&pool, || engine.round(&mut state, ROUND, &sink)).map_err(Error::failure)?;
         }
         let numbers = numbers.into_inner().unwrap_or_else(PoisonError::into_inner);
         Ok(Some(Values { shape, numbers }))

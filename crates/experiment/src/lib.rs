@@ -22,6 +22,7 @@ mod migration;
 mod model;
 mod options;
 mod outline;
+mod parallel;
 mod refute;
 mod run;
 mod session;

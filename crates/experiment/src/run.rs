@@ -18,6 +18,7 @@ use crate::input::Experiment;
 use crate::judge::judge;
 use crate::options::{Event, Options};
 use crate::outline::Outline;
+use crate::parallel::on_pool;
 use crate::session::Session;
 use crate::shard;
 use crate::store::{ArrayFile, ArrayShape, Output, Progress, SetUp};
@@ -49,7 +50,7 @@ impl Experiment {
     pub fn inspect(&self, options: &Options) -> Result<Report> {
         let pool = options.pool()?;
         let machine = options.machine()?;
-        pool.install(|| {
+        on_pool(&pool, || {
             let study = Study::new(self, machine)?;
             let mut outline = study.outline(true)?;
             study.exact_work().stabilities().add_to(&mut outline);
@@ -74,8 +75,13 @@ impl Experiment {
     pub fn run(
         &self,
         options: &Options,
-        watch: impl FnMut(Event) -> ControlFlow<()>,
+        mut watch: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Report> {
+        self.run_watched(options, &mut watch)
+    }
+
+    /// The same with no type parameter, so that no caller compiles it again.
+    fn run_watched(&self, options: &Options, watch: Watch) -> Result<Report> {
         let mut caller = Caller { watch, began: Instant::now(), time_limit: options.time_limit };
         let pool = Arc::new(options.pool()?);
         let mut output = self.claim_output(options)?;
@@ -132,7 +138,7 @@ impl Experiment {
         options: &Options,
         mut output: Option<&mut Output>,
         pool: &Arc<ThreadPool>,
-        caller: &mut Caller<impl FnMut(Event) -> ControlFlow<()>>,
+        caller: &mut Caller,
     ) -> Result<Option<Ready>> {
         let mut experiment = self.clone();
         if let (Some(_), Some(path)) = (options.shard, &options.output) {
@@ -186,19 +192,15 @@ impl Experiment {
 /// Gives a session's outline the exact means, and says whether it has them all. They cannot be saved half
 /// done, so costly ones wait until the simulation has ended, and a time limit stops them only if they were
 /// asked for.
-fn add_exact_means(
-    study: &Study,
-    session: &mut Session,
-    caller: &mut Caller<impl FnMut(Event) -> ControlFlow<()>>,
-) -> Result<bool> {
+fn add_exact_means(study: &Study, session: &mut Session, caller: &mut Caller) -> Result<bool> {
     // A merge takes its outline from the first shard.
     if session.options.shard.is_some_and(|(index, _)| index > 0) {
         return Ok(true);
     }
     let isa = session.options.machine()?.isa;
-    let work = session.pool.install(|| study.exact_work());
+    let work = on_pool(&session.pool, || study.exact_work());
     let results = if work.operations() <= QUICK {
-        session.pool.install(|| work.results(isa))
+        on_pool(&session.pool, || work.results(isa))
     } else if session.progress.state.is_finished(session.end) {
         caller.time_limit = caller.time_limit.filter(|_| study.run.insists_on_exact());
         let results = caller.wait_for(&session.pool, move || Ok(work.results(isa)))?;
@@ -225,14 +227,16 @@ fn arrays(study: &Study, options: &Options, inputs: &[PathBuf]) -> Result<Vec<Ar
     gaps.chain(iterates).map(|(path, shape)| ArrayFile::create(path, shape, inputs)).collect()
 }
 
+type Watch<'a> = &'a mut dyn FnMut(Event) -> ControlFlow<()>;
+
 /// Whoever started a run. They hear how it goes, and can stop it.
-struct Caller<W> {
-    watch: W,
+struct Caller<'a> {
+    watch: Watch<'a>,
     began: Instant,
     time_limit: Option<Duration>,
 }
 
-impl<W: FnMut(Event) -> ControlFlow<()>> Caller<W> {
+impl Caller<'_> {
     /// Passes an event on, and gives whether the run is still wanted.
     fn tell(&mut self, event: Event) -> bool {
         (self.watch)(event).is_continue()
@@ -254,7 +258,7 @@ impl<W: FnMut(Event) -> ControlFlow<()>> Caller<W> {
         let (working, finished) = channel::<()>();
         let worker = thread::spawn(move || {
             let _until_it_ends = working;
-            pool.install(work)
+            on_pool(&pool, work)
         });
         while finished.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
             if !self.tell(Event::Preparing) || !self.has_time(SET_UP) {

@@ -12,6 +12,7 @@ use crate::input::Experiment;
 use crate::judge::judge;
 use crate::options::Options;
 use crate::outline::Outline;
+use crate::parallel::on_pool;
 use crate::shard;
 use crate::store::{ArrayFile, Output, Progress};
 
@@ -61,7 +62,7 @@ impl Session<'_> {
             }
             let clock = Instant::now();
             let state = &mut self.progress.state;
-            self.pool.install(|| engine.round(state, round, &sink)).map_err(Error::failure)?;
+            on_pool(&self.pool, || engine.round(state, round, &sink)).map_err(Error::failure)?;
             self.progress.seconds += clock.elapsed().as_secs_f64();
         }
         Ok(())
@@ -82,7 +83,7 @@ impl Session<'_> {
             experiment_folder: self.experiment.folder_from(self.output.as_ref().map(Output::path)),
             ..options.timing(pool, progress.seconds, self.plan.steps_done(state))
         };
-        let judged = pool.install(|| judge(&self.outline, Some(state), shard));
+        let judged = on_pool(pool, || judge(&self.outline, Some(state), shard));
         let report = Report { complete, timing, ..judged };
         if let Some(output) = &self.output {
             output.save_report(&report)?;

@@ -145,13 +145,13 @@ impl<'a> Frame<'a> {
 
     /// Finds the column of the rows' labels, and leaves out any other that only tells rows apart. `noun`
     /// is what a row stands for, and `is_name` knows the names of those.
-    pub fn find_index(&mut self, noun: &str, is_name: impl Fn(&Cell) -> bool) {
+    pub fn find_index(&mut self, noun: &str, is_name: &dyn Fn(&Cell) -> bool) {
         if self.columns.len() < 2 {
             return;
         }
         let mut claims = Vec::new();
         for &column in &self.columns {
-            let claim = self.claim(column, noun, &is_name);
+            let claim = self.claim(column, noun, is_name);
             claims.extend(claim.map(|claim| (claim, self.holds_words(column), column)));
         }
         if self.sheet.hints.index == Some(false) {
@@ -169,7 +169,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Why a column may hold the rows' labels, if it may.
-    fn claim(&self, column: usize, noun: &str, is_name: impl Fn(&Cell) -> bool) -> Option<Claim> {
+    fn claim(&self, column: usize, noun: &str, is_name: &dyn Fn(&Cell) -> bool) -> Option<Claim> {
         let heading = self.heading(column);
         let is_first = column == self.columns[0];
         let has_words = self.holds_words(column);
@@ -184,7 +184,7 @@ impl<'a> Frame<'a> {
         // An `index` may as well be one of prices.
         let is_index = heading::is_any(&heading, &["index", "level0"]) && self.are_labels(column);
         // A column of data may be headed by a name that looks like any of these.
-        let is_open = is_first || !self.header.get(column).is_some_and(&is_name);
+        let is_open = is_first || !self.header.get(column).is_some_and(is_name);
         let keys = [noun, &format!("{noun}s"), &format!("{noun}id"), &format!("{noun}name")];
         if (is_first || has_words) && has_names() {
             Some(Claim::HoldsNames)

@@ -6,7 +6,7 @@ use crate::{Cell, Frame, Result, Row, Sheet, heading, require};
 
 impl Sheet {
     /// The table in a sheet. A row for which `is_data` holds is never left out, however it looks.
-    pub fn frame<'a>(&'a self, is_data: impl Fn(&'a Row) -> bool) -> Result<Frame<'a>> {
+    pub fn frame<'a>(&'a self, is_data: &dyn Fn(&'a Row) -> bool) -> Result<Frame<'a>> {
         let is_kept = |row: &&'a Row| !row.may_be_comment || is_data(row);
         let rows = Vec::from_iter(self.rows.iter().filter(is_kept));
         let last = rows.iter().rfind(|row| row.has_number() || is_data(row)).or(rows.last());
@@ -36,7 +36,7 @@ impl Sheet {
     pub fn frame_under<'a>(
         &'a self,
         at: usize,
-        is_data: impl Fn(&'a Row) -> bool,
+        is_data: &dyn Fn(&'a Row) -> bool,
     ) -> Result<Frame<'a>> {
         let titles = Vec::from_iter(&self.rows[..at]);
         let is_kept = |row: &&'a Row| !row.may_be_comment || is_data(row);
@@ -49,7 +49,7 @@ impl Sheet {
         titles: &[&'a Row],
         header: Option<&'a Row>,
         mut rows: &[&'a Row],
-        is_data: impl Fn(&'a Row) -> bool,
+        is_data: &dyn Fn(&'a Row) -> bool,
     ) -> Result<Frame<'a>> {
         let mut skipped = titles.to_vec();
         while let [first, rest @ ..] = rows

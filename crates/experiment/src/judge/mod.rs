@@ -9,7 +9,6 @@ mod verdict;
 use bounds::{Check, Role};
 use indexmap::IndexSet;
 use montecarlo::{CaseTallies, Histogram, State, Tallies};
-use rayon::prelude::*;
 use report::{
     Aspect, Distribution, Hazard, Horizon, Kind, LeapCheck, Method, Real, Report, Series, Shard,
     Split, VectorMean,
@@ -19,6 +18,7 @@ pub(crate) use self::verdict::FALSE_ALARM;
 use self::verdict::Surroundings;
 use crate::estimator::{self, Evidence, ExactValues};
 use crate::outline::{CaseOutline, HorizonOutline, Outline};
+use crate::parallel;
 
 /// With more horizons than this over all its cases, a report keeps the tails of only some series.
 const HORIZONS_WITH_ALL_TAILS: usize = 10_000;
@@ -36,9 +36,8 @@ pub(crate) fn judge(outline: &Outline, state: Option<&State>, shard: Option<Shar
     let tallies = state.map(State::cases).unwrap_or_default();
     // The trials of estimators that check themselves are filed after the real cases.
     let trials = tallies.get(outline.cases.len()..).unwrap_or_default();
-    let each_case = outline.cases.par_iter().enumerate();
-    let cases: Vec<_> =
-        each_case.map(|(i, case)| judge.case(case, tallies.get(i), trials.get(i))).collect();
+    let of_case = |i: usize| judge.case(&outline.cases[i], tallies.get(i), trials.get(i));
+    let cases = parallel::map(outline.cases.len(), of_case);
     let is_whole = shard.is_none();
     Report {
         fingerprint: outline.origin.fingerprint.clone(),
@@ -103,8 +102,7 @@ impl Judge<'_> {
                 .or(checks.first())
                 .and_then(Option::as_ref),
         };
-        let positions = (0..outline.horizons.len()).into_par_iter();
-        let horizons: Vec<Horizon> = positions.map(|i| self.horizon(record(i))).collect();
+        let horizons = parallel::map(outline.horizons.len(), |i| self.horizon(record(i)));
 
         let has_area =
             !description.left_out.contains_key("area_under_curve") && self.outline.trajectories > 0;

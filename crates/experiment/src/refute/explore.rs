@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use mdp::Error;
-use rayon::prelude::*;
 use report::Space;
 
 use super::problem::Problem;
@@ -16,6 +15,7 @@ use super::spec::SearchSpec;
 use super::trial::{Mark, Trial, trial};
 use super::vary::Variation;
 use super::watch::Watcher;
+use crate::parallel::{self, on_pool};
 
 /// The candidates that are tried side by side. It is fixed, so that threads change no result.
 const GENERATION: u64 = 64;
@@ -68,8 +68,8 @@ impl<'a> Archive<'a> {
         let parents = self.ranked();
         let parents = if self.tried() < self.founders { &[] } else { &parents[..] };
         let candidates = Vec::from_iter((0..left.min(GENERATION)).map(|_| self.candidate(parents)));
-        let trials = candidates.par_iter().with_max_len(1).map(|one| trial(spec, one, watcher));
-        let trials: Vec<_> = spec.pool.install(|| trials.collect());
+        let try_one = |i: usize| trial(spec, &candidates[i], watcher);
+        let trials = on_pool(&spec.pool, || parallel::map(candidates.len(), try_one));
         for (problem, trial) in candidates.iter().zip(trials) {
             match trial {
                 Ok(Trial::Tested { marks, is_exact }) => {

@@ -2,13 +2,13 @@
 
 use lanes::Isa;
 use mdp::{Error, Result};
-use rayon::prelude::*;
 use report::{EXACT_MEANS, Stability};
 
 use super::Study;
 use crate::case::{Case, ExactPlan};
 use crate::estimator::ExactValues;
 use crate::outline::Outline;
+use crate::parallel;
 use crate::settings::Run;
 
 /// For each case the plan of its exact means, or why it has none.
@@ -36,8 +36,8 @@ pub(super) fn admit(case: &Case, run: &Run, cases: usize) -> Result<()> {
 
 impl Study {
     pub fn exact_work(&self) -> ExactWork {
-        let plan = |case: &Case| case.exact_plan(&self.run, self.cases.len());
-        ExactWork(self.cases.par_iter().map(plan).collect())
+        let plan = |i: usize| self.cases[i].exact_plan(&self.run, self.cases.len());
+        ExactWork(parallel::map(self.cases.len(), plan))
     }
 }
 
@@ -70,7 +70,7 @@ impl ExactWork {
                 CaseResult { left_out, ..CaseResult::default() }
             }
         };
-        ExactResults(self.0.par_iter().with_max_len(1).map(of_case).collect())
+        ExactResults(parallel::map(self.0.len(), |i| of_case(&self.0[i])))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 use mdp::{Error, Result};
-use rayon::prelude::*;
 use report::Hazard;
 
 use super::Study;
@@ -10,6 +9,7 @@ use crate::case::Case;
 use crate::estimator::{self, Pass};
 use crate::hazards;
 use crate::outline::{CaseOutline, HorizonOutline, Outline};
+use crate::parallel;
 use crate::settings::SPLIT_TRAJECTORIES;
 
 impl Study {
@@ -22,7 +22,7 @@ impl Study {
             description.against = super::exponents::values(case, &self.run)?;
             Ok(CaseOutline { description, horizons })
         };
-        let cases = in_order(self.cases.par_iter().map(of_case))?;
+        let cases = in_order(self.cases.len(), |i| of_case(&self.cases[i]))?;
         let mut warnings = self.warnings(&cases);
         warnings.extend(self.too_few_trajectories());
         Ok(Outline {
@@ -37,7 +37,9 @@ impl Study {
 
     fn horizons(&self, case: &Case) -> Result<Vec<HorizonOutline>> {
         let run = &self.run;
-        let outline = |(position, (&t, hazards))| {
+        let hazards = self.hazards(case)?;
+        let outline = |position: usize| {
+            let t = run.horizons[position];
             let estimator = estimator::at(run, t);
             let theory = &case.at(position).theory;
             let mut checks = theory.checks(t, &run.deltas, &case.last().theory).map_err(Error)?;
@@ -46,11 +48,11 @@ impl Study {
                 t,
                 method: estimator.method(),
                 checks,
-                hazards,
+                hazards: hazards[position].clone(),
                 exact: Default::default(),
             })
         };
-        in_order(run.horizons.par_iter().zip(self.hazards(case)?).enumerate().map(outline))
+        in_order(run.horizons.len(), outline)
     }
 
     /// What could mislead at each horizon, as its own estimator sees it.
@@ -110,6 +112,6 @@ impl Study {
 
 /// The results of some parallel work, or its first refusal in order. So the same fault is named on any
 /// number of threads.
-fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    results.collect::<Vec<_>>().into_iter().collect()
+fn in_order<T: Send>(count: usize, of: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
+    parallel::map(count, of).into_iter().collect()
 }

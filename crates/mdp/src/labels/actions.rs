@@ -22,7 +22,7 @@ impl Table {
             row.cells.iter().any(|cell| actions.is_word_for_one(cell))
                 && !row.cells.iter().any(heads_the_actions)
         };
-        let mut frame = sheet.frame(is_data)?;
+        let mut frame = sheet.frame(&is_data)?;
         frame.take_header_over_words();
         let (labels, cells) = column_of_actions(&mut frame, states, actions)?;
         self.tell(frame.notes(), warnings);
@@ -82,7 +82,7 @@ fn column_of_actions(
     {
         return Ok((frame.names()?, only.cells.clone()));
     }
-    frame.find_index("state", |cell| states.is_word_for_one(cell));
+    frame.find_index("state", &|cell| states.is_word_for_one(cell));
     let (found, others): (Vec<usize>, Vec<usize>) =
         frame.columns.iter().partition(|&&column| frame.cells(column).any(is_action));
     let [column] = found[..] else {

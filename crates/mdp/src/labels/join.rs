@@ -47,8 +47,8 @@ impl Table {
             }
             Content::Words(_) => refuse!("it holds words; it must be {wanted}"),
             Content::Sheets(sheets) => {
-                let mut frame = sheets[0].frame(|_| false)?;
-                frame.find_index("state", |_| false);
+                let mut frame = sheets[0].frame(&|_| false)?;
+                frame.find_index("state", &|_| false);
                 Cow::Owned(frame.array()?)
             }
         };
@@ -91,12 +91,12 @@ fn join(
         states.is_word_for_one(&row.cells[0]) && row.has_number() && !is_all_states(row, states)
             || row.may_be_comment && states.has_marked_names()
     };
-    let mut frame = sheet.frame(is_data)?;
+    let mut frame = sheet.frame(&is_data)?;
     settle_header(&mut frame, axes)?;
     if let Some(array) = long(&mut frame, axes)? {
         return check(&array).map(|()| Reading::of(&frame, array, true));
     }
-    frame.find_index("state", |cell| states.is_word_for_one(cell) || axes.is_across(cell));
+    frame.find_index("state", &|cell| states.is_word_for_one(cell) || axes.is_across(cell));
     frame.check_words()?;
     check_direction(&mut frame, axes)?;
     let read = |frame: &Frame<'_>| {

@@ -107,8 +107,8 @@ fn headed<'a>(sheet: &'a Sheet, header: Header, columns: Columns) -> Result<(Fra
         if row.may_be_comment { has_marked_states } else { is_linked }
     };
     let mut frame = match header {
-        Header::Row(at) => sheet.frame_under(at, is_data)?,
-        Header::Comment => Frame { header: sheet.comment.clone(), ..sheet.frame(is_data)? },
+        Header::Row(at) => sheet.frame_under(at, &is_data)?,
+        Header::Comment => Frame { header: sheet.comment.clone(), ..sheet.frame(&is_data)? },
     };
     let columns = Columns::of_frame(&frame, |_| false);
     require!(
@@ -146,7 +146,7 @@ fn check_other(frame: &mut Frame<'_>, column: usize) -> Result<()> {
 
 /// The rows of a list whose header, if it has one, only numbers its columns.
 fn bare(sheet: &Sheet) -> Result<(Frame<'_>, Columns)> {
-    let mut frame = sheet.frame(|_| false)?;
+    let mut frame = sheet.frame(&|_| false)?;
     // A first row of 0, 1, 2, 3 is a header: 3 is no probability.
     if frame.numbers_on_top().is_some_and(|numbers| numbers.starts_with(&[0, 1, 2, 3])) {
         frame.take_header();

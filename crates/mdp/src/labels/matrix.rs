@@ -35,10 +35,10 @@ fn frame<'a>(sheet: &'a Sheet, tables: &Tables) -> Result<Frame<'a>> {
     // The sheet is parted twice, as its header says which names a line of data may begin with.
     let are_all_marked = sheet.rows.iter().all(|row| row.may_be_comment || !row.has_number());
     let is_marked_row = |row: &Row| row.may_be_comment && row.has_number();
-    let header = sheet.frame(|row| are_all_marked && is_marked_row(row))?.header;
+    let header = sheet.frame(&|row| are_all_marked && is_marked_row(row))?.header;
     let beside_the_corner = header.get(1..).unwrap_or_default();
     let names = Names::new("state", &Vec::from_iter(beside_the_corner.iter().map(Cell::to_string)));
-    let mut frame = sheet.frame(|row| {
+    let mut frame = sheet.frame(&|row| {
         let is_header = row.cells == header || row.cells == beside_the_corner;
         !is_header && names.is_word_for_one(&row.cells[0])
             || is_marked_row(row) && (are_all_marked || names.has_marked_names())
@@ -72,7 +72,7 @@ fn settle_header(frame: &mut Frame<'_>) -> Result<()> {
 
 /// Finds the labels of the rows. A first column that counts is those, if there is a column too many without.
 fn settle_index(frame: &mut Frame<'_>, names: &Names) {
-    frame.find_index("state", |cell| names.is_word_for_one(cell));
+    frame.find_index("state", &|cell| names.is_word_for_one(cell));
     if frame.index.is_none() && frame.columns.len() == frame.rows.len() + 1 {
         let first = frame.columns[0];
         if count(&Vec::from_iter(frame.cells(first).map(Cell::to_string))).is_some() {

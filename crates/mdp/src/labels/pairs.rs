@@ -11,7 +11,7 @@ impl Table {
     pub(crate) fn by_pair(&self, states: &Names, actions: &Names) -> Result<Option<Array>> {
         let pairs = states.count * actions.count;
         if let Content::Sheets(sheets) = &self.content
-            && let Ok(mut frame) = sheets[0].frame(|_| false)
+            && let Ok(mut frame) = sheets[0].frame(&|_| false)
             && let Some(array) = labelled(&mut frame, states, actions)?
         {
             return Ok(Some(array));

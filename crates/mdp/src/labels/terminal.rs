@@ -34,18 +34,18 @@ fn listed(sheet: &Sheet, states: &Names) -> Result<Vec<Cell>> {
     };
     let is_header = |row: &Row| row.cells.len() > 1 && row.filled().any(heads_the_states);
     if let Some(at) = sheet.rows.iter().position(is_header) {
-        return flagged(&sheet.frame_under(at, is_data)?);
+        return flagged(&sheet.frame_under(at, &is_data)?);
     }
     if let [only] = &sheet.rows[..]
         && ![sheet.hints.header, sheet.hints.index].contains(&Some(true))
     {
         return Ok(only.cells.clone());
     }
-    let mut frame = sheet.frame(is_data)?;
+    let mut frame = sheet.frame(&is_data)?;
     frame.take_header_over_words();
     require!(frame.numbers_on_top() != Some(vec![0]), "{}", frame.doubt_of_header());
     check_titles(&frame, states)?;
-    frame.find_index("state", is_name);
+    frame.find_index("state", &is_name);
     // Beside a column of names stand things that are said of them, and beside pandas' index the states.
     let names = frame.index.filter(|&index| frame.holds_words(index) || frame.columns.is_empty());
     match (names, &frame.columns[..]) {

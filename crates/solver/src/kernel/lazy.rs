@@ -112,6 +112,8 @@ pub(super) struct Lazy<'a, R, T> {
     table: &'a Table,
     store: T,
     pending: [Pending<Wide>; 2],
+    /// Those with the first of the samples at hand.
+    first_products: Products<Wide>,
 }
 
 impl<'a, R, T> Lazy<'a, R, T> {
@@ -124,14 +126,21 @@ impl<'a, R, T> Lazy<'a, R, T> {
             weight: Wide::ZERO,
             squared_norm: half.iter().fold(Wide::ZERO, |sum, &z| sum + z * z),
         });
-        Self { setting, mover, table, store, pending }
+        Self { setting, mover, table, store, pending, first_products: Default::default() }
     }
 }
 
 impl<R: Mover, T: Store> Kernel for Lazy<'_, R, T> {
     fn advance(&mut self, steps: Steps) {
+        let Self { setting: Setting { isa, gamma, .. }, table, .. } = *self;
+        let samples = steps.drawn.0[0];
+        if samples.is_empty() {
+            return;
+        }
+        let to = &mut self.first_products;
+        isa.run(FirstProducts { store: &mut self.store, table, gamma, samples, to });
         self.mover.prepare(&steps);
-        self.setting.isa.run(Advance { kernel: self, steps });
+        isa.run(Advance { kernel: self, steps });
     }
 
     fn read(&self, _: usize) -> [Vec<Wide>; 2] {
@@ -152,19 +161,38 @@ impl<R: Mover, T: Store> Kernel for Lazy<'_, R, T> {
     }
 }
 
+/// The products with the first of some samples. As a task of its own, it is compiled once for all the rules.
+struct FirstProducts<'a, T> {
+    store: &'a mut T,
+    table: &'a Table,
+    gamma: f64,
+    samples: &'a [Samples],
+    to: &'a mut Products<Wide>,
+}
+
+impl<T: Store> Task for FirstProducts<'_, T> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let first = self.table.first(simd, self.samples);
+        let products = self.store.products(simd, self.gamma, &first);
+        for (to, product) in self.to.as_flattened_mut().iter_mut().zip(products.as_flattened()) {
+            *to = product.store();
+        }
+    }
+}
+
 impl<R: Mover, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let Lazy { setting, mover, table, store, pending } = self.kernel;
+        let Lazy { setting, mover, table, store, pending, first_products } = self.kernel;
         let Setting { gamma, domain, .. } = *setting;
         let samples = self.steps.drawn.0[0];
         let mut x = Pending::load(simd, &pending[0]);
         let mut y = Pending::load(simd, &pending[1]);
-        if samples.is_empty() {
-            return;
-        }
         let mut now = table.first(simd, samples);
-        let mut products = store.products(simd, gamma, &now);
+        let [[phi_x, psi_x], [phi_y, psi_y]] = &*first_products;
+        let mut products =
+            [[simd.load(phi_x), simd.load(psi_x)], [simd.load(phi_y), simd.load(psi_y)]];
 
         for (position, sizes) in self.steps.sizes.iter().take(samples.len()).enumerate() {
             let Sample { rho, reward, gram, later, .. } = now;
