@@ -147,13 +147,12 @@ fn every_example_measures_something_and_judges_its_claims() {
 }
 
 #[test]
-fn the_published_schemas_are_current() {
+fn the_command_prints_each_published_schema() {
     for (of, published) in [
         ("experiment", include_str!("../../docs/schema/experiment.json")),
         ("report", include_str!("../../docs/schema/report.json")),
     ] {
-        let is_current =
-            Folder::new().json(&format!("schema {of}")) == published.parse::<Value>().unwrap();
-        assert!(is_current, "run: gtdmc schema {of} > docs/schema/{of}.json");
+        let printed = Folder::new().json(&format!("schema {of}"));
+        assert!(printed == published.parse::<Value>().unwrap(), "{of}");
     }
 }

@@ -14,7 +14,7 @@ pub(crate) fn of_samples(
     model: &Model,
     samples: &[usize],
 ) -> Vec<Vec<f64>> {
-    graph.tabulate(roots, samples.len(), |vertex, rows, _, to| {
+    graph.tabulate(roots, samples.len(), &|vertex, rows, _, to| {
         let Source::Sample(name) = vertex.source else { unreachable!("nothing else varies here") };
         for &sample in &samples[rows] {
             to.extend(sample_word(model, name, sample).expect("the rule has compiled").entries());
@@ -86,7 +86,7 @@ impl Factors {
         if self.roots.is_empty() {
             return Vec::new();
         }
-        self.graph.tabulate(&self.roots, count, |vertex, rows, part, to| match &vertex.source {
+        self.graph.tabulate(&self.roots, count, &|vertex, rows, part, to| match &vertex.source {
             Source::Remembered(id) => {
                 let size = vertex.shape.size();
                 to.extend(&self.tables[id][rows.start * size..rows.end * size]);

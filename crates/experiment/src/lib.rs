@@ -42,7 +42,7 @@ pub use mdp::{Goal, Missing, Usage, builtin};
 pub use merge::{merge, merge_files};
 pub use options::{Event, Options};
 pub use refute::RefuteOptions;
-pub use settings::{missing_from, schema};
+pub use settings::missing_from;
 pub use shard::shard_paths;
 pub use solver::{Constants, SaddleProblem};
 pub use store::{read_report, report_from_json, trace_bounds, write_file};

@@ -15,6 +15,9 @@ use crate::value::Value;
 /// The most entries that a table of one node's values holds at a time.
 const TABLE_ENTRIES: usize = 1 << 16;
 
+/// Appends a node's entries in some rows, given those of its part.
+type Given<'a> = dyn Fn(&Vertex, std::ops::Range<usize>, &[f64], &mut Vec<f64>) + 'a;
+
 /// The position of a node in its graph.
 pub type Id = usize;
 
@@ -152,12 +155,7 @@ impl Graph {
     ///
     /// `given` appends the entries of a node that is neither a constant nor an operation, in some of the
     /// rows. It is handed the entries of that node's part, if it has one.
-    pub fn tabulate(
-        &self,
-        roots: &[Id],
-        count: usize,
-        given: impl Fn(&Vertex, std::ops::Range<usize>, &[f64], &mut Vec<f64>),
-    ) -> Vec<Vec<f64>> {
+    pub fn tabulate(&self, roots: &[Id], count: usize, given: &Given) -> Vec<Vec<f64>> {
         let needed = self.needed_by(roots);
         let largest = needed.iter().map(|&id| self[id].shape.size()).max().unwrap_or(1);
         let chunk = (TABLE_ENTRIES / largest).clamp(1, 256);

@@ -18,7 +18,7 @@ json_types! {
             chance: f64,
         },
         /// A sample and all rarer ones are together likely enough to decide a far quantile.
-        #[schemars(skip)]
+        #[cfg_attr(feature = "schema", schemars(skip))]
         RareInTail {
             /// The delta of that quantile.
             delta: f64,

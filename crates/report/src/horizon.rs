@@ -88,14 +88,14 @@ json_types! {
     pub struct VectorMean {
         /// The mean of each entry. It is null if there are no trajectories.
         #[serde(with = "null_if_empty")]
-        #[schemars(with = "Option<Vec<Real>>")]
+        #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<Real>>"))]
         pub mean: Vec<Real>,
         /// The same with no sampling, where the rule is affine.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub exact_mean: Option<Vec<Real>>,
         /// The standard error of each, as the values themselves give it. Under a `doubt` it is too small.
         #[serde(with = "null_if_empty")]
-        #[schemars(with = "Option<Vec<Real>>")]
+        #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<Real>>"))]
         pub std_error: Vec<Real>,
         /// The covariance of one trajectory's vector, if that has at most 64 entries.
         #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -52,7 +52,11 @@ pub const USUAL_BOUNDS: [&str; 3] = ["paper", "sample", "poisson"];
 /// Gives each type its JSON and its schema.
 macro_rules! json_types {
     ($($item:item)*) => {
-        $(#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)] $item)*
+        $(
+            #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+            #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+            $item
+        )*
     };
 }
 pub(crate) use json_types;
@@ -77,7 +81,7 @@ json_types! {
         pub warnings: Vec<String>,
         /// One for each named case and combination of the swept keys.
         #[serde(with = "json")]
-        #[schemars(with = "Vec<json::Case>")]
+        #[cfg_attr(feature = "schema", schemars(with = "Vec<json::Case>"))]
         pub cases: Vec<Case>,
         /// Slopes against the mixing time, across the cases of a sweep.
         pub sweep_slopes: Vec<SweepSlope>,
@@ -129,11 +133,6 @@ impl Report {
     /// The report as JSON.
     pub fn to_json(&self) -> String {
         to_json(self)
-    }
-
-    /// The JSON Schema of a report.
-    pub fn schema() -> Value {
-        schemars::schema_for!(Report).to_value()
     }
 
     /// The number of trajectories that the experiment asks for.

@@ -1,12 +1,12 @@
 //! Numbers in strict JSON.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A number, or null where it does not exist or is not finite.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(from = "Nullable")]
-#[schemars(with = "Option<f64>", inline)]
+#[cfg_attr(feature = "schema", schemars(with = "Option<f64>", inline))]
 pub struct Real(pub f64);
 
 impl Real {

@@ -117,15 +117,20 @@ impl StepFormula {
     }
 
     fn values(&self, count: usize, t: impl Fn(usize) -> f64) -> Vec<f64> {
-        let mut table = self.graph.tabulate(&[self.root], count, |vertex, rows, part, to| {
-            match vertex.source {
-                Source::StepSize(side) => {
-                    let other = self.others[side].as_ref();
-                    to.extend(part.iter().map(|&t| other.map_or(f64::NAN, |other| other.at(t))));
-                }
-                _ => to.extend(rows.map(&t)),
-            }
-        });
+        let mut table =
+            self.graph.tabulate(
+                &[self.root],
+                count,
+                &|vertex, rows, part, to| match vertex.source {
+                    Source::StepSize(side) => {
+                        let other = self.others[side].as_ref();
+                        to.extend(
+                            part.iter().map(|&t| other.map_or(f64::NAN, |other| other.at(t))),
+                        );
+                    }
+                    _ => to.extend(rows.map(&t)),
+                },
+            );
         table[0].iter_mut().for_each(|step| *step *= self.factor);
         table.remove(0)
     }

@@ -3,13 +3,13 @@
 use std::fmt;
 
 use mdp::Goal;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use solver::Rule;
 
 use super::values::{Average, Number, OrFormula, Start};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table, [algorithm]")]
 pub(crate) struct AlgorithmSettings {
     /// A built-in rule, or one under [rules]. The default is gtd2, or gda for a saddle problem, or lsa for a model with A and no M.
@@ -50,7 +50,8 @@ pub(crate) struct AlgorithmSettings {
     pub decay: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum AlgorithmName {
     Gtd,
@@ -72,7 +73,8 @@ pub(crate) enum AlgorithmName {
     AverageTd,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table such as { scale = 0.1, power = 0 }")]
 pub(crate) struct StepSettings {
     /// The default is 0.3, or unless it is tuned a benchmark's usual step.
@@ -86,7 +88,8 @@ pub(crate) struct StepSettings {
     pub tuned: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table such as { scale = 0.5, power = 0.6 }")]
 pub(crate) struct DualStepSettings {
     pub scale: Option<Number>,

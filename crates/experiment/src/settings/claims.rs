@@ -6,7 +6,6 @@ use bounds::{BUILT_IN, Definitions, Statement};
 use indexmap::IndexMap;
 use mdp::{Error, Result, require};
 use report::{Iterate, Statistic};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
@@ -16,7 +15,8 @@ use crate::measures::{Measure, check_name};
 const CLAIMS: usize = 64;
 const DEFINITIONS: usize = 256;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table, [claims.NAME]")]
 pub(crate) struct ClaimSettings {
     /// What it is about: gap, rmspbe, rmsve, distance, value_distance, residual, sup_error, error, or a name under [measures].

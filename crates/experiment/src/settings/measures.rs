@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 use mdp::{Result, require};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::claims::is_part_of_report;
@@ -10,7 +9,8 @@ use super::values::Number;
 
 const MEASURES: usize = 64;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(
     untagged,
     deny_unknown_fields,
@@ -23,7 +23,8 @@ pub(crate) enum MeasureSettings {
     Share { formula: String, nominal: f64 },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table, [watch]")]
 pub(crate) struct WatchSettings {
     /// The names that it remembers, each with its first value.

@@ -9,6 +9,8 @@ mod parse;
 mod rules;
 mod run;
 mod sampling;
+#[cfg(test)]
+mod schema;
 mod search;
 mod splitting;
 mod table_source;
@@ -16,7 +18,6 @@ mod values;
 
 use indexmap::IndexMap;
 use mdp::Usage;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -36,9 +37,10 @@ pub(crate) use self::splitting::{SPLIT_TRAJECTORIES, Splitting};
 pub(crate) use self::values::{Average, Number, OrFormula, Start, as_formulas, positive};
 
 /// An experiment of gtdmc. Only the model is required.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[schemars(title = "Experiment")]
+#[cfg_attr(test, schemars(title = "Experiment"))]
 pub(crate) struct Settings {
     /// A model file or a built-in, and tables that override its own.
     #[serde(default)]
@@ -107,9 +109,4 @@ impl Settings {
     pub fn checked_run(&self) -> mdp::Result<Run> {
         self.run.check(&measures::checked_names(&self.measures)?)
     }
-}
-
-/// The JSON Schema of an experiment.
-pub fn schema() -> Value {
-    schemars::schema_for!(Settings).to_value()
 }

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::mem;
 
 use bounds::Definitions;
-use mdp::builtin::{self, Builtin};
+use mdp::builtin::Builtin;
 use mdp::{Error, FeatureKind, KEYS, Layout, Result, RewardOn, Tables, refuse, require, unknown};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -22,24 +21,27 @@ const OWN_KEYS: [&str; 8] =
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ModelSettings(Map<String, Value>);
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-enum LayoutName {
+pub(super) enum LayoutName {
     StateFirst,
     ActionFirst,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-enum RewardOnName {
+pub(super) enum RewardOnName {
     Departure,
     Arrival,
 }
 
 /// Features that need no table.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
-enum FeatureSource {
+pub(super) enum FeatureSource {
     /// One feature for each state.
     OneHot {},
     /// One feature for each of some runs of consecutive states.
@@ -235,45 +237,4 @@ fn set_table(tables: &mut Tables, key: &str, value: &Value, files: &ModelFiles) 
     );
     table.source = format!("model.{key}: {}", table.source).trim_end_matches([':', ' ']).into();
     tables.set(key, table)
-}
-
-impl JsonSchema for ModelSettings {
-    fn schema_name() -> Cow<'static, str> {
-        "ModelSettings".into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let source = generator.subschema_for::<TableSource>();
-        let features = generator.subschema_for::<FeatureSource>();
-        let inline = json!({ "type": ["number", "array", "string"], "description": "The table itself, or its path." });
-        let list = json!({ "type": "array" });
-        let labelled = json!({
-            "type": "object",
-            "description": "A table with the labels of its rows and columns.",
-            "properties": { "index": list, "index_names": list, "columns": list, "data": list },
-            "required": ["data"],
-        });
-        let mut properties = json!({
-            "file": { "type": "string", "description": "The model's file, relative to the experiment's." },
-            "name": { "enum": builtin::ALL.map(|builtin| builtin.name), "description": "A built-in model." },
-            "layout": generator.subschema_for::<LayoutName>(),
-            "dense": { "type": "boolean", "description": "Whether to find the stationary distribution by dense elimination, up to 8,000 states." },
-            "normalize": { "type": "boolean", "description": "Whether to divide each row of the transitions by its sum." },
-            "reward_on": generator.subschema_for::<RewardOnName>(),
-            "state_names": { "type": "array", "items": { "type": ["string", "number"] }, "description": "The names of the states, where the transitions only number them." },
-            "action_names": { "type": "array", "items": { "type": ["string", "number"] }, "description": "The same for the actions." },
-        });
-        let choices = TableSource::json_schema(generator).to_value();
-        for key in CHOICE_KEYS {
-            properties[key] = choices["properties"][key].clone();
-        }
-        for parameter in builtin::ALL.iter().flat_map(|builtin| builtin.parameters) {
-            properties[parameter.name] =
-                json!({ "type": "number", "description": parameter.about });
-        }
-        KEYS.iter()
-            .for_each(|key| properties[key] = json!({ "anyOf": [inline, source, labelled] }));
-        properties["features"] = json!({ "anyOf": [inline, source, labelled, features] });
-        json_schema!({ "type": "object", "properties": properties, "additionalProperties": false })
-    }
 }

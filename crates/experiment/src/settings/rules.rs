@@ -2,13 +2,13 @@
 
 use bounds::{Definitions, Program};
 use indexmap::IndexMap;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::algorithm::AlgorithmName;
 use super::values::{Number, as_formulas};
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table, [rules.NAME]")]
 pub(crate) struct RuleSettings {
     /// The built-in rule whose A, b and x* it has. The default is td, or gda or lsa on their models.

@@ -2,12 +2,11 @@
 
 use bounds::{BUILT_IN, LAST_HORIZON};
 use mdp::{Result, refuse, require, unknown};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::parse::parse;
-use super::splitting::{ISLANDS, SPLIT_TRAJECTORIES, Splitting, SplittingForms};
+use super::splitting::{ISLANDS, SPLIT_TRAJECTORIES, Splitting};
 use super::values::Whole;
 use crate::measures::check_name;
 
@@ -18,26 +17,27 @@ const EXPONENTS: usize = 8;
 /// A larger seed would not survive a JSON reader that holds numbers as doubles.
 pub(crate) const SEED: u64 = (1 << 53) - 1;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a table, [run]")]
 pub(crate) struct RunSettings {
     /// The number of trajectories. The default is 10,000, or under splitting 131,072. With 0 there are only exact means.
     trajectories: Option<Whole>,
     /// The values of T: a list, or a range.
-    #[schemars(with = "Horizons")]
+    #[cfg_attr(test, schemars(with = "super::schema::Horizons"))]
     horizons: Value,
     /// For each, the quantile that this share of the trajectories exceeds is reported.
     deltas: Vec<f64>,
     /// The seed of the samples.
     seed: Whole,
     /// The bounds to judge, where they apply.
-    #[schemars(extend("items" = { "enum": BUILT_IN.map(|bound| bound.0) }))]
+    #[cfg_attr(test, schemars(extend("items" = { "enum": BUILT_IN.map(|bound| bound.0) })))]
     bounds: Vec<String>,
     /// What to measure, besides [measures] and what claims are about. The default is all that apply but residual, sup_error and error.
     #[serde(skip_serializing_if = "Option::is_none")]
     measures: Option<Vec<String>>,
     /// Splitting, for far quantiles: true for those of the gap, or a table that says of what.
-    #[schemars(with = "Option<SplittingForms>")]
+    #[cfg_attr(test, schemars(with = "Option<super::schema::SplittingForms>"))]
     #[serde(skip_serializing_if = "Value::is_null")]
     splitting: Value,
     /// The T at which the simulation ends. Later horizons are predicted by Gaussian leaps.
@@ -68,20 +68,13 @@ impl Default for RunSettings {
     }
 }
 
-#[derive(JsonSchema)]
-#[serde(untagged)]
-#[expect(dead_code, reason = "only for the schema: parsing each form apart gives better messages")]
-enum Horizons {
-    List(Vec<Whole>),
-    Range(HorizonRange),
-}
-
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(
     deny_unknown_fields,
     expecting = "a list such as [100, 1000], or { from = 100, to = 1e6, per_decade = 4 }"
 )]
-struct HorizonRange {
+pub(super) struct HorizonRange {
     /// The first horizon of the range.
     from: Whole,
     /// The last horizon of the range.

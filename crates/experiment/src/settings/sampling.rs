@@ -2,7 +2,6 @@
 
 use mdp::{Error, Result, Usage, require};
 use sampler::Sampling;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use solver::Team;
 
@@ -14,7 +13,8 @@ const BUFFER: u64 = 1_000_000;
 const AGENTS: u64 = 4096;
 const SAMPLES: usize = 1 << 20;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table, [sampling]")]
 pub(crate) struct SamplingSettings {
     /// The default is markov, or on hard-q synchronous.
@@ -33,7 +33,8 @@ pub(crate) struct SamplingSettings {
     local_steps: Option<Whole>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 enum Kind {
     Markov,

@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 use mdp::{Result, limits, require};
 use report::Space;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::values::Whole;
@@ -12,7 +11,8 @@ use super::values::Whole;
 const SIZES: [u64; 3] = [16, 16, 8];
 const TRAJECTORIES: u64 = 1_000_000;
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a table, [search]")]
 pub(crate) struct SearchSettings {
     /// The most states that a problem has.
@@ -23,13 +23,13 @@ pub(crate) struct SearchSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
     actions: Option<Whole>,
     /// The least and the greatest discount.
-    #[schemars(length(equal = 2))]
+    #[cfg_attr(test, schemars(length(equal = 2)))]
     gamma: Vec<f64>,
     /// The least and the greatest reward.
-    #[schemars(length(equal = 2))]
+    #[cfg_attr(test, schemars(length(equal = 2)))]
     rewards: Vec<f64>,
     /// The least and the greatest length of the longest feature vector.
-    #[schemars(length(equal = 2))]
+    #[cfg_attr(test, schemars(length(equal = 2)))]
     lengths: Vec<f64>,
     /// The least and the greatest entry of the first x. By default the start is the experiment's.
     #[serde(skip_serializing_if = "Option::is_none")]

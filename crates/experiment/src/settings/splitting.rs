@@ -2,7 +2,6 @@
 
 use mdp::{Result, require};
 use report::{Iterate, Series};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -15,7 +14,8 @@ pub(crate) const SPLIT_TRAJECTORIES: u64 = 1 << 17;
 pub(super) const ISLANDS: u64 = 4096;
 const USUAL_ISLAND: u64 = 2048;
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(
     deny_unknown_fields,
     expecting = "true, or a table such as { measure = \"distance\", iterate = \"last\" }"
@@ -29,14 +29,6 @@ pub(super) struct SplittingSettings {
     island: Option<Whole>,
     /// The least probability that trajectories are spent on. The default is a tenth of the least delta.
     floor: Option<f64>,
-}
-
-#[derive(JsonSchema)]
-#[serde(untagged)]
-#[expect(dead_code, reason = "only for the schema: parsing each form apart gives better messages")]
-pub(super) enum SplittingForms {
-    Switch(bool),
-    Table(SplittingSettings),
 }
 
 /// `run.splitting`, checked and with its defaults filled in.

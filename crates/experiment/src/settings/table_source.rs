@@ -2,7 +2,6 @@
 
 use formats::{Choices, Decimal, Hints, Orient};
 use mdp::{Error, Result, Table, refuse, require};
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -13,7 +12,8 @@ use super::parse::parse;
 pub(super) const CHOICE_KEYS: [&str; 6] =
     ["sheet", "header", "index", "decimal", "orient", "ignore"];
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 enum DecimalName {
     #[serde(rename = ".")]
     Point,
@@ -21,7 +21,8 @@ enum DecimalName {
     Comma,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 enum OrientName {
     Columns,
@@ -29,7 +30,8 @@ enum OrientName {
 }
 
 /// A table that needs more than a path.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct TableSource {
     /// The table's file, relative to the experiment's.

@@ -1,21 +1,20 @@
 //! Values that can be written in more than one way.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
 use indexmap::IndexMap;
 use mdp::{Result, limits, require};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 /// A whole number, which may be written like 1e6.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "Value")]
-#[schemars(with = "u64", inline)]
+#[cfg_attr(test, schemars(with = "u64", inline))]
 pub(crate) struct Whole(pub u64);
 
 impl TryFrom<Value> for Whole {
@@ -54,7 +53,8 @@ pub(crate) fn positive(key: &str, value: f64) -> Result<f64> {
 }
 
 /// A number, or a formula for one. An infinite one is the formula "inf".
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "it must be a number, or a formula in quotes")]
 pub(crate) enum Number {
     Plain(f64),
@@ -77,7 +77,8 @@ impl fmt::Display for Number {
 }
 
 /// A table, or else a number or a formula in its place.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub(crate) enum OrFormula<T> {
     Table(T),
@@ -166,22 +167,9 @@ impl From<Average> for Value {
     }
 }
 
-impl JsonSchema for Average {
-    fn schema_name() -> Cow<'static, str> {
-        "Average".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let tail = json!({ "type": "number", "exclusiveMinimum": 0, "maximum": 1 });
-        json_schema!({ "anyOf": [
-            { "enum": ["weighted", "uniform"] },
-            { "type": "object", "properties": { "tail": tail }, "required": ["tail"], "additionalProperties": false },
-        ] })
-    }
-}
-
 /// Where x or y begins.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "it must be a list of finite numbers, or \"saddle\"")]
 pub(crate) enum Start {
     /// At a point with these entries.
@@ -190,7 +178,8 @@ pub(crate) enum Start {
     Named(Saddle),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Saddle {
     Saddle,

@@ -77,12 +77,9 @@ fn dispatch(program: &Path, command: Command) -> Result<u8> {
         Command::Theorems => show(&theorems::list()),
         Command::Rules { name } => rules::rules(name.as_deref()),
         Command::Init { model, output, force } => init::init(&model, output, force),
-        Command::Schema { of } => {
-            let schema = match of {
-                Schema::Experiment => experiment::schema(),
-                Schema::Report => report::Report::schema(),
-            };
-            show(&format!("{schema:#}\n"))
-        }
+        Command::Schema { of } => show(match of {
+            Schema::Experiment => include_str!("../../../../docs/schema/experiment.json"),
+            Schema::Report => include_str!("../../../../docs/schema/report.json"),
+        }),
     }
 }

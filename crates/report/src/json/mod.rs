@@ -105,7 +105,7 @@ json_types! {
     /// Points of a tail.
     #[derive(Default)]
     #[serde(transparent)]
-    #[schemars(inline)]
+    #[cfg_attr(feature = "schema", schemars(inline))]
     struct Points(#[serde(serialize_with = "on_one_line")] Tail);
 
     /// A mean, with the other exact summaries of its distribution.

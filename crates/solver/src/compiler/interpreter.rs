@@ -84,7 +84,7 @@ impl<'a, const G: usize> Interpreter<'a, G> {
         };
         let ids = Vec::from_iter(of_time.iter().filter_map(node));
         let columns =
-            graph.tabulate(&ids, drawn.count(), |vertex, rows, t, to| match vertex.source {
+            graph.tabulate(&ids, drawn.count(), &|vertex, rows, t, to| match vertex.source {
                 Source::StepSize(side) if graph[vertex.parts[0]].source != Source::Time => {
                     to.extend(t.iter().map(|&t| step_sizes[side].within_run(t)))
                 }

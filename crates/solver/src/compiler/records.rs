@@ -178,7 +178,7 @@ impl Records {
 fn records(listing: &Listing, slots: &[(Slot, Id)], model: &Model) -> Matrix {
     let samples = model.process().samples.len();
     let ids = Vec::from_iter(slots.iter().map(|(_, id)| *id));
-    let columns = listing.graph.tabulate(&ids, samples, |vertex, rows, _, to| {
+    let columns = listing.graph.tabulate(&ids, samples, &|vertex, rows, _, to| {
         let Source::Sample(word) = vertex.source else {
             unreachable!("it depends on the sample alone")
         };

@@ -47,20 +47,7 @@ impl<const N: usize> Table<N> {
         Self { outcomes: table(mdp, features.rows().map(padded).map(Arc::new)), gamma: mdp.gamma }
     }
 
-    /// Writes the φ of some samples, with d features, and nothing else.
-    #[inline(always)]
-    pub fn look_up_phi<S: Simd>(
-        &self,
-        simd: S,
-        d: usize,
-        samples: &Samples,
-        to: &mut LaneSample<N>,
-    ) {
-        let (outcomes, _) = outcomes(simd, &self.outcomes, samples);
-        write_phi(simd, d, outcomes, to);
-    }
-
-    /// Writes some samples. Along a chain their φ is there already, and their φ' is written as the φ of the
+    /// Writes some samples, with d features. Along a chain their φ is there already, and their φ' is written as the φ of the
     /// following ones.
     #[inline(always)]
     pub fn look_up<S: Simd>(

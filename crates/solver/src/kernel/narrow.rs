@@ -8,6 +8,7 @@
 //! changes no digit. One that is needed is left pending, as a factor for the next pass.
 
 use lanes::{Simd, Task, Vector, Wide};
+use sampler::Samples;
 
 use super::common::{Advance, Setting, shrink};
 use super::lane_rows::{LaneSample, PHI, PSI, Table};
@@ -46,7 +47,12 @@ impl<'a, M, const N: usize> Narrow<'a, M, N> {
 
 impl<M: Mover, const N: usize> Kernel for Narrow<'_, M, N> {
     fn advance(&mut self, steps: Steps) {
-        self.setting.isa.run(Advance { kernel: self, steps });
+        let Self { setting: Setting { isa, .. }, table, d, .. } = *self;
+        let samples = steps.drawn.0[0];
+        if !samples.is_empty() {
+            isa.run(FirstSamples { table, d, samples, window: &mut self.window });
+            isa.run(Advance { kernel: self, steps });
+        }
     }
 
     fn read(&self, _: usize) -> [Vec<Wide>; 2] {
@@ -59,15 +65,36 @@ impl<M: Mover, const N: usize> Kernel for Narrow<'_, M, N> {
     }
 }
 
+/// The sample at a position. After the last one any will do, since it goes unused.
+#[inline(always)]
+fn at(samples: &[Samples], position: usize) -> &Samples {
+    samples.get(position).unwrap_or(&samples[0])
+}
+
+/// Fills the window before some steps. As a task of its own, that is compiled once for all the rules.
+struct FirstSamples<'a, const N: usize> {
+    table: &'a Table<N>,
+    d: usize,
+    samples: &'a [Samples],
+    window: &'a mut [LaneSample<N>; 4],
+}
+
+impl<const N: usize> Task for FirstSamples<'_, N> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        // The third is looked up only for its φ, which a chain expects to find.
+        for (position, to) in self.window[..3].iter_mut().enumerate() {
+            self.table.look_up(simd, self.d, at(self.samples, position), to, None);
+        }
+    }
+}
+
 impl<M: Mover, const N: usize> Task for Advance<'_, Narrow<'_, M, N>> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let Self { kernel, steps } = self;
         let Narrow { ref mut mover, table, is_chained, ref mut window, .. } = *kernel;
         let samples = steps.drawn.0[0];
-        let Some(last) = samples.last() else { return };
-        // After the last sample any will do, since it goes unused.
-        let at = |position: usize| samples.get(position).unwrap_or(last);
         // Loops over a single quad cost more than their bodies, unless their length is a constant.
         let d = if N == 4 { N } else { kernel.d.min(N) };
         let zero = simd.splat(0.0);
@@ -77,17 +104,14 @@ impl<M: Mover, const N: usize> Task for Advance<'_, Narrow<'_, M, N>> {
         let [x, y] = if is_copied { &mut copy } else { &mut kernel.halves };
         let [mut now, mut then, mut later, mut spare] = window.each_mut();
 
-        table.look_up(simd, d, at(0), now, None);
-        table.look_up(simd, d, at(1), then, None);
-        table.look_up_phi(simd, d, at(2), later);
         let mut psi_x = x.product(simd, &now.rows[..d], PSI);
         let mut phi_y = y.product(simd, &now.rows[..d], PHI);
         for (position, sizes) in steps.sizes.iter().take(samples.len()).enumerate() {
             // A look-up takes long, so it is done two steps before its sample's turn.
             if is_chained {
-                table.look_up(simd, d, at(position + 2), later, Some(spare));
+                table.look_up(simd, d, at(samples, position + 2), later, Some(spare));
             } else {
-                table.look_up(simd, d, at(position + 2), later, None);
+                table.look_up(simd, d, at(samples, position + 2), later, None);
             }
             // The rules that run here read neither φᵀx nor ψᵀy.
             let products = [[zero, psi_x], [phi_y, zero]];
