@@ -42,7 +42,7 @@ pub fn merge_files(paths: &[PathBuf], output: Option<&Path>, force: bool) -> Res
     report.timing.experiment_folder = experiment.folder_from(output.as_ref().map(Output::path));
     if let Some(mut output) = output {
         if !force {
-            output.progress_towards(&outline, &part(&outline, None)?, |_| false)?;
+            output.progress_towards(&outline, &part(&outline, None)?, &|_| false)?;
         }
         output.save(&progress, &report)?;
     }

@@ -153,7 +153,7 @@ impl Experiment {
 
         let part = shard::part(&outline, options.shard)?;
         let found = match output.as_deref_mut().filter(|_| !options.force) {
-            Some(output) => output.progress_towards(&outline, &part, |saved| study.is_of(saved)),
+            Some(output) => output.progress_towards(&outline, &part, &|saved| study.is_of(saved)),
             None => Ok(None),
         };
         let mut saved = match found {
@@ -227,7 +227,8 @@ fn arrays(study: &Study, options: &Options, inputs: &[PathBuf]) -> Result<Vec<Ar
     gaps.chain(iterates).map(|(path, shape)| ArrayFile::create(path, shape, inputs)).collect()
 }
 
-type Watch<'a> = &'a mut dyn FnMut(Event) -> ControlFlow<()>;
+/// Hears of each event, and may stop the work.
+pub(crate) type Watch<'a> = &'a mut dyn FnMut(Event) -> ControlFlow<()>;
 
 /// Whoever started a run. They hear how it goes, and can stop it.
 struct Caller<'a> {

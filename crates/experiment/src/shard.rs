@@ -66,7 +66,7 @@ impl Experiment {
             }
             // The merge has no model, so it can tell less than a shard can.
             let agrees = |saved: &Origin| shard.is_some() && study.is_of(saved);
-            output.progress_towards(&outline, &part(&outline, shard)?, agrees)
+            output.progress_towards(&outline, &part(&outline, shard)?, &agrees)
         };
         if let Some(merged) = &options.output {
             check(merged, None)?;

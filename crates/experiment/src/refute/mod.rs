@@ -26,6 +26,7 @@ use self::watch::Watcher;
 use crate::error::{Error, Result};
 use crate::input::Experiment;
 use crate::options::{Event, Options};
+use crate::run::Watch;
 
 const CANDIDATES: u64 = 10u64.pow(9);
 
@@ -59,8 +60,13 @@ impl Experiment {
     pub fn refute(
         &self,
         asked: &RefuteOptions,
-        watch: impl FnMut(Event) -> ControlFlow<()>,
+        mut watch: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Finding> {
+        self.refute_watched(asked, &mut watch)
+    }
+
+    /// The same with no type parameter, so that no caller compiles it again.
+    fn refute_watched(&self, asked: &RefuteOptions, watch: Watch) -> Result<Finding> {
         let threads = asked.threads;
         let kernel = asked.kernel.clone();
         let candidates = asked.candidates;

@@ -109,7 +109,7 @@ impl Output {
         &mut self,
         outline: &Outline,
         part: &Part,
-        agrees: impl Fn(&Origin) -> bool,
+        agrees: &dyn Fn(&Origin) -> bool,
     ) -> Result<Option<Progress>> {
         let check_origin = |target: &Target, found: &Origin| match outline.origin.mismatch(found) {
             Some(cause) if !agrees(found) => {

@@ -134,8 +134,11 @@ impl<'a> Lines<'a> {
     /// What the panels need said.
     pub fn notes(&self, all: &[Station]) -> Vec<String> {
         let bounds = self.selection.bounds_on(self.shown);
-        let mut notes =
-            notes::on_data(self.selection, all.iter().map(|at| &*at.distribution), &bounds);
+        let mut notes = notes::on_data(
+            self.selection,
+            all.iter().map(|at| &*at.distribution).collect(),
+            &bounds,
+        );
         notes.extend(notes::on_lines(all, &self.levels));
         let of = if self.levels.contains(&None) { "Bounds on quantiles" } else { "Bounds" };
         let least = self.bounds.iter().filter_map(|bound| bound.1).reduce(f64::min);

@@ -22,10 +22,10 @@ pub(super) fn chart(asked: &Selection, shown: &report::Series) -> Result<Chart> 
     let grid = Grid::of_cases(&selection, asked);
     let all =
         Vec::from_iter(grid.cases().into_iter().flat_map(|case| along_t(&selection, case, shown)));
-    let notes = notes::on_data(asked, all.iter().map(|at| &*at.distribution), &claims);
+    let notes = notes::on_data(asked, all.iter().map(|at| &*at.distribution).collect(), &claims);
     let axes =
         [Axis::new("step t", Spacing::Log), Axis::new(names::powered(shown), Spacing::Linear)];
-    Ok(grid.chart(axes, notes, |cases| panel(&selection, cases[0], shown, claims[0])))
+    Ok(grid.chart(axes, notes, &|cases| panel(&selection, cases[0], shown, claims[0])))
 }
 
 /// For each δ, the share that has crossed and the share that may.

@@ -21,7 +21,7 @@ pub(super) fn chart(asked: &Selection, shown: &report::Series) -> Result<Chart> 
     let stations = |case| along_t(&selection, case, shown);
 
     let all = Vec::from_iter(grid.cases().into_iter().flat_map(stations));
-    let mut notes = notes::on_data(asked, all.iter().map(|at| &*at.distribution), &[]);
+    let mut notes = notes::on_data(asked, all.iter().map(|at| &*at.distribution).collect(), &[]);
     notes.extend(notes::on_lines(&all, &[delta]));
     let is_plain_mean = delta.is_none() && shown.power == 1.0 && shown.is_of_values();
     let roots = |case| match is_plain_mean {
@@ -53,7 +53,7 @@ pub(super) fn chart(asked: &Selection, shown: &report::Series) -> Result<Chart> 
         [Series::new("", style.thin(), Role::Subject, roots(cases[0])), exact, sampled]
     };
     let y = axes::measured(&selection, shown, names::axis(shown, &[delta]));
-    Ok(grid.chart([x, y], notes, |cases| Panel {
+    Ok(grid.chart([x, y], notes, &|cases| Panel {
         series: grid.lines(cases).into_iter().flat_map(series).collect(),
         ..Panel::default()
     }))

@@ -98,7 +98,7 @@ impl<'a> Grid<'a> {
         &self,
         [x, y]: [Axis; 2],
         mut notes: Vec<String>,
-        panel: impl Fn(&[&'a Case]) -> Panel,
+        panel: &dyn Fn(&[&'a Case]) -> Panel,
     ) -> Chart {
         let selection = self.selection;
         let cases = self.cases();

@@ -32,13 +32,12 @@ fn unreached(report: &Report) -> String {
 }
 
 /// How many trajectories lie behind these distributions, and what went wrong with them.
-pub(super) fn on_data<'a>(
+pub(super) fn on_data(
     selection: &Selection,
-    drawn: impl IntoIterator<Item = &'a Distribution>,
+    drawn: Vec<&Distribution>,
     bounds: &[&str],
 ) -> Vec<String> {
     let report = selection.report;
-    let drawn = Vec::from_iter(drawn);
     let counts = || drawn.iter().map(|distribution| distribution.trajectories);
     let fewest = counts().min().unwrap_or(0);
     let most = counts().max().unwrap_or(0);

@@ -36,10 +36,11 @@ pub(super) fn chart(asked: &Selection, shown: &report::Series) -> Result<Chart> 
             names::noun(shown)
         ));
     }
-    let notes = notes::on_data(asked, drawn.iter().filter_map(|at| at.distribution(shown)), &[]);
+    let notes =
+        notes::on_data(asked, drawn.iter().filter_map(|at| at.distribution(shown)).collect(), &[]);
     let x = Axis::new("quantile of the standard normal law", Spacing::Linear);
     let y = Axis::new(format!("quantile of {}", names::label(shown)), Spacing::Linear);
-    Ok(grid.chart([x, y], notes, |cases: &[&Case]| panel(&horizons(cases[0]), shown)))
+    Ok(grid.chart([x, y], notes, &|cases: &[&Case]| panel(&horizons(cases[0]), shown)))
 }
 
 fn panel(horizons: &[&Horizon], shown: &report::Series) -> Panel {

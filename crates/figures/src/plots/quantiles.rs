@@ -19,7 +19,7 @@ pub(super) fn chart(asked: &Selection, shown: &report::Series) -> Result<Chart> 
     let notes = lines.notes(&Vec::from_iter(grid.cases().into_iter().flat_map(stations)));
     let y = axes::measured(&selection, shown, names::axis(shown, &lines.levels));
     let axes = [t_axis(&selection, Spacing::Log), y];
-    Ok(grid.chart(axes, notes, |cases| lines.panel(&stations(cases[0]))))
+    Ok(grid.chart(axes, notes, &|cases| lines.panel(&stations(cases[0]))))
 }
 
 /// A case's distribution at each horizon.

@@ -40,7 +40,7 @@ pub(super) fn chart(
         let lines = Lines::new(&selection, shown);
         let notes =
             [lines.notes(&all), powers(&selection, &along, shown, &lines.levels, t)].concat();
-        return Ok(grid.chart(axes(&lines.levels), notes, |cases| lines.panel(&stations(cases))));
+        return Ok(grid.chart(axes(&lines.levels), notes, &|cases| lines.panel(&stations(cases))));
     }
     if !asked.filter.bounds.is_empty() {
         return Err(
@@ -55,12 +55,12 @@ pub(super) fn chart(
         asked.compared_level(shown).filter(|_| shown.aspect != Aspect::Bias)
     };
     // No bound is drawn here, so none is described.
-    let mut notes = notes::on_data(asked, all.iter().map(|at| &*at.distribution), &[]);
+    let mut notes = notes::on_data(asked, all.iter().map(|at| &*at.distribution).collect(), &[]);
     notes.extend(notes::on_violations(asked, &all, &selection.bounds_on(shown)));
     notes.extend(powers(&selection, &along, shown, &[delta], t));
     notes.extend(notes::on_lines(&all, &[delta]));
     let series = |Line { label, style, cases }| lines(label, style, &stations(&cases), delta);
-    Ok(grid.chart(axes(&[delta]), notes, |cases| Panel {
+    Ok(grid.chart(axes(&[delta]), notes, &|cases| Panel {
         series: grid.lines(cases).into_iter().flat_map(series).collect(),
         ..Panel::default()
     }))

@@ -53,7 +53,7 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
     let drawn = cases.iter().flat_map(|case| {
         chosen(case).into_iter().filter_map(|at| case.horizons[at].distribution(of))
     });
-    let mut notes = notes::on_data(asked, drawn, &selection.bounds_on(of));
+    let mut notes = notes::on_data(asked, Vec::from_iter(drawn), &selection.bounds_on(of));
     notes.extend(bound.iter().map(|_| "A bound holds where the tail lies to its left.".into()));
     if bound
         .as_ref()
@@ -64,7 +64,7 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
     }
     let x = axes::measured(&selection, of, format!("ε: {}", names::label(of)));
     let axes = [x, Axis::new(format!("P({} > ε)", names::powered(of)), Spacing::Log)];
-    Ok(grid.chart(axes, notes, |cases| {
+    Ok(grid.chart(axes, notes, &|cases| {
         panel(&selection, cases[0], of, &chosen(cases[0]), bound.as_deref())
     }))
 }

@@ -59,12 +59,16 @@ pub(super) fn chart(asked: &Selection, of: &report::Series) -> Result<Chart> {
         false => reach(name, delta, &firsts),
     }));
     if !estimates(&all, delta).iter().all(|point| point.y.is_nan()) {
-        notes.extend(notes::on_data(asked, all.iter().map(|at| &*at.distribution), &[name]));
+        notes.extend(notes::on_data(
+            asked,
+            all.iter().map(|at| &*at.distribution).collect(),
+            &[name],
+        ));
     }
     let label = names::axis(of, &[delta]);
     let axes = [T_LABEL, &label].map(|label| Axis::new(label, Spacing::Log));
     let from = selection.horizons().first().copied();
-    Ok(grid.chart(axes, notes, |cases| {
+    Ok(grid.chart(axes, notes, &|cases| {
         let mut series = lines(cases[0], name, delta, from);
         let measured = estimates(&stations(cases[0]), delta);
         let label = if delta.is_some() { "measured" } else { "measured mean" };

@@ -56,8 +56,12 @@ pub(super) fn audit(arguments: &Audit) -> Result<u8> {
 
 /// An audit is quick to make again, but the report of a night's run is not.
 fn check_replaceable(path: &Path) -> Result<()> {
+    // Only an audit's cases have the lag at which a proof is taken apart.
+    let is_audit = |found: serde_json::Value| {
+        found["cases"].as_array().is_some_and(|cases| cases.iter().any(|case| case["tau"].is_u64()))
+    };
     let found = if path.is_file() { fs::read(path).unwrap_or_default() } else { Vec::new() };
-    if found.is_empty() || serde_json::from_slice::<report::Audit>(&found).is_ok() {
+    if found.is_empty() || serde_json::from_slice(&found).is_ok_and(is_audit) {
         return Ok(());
     }
     Err(Error::input(format!(

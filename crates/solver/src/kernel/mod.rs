@@ -146,44 +146,34 @@ impl Vectorised {
 impl Method for Vectorised {
     fn kernel(&self, batches: &[Standing]) -> Box<dyn Kernel + '_> {
         let z = batches[0].z;
-        let setting = self.packed.setting(self.isa, self.domain);
         let mover = AnyRule::new(self.rule, self.dual_ratio);
         match (&self.packed.layout, self.rule) {
-            // The passes of these two do the same work for any rule.
-            (Layout::Sparse(table, rows), _) => {
-                Box::new(Lazy::new(setting, mover, table, Sparse::new(rows, z), z))
-            }
+            // This pass is long, and does the same work for any rule.
             (Layout::Dense(table, rows), _) if self.in_pairs => {
+                let setting = self.packed.setting(self.isa, self.domain);
                 let store = Paired::new(Dense::new(rows, z), table);
                 Box::new(Lazy::new(setting, mover, table, store, z))
             }
-            (_, Rule::Gtd) => self.kernel_of::<rule::Gtd>(setting, mover, z),
-            (_, Rule::Gtd2) => self.kernel_of::<rule::Gtd2>(setting, mover, z),
-            (_, Rule::Td) => self.kernel_of::<rule::Td>(setting, mover, z),
-            (_, Rule::Tdc) => self.kernel_of::<rule::Tdc>(setting, mover, z),
-            (_, Rule::Tdrc { .. }) => self.kernel_of::<rule::Tdrc>(setting, mover, z),
-            (_, Rule::Htd) => self.kernel_of::<rule::Htd>(setting, mover, z),
+            (_, Rule::Gtd) => self.kernel_of::<rule::Gtd>(mover, z),
+            (_, Rule::Gtd2) => self.kernel_of::<rule::Gtd2>(mover, z),
+            (_, Rule::Td) => self.kernel_of::<rule::Td>(mover, z),
+            (_, Rule::Tdc) => self.kernel_of::<rule::Tdc>(mover, z),
+            (_, Rule::Tdrc { .. }) => self.kernel_of::<rule::Tdrc>(mover, z),
+            (_, Rule::Htd) => self.kernel_of::<rule::Htd>(mover, z),
         }
     }
 }
 
 impl Vectorised {
     /// One of the kernels that are compiled for each rule.
-    fn kernel_of<R: Coefficients>(
-        &self,
-        setting: Setting,
-        rule: AnyRule,
-        z: &[Wide],
-    ) -> Box<dyn Kernel + '_> {
+    fn kernel_of<R: Coefficients>(&self, rule: AnyRule, z: &[Wide]) -> Box<dyn Kernel + '_> {
+        let setting = self.packed.setting(self.isa, self.domain);
         let mover = Tuned::<R>::new(rule);
         let is_chained = self.is_chained;
         match &self.packed.layout {
             Layout::OneQuad(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
             Layout::Narrow(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
-            Layout::Dense(table, rows) => {
-                Box::new(Lazy::new(setting, mover, table, Dense::new(rows, z), z))
-            }
-            Layout::Sparse(..) => unreachable!("its kernel serves every rule"),
+            _ => self.packed.lazy(mover, self.isa, self.domain, z),
         }
     }
 }
