@@ -201,7 +201,8 @@ def typed_others(bench: Bench) -> Lines:
         work = [*work, "run.trajectories=1024", "run.bounds=[]", *kernel]
         text = [*typed_rule(update), f"rules.mine.solves={name}"]
         tuned, ours = bench.costs([*work, f"algorithm.name={name}"], [*work, *text])
-        yield f"typed {name} over the tuned kernel {kernel}, {work[0]}: {ours.rate / tuned.rate:.2f}"
+        share = ours.rate / tuned.rate
+        yield f"typed {name} over the tuned kernel {kernel}, {work[0]}: {share:.2f}"
 
 
 def typed_sparse(bench: Bench) -> Lines:

@@ -5,24 +5,42 @@
 use lanes::{LANES, Simd, Vector, Wide, each};
 use linalg::Matrix;
 
-/// The rows of a matrix, cut into cache lines.
+/// The rows of a matrix, each cut into whole cache lines and an end.
 ///
-/// The first lines of all rows come first, then the second lines, and so on. So a row's number is the
-/// position of each of its lines within those of its kind, and needs only one bounds check.
+/// The first lines of all rows come first, then the second lines, and so on. So a row's number finds each of
+/// its lines, and needs only one bounds check.
 pub(super) struct Rows {
     lines: Vec<Wide>,
+    ends: Ends,
     height: usize,
 }
 
+/// What is left of each row after its lines, padded with zeros. Over four entries take one more line.
+enum Ends {
+    None,
+    Pairs(Vec<[f64; 2]>),
+    Quads(Vec<Quad>),
+}
+
+/// Four numbers that do not straddle a cache line.
+#[repr(align(32))]
+struct Quad([f64; 4]);
+
 impl Rows {
     pub fn new(matrix: &Matrix) -> Self {
-        let line = |row: &[f64], first: usize| Wide(each(|k| *row.get(first + k).unwrap_or(&0.0)));
-        let firsts = (0..matrix.width()).step_by(LANES);
-        let lines = firsts.flat_map(|first| matrix.rows().map(move |row| line(row, first)));
-        Self { lines: lines.collect(), height: matrix.height() }
+        let width = Self::written(matrix.width());
+        let in_lines = width - width % LANES;
+        let lines = |first| matrix.rows().map(move |row| Wide(padded(row, first)));
+        let ends = match width - in_lines {
+            0 => Ends::None,
+            2 => Ends::Pairs(matrix.rows().map(|row| padded(row, in_lines)).collect()),
+            _ => Ends::Quads(matrix.rows().map(|row| Quad(padded(row, in_lines))).collect()),
+        };
+        let lines = (0..in_lines).step_by(LANES).flat_map(lines).collect();
+        Self { lines, ends, height: matrix.height() }
     }
 
-    /// How many entries a look-up writes for a row of this length. It takes at least two at a time.
+    /// How many entries a look-up writes for a row of this length, its padding included.
     pub fn written(length: usize) -> usize {
         match length % LANES {
             0..=2 => length.next_multiple_of(2),
@@ -30,7 +48,7 @@ impl Rows {
         }
     }
 
-    /// Writes each lane's row into each of G batches, given the rows' numbers in a batch.
+    /// Writes each lane's row into each of G batches, given the rows' numbers in each batch.
     #[inline(always)]
     pub fn look_up<S: Simd, const G: usize>(
         &self,
@@ -39,44 +57,51 @@ impl Rows {
         to: &mut [[Wide; G]],
     ) {
         let height = self.height;
-        let (whole, rest) = to.as_chunks_mut::<LANES>();
-        let (of_whole, of_rest) = self.lines.split_at(whole.len() * height);
-        // Each kind of line has a loop of its own, so that the eight positions stay in registers.
-        for batch in 0..G {
-            let numbers = *numbers[batch];
-            let mut later = of_whole;
-            for to in &mut *whole {
+        let all_lines = &self.lines[..];
+        let (in_lines, end) = to.as_chunks_mut::<LANES>();
+        // The lines and the ends have loops of their own, so that the eight numbers stay in registers.
+        for (batch, &&numbers) in numbers.iter().enumerate() {
+            let mut later = all_lines;
+            for to in &mut *in_lines {
                 let lines;
                 (lines, later) = later.split_at(height);
                 write(to, batch, &simd.transposed(pick(lines, &numbers)));
             }
         }
-        match rest.len() {
-            0 => {}
-            2 => {
+        match &self.ends {
+            Ends::None => {}
+            Ends::Pairs(pairs) => {
+                let pairs = &pairs[..];
                 for (batch, numbers) in numbers.iter().enumerate() {
-                    let own = pick(of_rest, numbers);
-                    write(rest, batch, &simd.pairs(each(|lane| &own[lane].0.as_chunks().0[0])));
+                    write(end, batch, &simd.pairs(pick(pairs, numbers)));
                 }
             }
-            _ => {
+            Ends::Quads(quads) => {
+                let quads = &quads[..];
                 for (batch, numbers) in numbers.iter().enumerate() {
-                    let own = pick(of_rest, numbers);
-                    write(rest, batch, &simd.quads(each(|lane| &own[lane].0.as_chunks().0[0])));
+                    let own = pick(quads, numbers);
+                    write(end, batch, &simd.quads(each(|lane| &own[lane].0)));
                 }
             }
         }
     }
 }
 
+/// N entries of a row from one on, with zeros past its end.
+fn padded<const N: usize>(row: &[f64], first: usize) -> [f64; N] {
+    std::array::from_fn(|k| row.get(first + k).copied().unwrap_or(0.0))
+}
+
+/// The item with each lane's number.
 #[inline(always)]
-fn pick<'a>(lines: &'a [Wide], numbers: &[u32; LANES]) -> [&'a Wide; LANES] {
+fn pick<'a, T>(items: &'a [T], numbers: &[u32; LANES]) -> [&'a T; LANES] {
     each(
         #[inline(always)]
-        |lane| &lines[numbers[lane] as usize],
+        |lane| &items[numbers[lane] as usize],
     )
 }
 
+/// Writes some columns into one batch of as many registers.
 #[inline(always)]
 fn write<V: Vector, const G: usize, const N: usize>(
     to: &mut [[Wide; G]],

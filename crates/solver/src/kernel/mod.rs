@@ -2,7 +2,7 @@
 //!
 //! | features | kernel | a vector holds |
 //! |---|---|---|
-//! | up to 20 | [`narrow`] on [`lane_rows`] | one coordinate of eight trajectories |
+//! | up to 20 | [`narrow`], with [`lane_rows`] and [`lane_iterate`] | one coordinate of eight trajectories |
 //! | more, mostly non-zero | [`lazy`] on [`dense`] rows | eight coordinates of one trajectory |
 //! | 100 or more, along a chain | [`lazy`] on [`paired`] rows | the same |
 //! | more than 16, mostly zero | [`lazy`] on [`sparse`] rows | only the rule's coefficients |
@@ -11,6 +11,7 @@
 
 mod common;
 mod dense;
+mod lane_iterate;
 mod lane_rows;
 mod lazy;
 mod narrow;
