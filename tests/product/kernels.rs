@@ -74,7 +74,7 @@ fn dense_features_of_every_width() {
 #[test]
 fn few_features_give_the_same_digits_along_a_chain_and_wherever_they_are_cut() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
-    for (d, rule) in [1, 4, 5, 13, 16, 20].into_iter().zip(RULES) {
+    for (d, rule) in [1, 4, 5, 7, 13, 20].into_iter().zip(RULES) {
         let mdp = random_walk(&mut rng, d, json!([]));
         assert!(Vectorised::is_chained(&mdp, Sampling::Markov));
         let sampler = Sampler::new(&mdp.process, Sampling::Markov, Isa::best());

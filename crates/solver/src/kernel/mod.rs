@@ -67,7 +67,9 @@ pub struct Vectorised {
 }
 
 enum Layout {
+    /// These two are for features that fill their rows, or nearly, and have loops of a constant length.
     OneQuad(lane_rows::Table<4>),
+    TwoQuads(lane_rows::Table<8>),
     Narrow(lane_rows::Table<NARROW>),
     Dense(lazy::Table, dense::DenseFeatures),
     Sparse(lazy::Table, SparseFeatures),
@@ -82,7 +84,8 @@ impl Packed {
                 Layout::Sparse(lazy::Table::new(mdp), SparseFeatures::new(&features))
             }
             ..=4 => Layout::OneQuad(lane_rows::Table::new(mdp, &features)),
-            5..=NARROW => Layout::Narrow(lane_rows::Table::new(mdp, &features)),
+            7..=8 => Layout::TwoQuads(lane_rows::Table::new(mdp, &features)),
+            5..=6 | 9..=NARROW => Layout::Narrow(lane_rows::Table::new(mdp, &features)),
             _ => Layout::Dense(lazy::Table::new(mdp), dense::DenseFeatures::new(&features)),
         };
         let longest = (1.0 + mdp.gamma) * largest(features.rows().map(norm)).max(1e-30);
@@ -173,6 +176,7 @@ impl Vectorised {
         let is_chained = self.is_chained;
         match &self.packed.layout {
             Layout::OneQuad(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
+            Layout::TwoQuads(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
             Layout::Narrow(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
             _ => self.packed.lazy(mover, self.isa, self.domain, z),
         }

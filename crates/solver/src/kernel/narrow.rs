@@ -95,11 +95,11 @@ impl<M: Mover, const N: usize> Task for Advance<'_, Narrow<'_, M, N>> {
         let Self { kernel, steps } = self;
         let Narrow { ref mut mover, table, is_chained, ref mut window, .. } = *kernel;
         let samples = steps.drawn.0[0];
-        // Loops over a single quad cost more than their bodies, unless their length is a constant.
-        let d = if N == 4 { N } else { kernel.d.min(N) };
+        // Short loops cost as much as their bodies, unless their length is a constant.
+        let d = if N <= 8 { N } else { kernel.d.min(N) };
         let zero = simd.splat(0.0);
-        // The compiler keeps a local copy in registers, which pays only where it fits in half of them.
-        let is_copied = 4 * N <= S::REGISTERS / 2;
+        // The compiler keeps a local copy in registers, which pays where x and y take at most half of them.
+        let is_copied = 2 * N <= S::REGISTERS / 2;
         let mut copy = kernel.iterates;
         let [x, y] = if is_copied { &mut copy } else { &mut kernel.iterates };
         let [mut now, mut then, mut later, mut spare] = window.each_mut();
