@@ -49,8 +49,8 @@ fn assert_kernels_agree(rng: &mut Xoshiro256PlusPlus, mdp: &Arc<Mdp>) {
             let z =
                 Vec::from_iter((0..2 * d).map(|_| Wide(each(|_| rng.random_range(-size..size)))));
             let domain = Domain { x, y };
-            let methods =
-                Setting { beta: 0.7, dual_ratio: 1.5, domain, ..Setting::new(rule, mdp) }.methods();
+            let plain = Setting { sampling: Some(Sampling::Markov), ..Setting::new(rule, mdp) };
+            let methods = Setting { beta: 0.7, dual_ratio: 1.5, domain, ..plain }.methods();
             let wanted = learn(&*methods[0], &z, &samples, &alphas);
             for method in &methods[1..] {
                 let found = learn(&**method, &z, &samples, &alphas);
@@ -72,9 +72,11 @@ fn dense_features_of_every_width() {
 
 /// The balls bind now and then, so that a projection is often pending where the steps are cut.
 #[test]
-fn few_features_give_the_same_digits_along_a_chain_and_wherever_they_are_cut() {
+fn steps_along_a_chain_give_the_same_digits_wherever_they_are_cut() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
-    for (d, rule) in [1, 4, 5, 7, 13, 20].into_iter().zip(RULES) {
+    for (d, rule) in
+        [1, 4, 5, 7, 13, 20, 21, 24, 33, 40, 41, 64].into_iter().zip(RULES.into_iter().cycle())
+    {
         let mdp = random_walk(&mut rng, d, json!([]));
         assert!(Vectorised::is_chained(&mdp, Sampling::Markov));
         let sampler = Sampler::new(&mdp.process, Sampling::Markov, Isa::best());
@@ -86,13 +88,13 @@ fn few_features_give_the_same_digits_along_a_chain_and_wherever_they_are_cut() {
         let methods = setting.methods();
         let cut = |method: &dyn Method, length| in_parts(method, d, &samples, length);
         let wanted = cut(&*methods[0], STEPS);
-        // The tuned kernels come last: for each instruction set, one that relies on no chain and one that does.
-        for pair in methods[methods.len() - 2 * Isa::available().len()..].chunks(2) {
-            let whole = cut(&*pair[0], STEPS);
+        for method in &methods[1..] {
+            let whole = cut(&**method, STEPS);
             assert_close_in_norm(&whole, &wanted, 1e-10);
-            for length in [1, 2, 3, 7, STEPS] {
-                assert!(pair.iter().all(|method| cut(&**method, length) == whole), "{rule}");
-            }
+            assert!(
+                [1, 2, 3, 7].into_iter().all(|length| cut(&**method, length) == whole),
+                "{rule}"
+            );
         }
     }
 }

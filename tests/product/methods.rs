@@ -109,7 +109,7 @@ impl Setting {
             .flat_map(|rule| Isa::available().into_iter().map(move |isa| (rule, isa)))
         {
             let is_chained = self.sampling.is_some_and(|by| Vectorised::is_chained(&self.mdp, by));
-            for (in_pairs, is_chained) in [(false, false), (true, is_chained)] {
+            for (in_pairs, is_chained) in [(false, false), (true, false), (false, is_chained)] {
                 let packed = packed.clone();
                 methods.push(Box::new(Vectorised {
                     packed,

@@ -44,6 +44,15 @@ pub(super) struct Dense<'a> {
     folded: Vec<[Wide; 2]>,
     /// The weight of each state's row in the other part, for each lane and half.
     pub tallies: Vec<[[f64; 2]; LANES]>,
+    /// Along a chain, the weights of the last φ', which are tallied with those of the next φ.
+    waiting: Option<Waiting>,
+}
+
+/// A state in each lane, with a weight for x and one for y.
+#[derive(Clone, Copy, Default)]
+struct Waiting {
+    states: [u32; LANES],
+    weights: [Wide; 2],
 }
 
 impl<'a> Dense<'a> {
@@ -64,13 +73,30 @@ impl<'a> Dense<'a> {
             z,
             folded,
             tallies: vec![[[0.0; 2]; LANES]; rows.vectors.len() / rows.width],
+            waiting: None,
         }
+    }
+
+    /// The same, told whether each sample's φ is sure to be the φ' of the one before.
+    pub(super) fn chained_if(self, is_chained: bool) -> Self {
+        Self { waiting: is_chained.then(Waiting::default), ..self }
     }
 }
 
-impl Store for Dense<'_> {
+impl Dense<'_> {
+    /// Adds a weight for x and one for y to the tally of a state in each lane.
     #[inline(always)]
-    fn pass<S: Simd>(
+    fn tally(&mut self, states: [u32; LANES], [x, y]: [Wide; 2]) {
+        let tallies = &mut self.tallies[..];
+        for lane in 0..LANES {
+            let tally = &mut tallies[states[lane] as usize][lane];
+            *tally = [tally[0] + x.0[lane], tally[1] + y.0[lane]];
+        }
+    }
+
+    /// Moves x̃ and ỹ along the rows of `now`, and takes the products with those of `then`.
+    #[inline(always)]
+    fn sweep<S: Simd, const IS_CHAINED: bool>(
         &mut self,
         simd: S,
         gamma: f64,
@@ -78,16 +104,6 @@ impl Store for Dense<'_> {
         moves: &[Stored; 4],
         Sample { outcomes: then, .. }: &Sample<S::V>,
     ) -> Products<S::V> {
-        let x = moves[1].of_rows(simd, gamma);
-        let y = moves[3].of_rows(simd, gamma);
-        let tallies = &mut self.tallies[..];
-        for lane in 0..LANES {
-            for (row, state) in [now[lane].state, now[lane].next].into_iter().enumerate() {
-                let tally = &mut tallies[state as usize][lane];
-                *tally = [tally[0] + x[row].0[lane], tally[1] + y[row].0[lane]];
-            }
-        }
-
         // As locals these are not loaded again after each store.
         let vectors = &self.rows.vectors[..];
         let width = self.rows.width as u32 as usize;
@@ -98,7 +114,8 @@ impl Store for Dense<'_> {
             #[inline(always)]
             |lane| {
                 let now = [row(now[lane].state), row(now[lane].next)];
-                let then = [row(then[lane].state), row(then[lane].next)];
+                let then_state = if IS_CHAINED { now[1] } else { row(then[lane].state) };
+                let then = [then_state, row(then[lane].next)];
                 let moves = [splat(simd, moves[0].lane(lane)), splat(simd, moves[2].lane(lane))];
                 let z = &mut z[lane * width..(lane + 1) * width];
                 let mut sums = [[simd.splat(0.0); 2]; 2];
@@ -124,6 +141,38 @@ impl Store for Dense<'_> {
             [simd.sums(each(|lane| lanes[lane][1][0])), simd.sums(each(|lane| lanes[lane][1][1]))],
         ]
     }
+}
+
+impl Store for Dense<'_> {
+    #[inline(always)]
+    fn pass<S: Simd>(
+        &mut self,
+        simd: S,
+        gamma: f64,
+        now: &Sample<S::V>,
+        moves: &[Stored; 4],
+        then: &Sample<S::V>,
+    ) -> Products<S::V> {
+        let [x_state, x_next] = moves[1].of_rows(simd, gamma);
+        let [y_state, y_next] = moves[3].of_rows(simd, gamma);
+        let states = each(|lane| now.outcomes[lane].state);
+        let nexts = each(|lane| now.outcomes[lane].next);
+        if let Some(waiting) = &mut self.waiting {
+            let [x, y] = waiting.weights;
+            *waiting = Waiting { states: nexts, weights: [x_next, y_next] };
+            let add = |a: Wide, b: Wide| (simd.load(&a) + simd.load(&b)).store();
+            self.tally(states, [add(x, x_state), add(y, y_state)]);
+            return self.sweep::<S, true>(simd, gamma, now, moves, then);
+        }
+        self.tally(states, [x_state, y_state]);
+        self.tally(nexts, [x_next, y_next]);
+        self.sweep::<S, false>(simd, gamma, now, moves, then)
+    }
+
+    #[inline(always)]
+    fn products<S: Simd>(&mut self, simd: S, gamma: f64, sample: &Sample<S::V>) -> Products<S::V> {
+        self.sweep::<S, false>(simd, gamma, sample, &[Stored::NOTHING; 4], sample)
+    }
 
     #[inline(always)]
     fn fold<S: Simd>(&mut self, simd: S, half: usize, lane: usize, scale: f64, weight: f64) {
@@ -138,18 +187,20 @@ impl Store for Dense<'_> {
     fn clear_rest(&mut self) {
         self.folded.fill([Wide::ZERO; 2]);
         self.tallies.fill([[0.0; 2]; LANES]);
+        self.waiting = self.waiting.and(Some(Waiting::default()));
     }
 
     fn read(&self) -> [Vec<Wide>; 2] {
         let width = self.rows.width;
         let mut rest = self.folded.clone();
         for (row, tallies) in self.rows.vectors.chunks(width).zip(&self.tallies) {
-            for (rest, &[x, y]) in
-                rest.chunks_mut(width).zip(tallies).filter(|(_, tally)| **tally != [0.0; 2])
-            {
-                for (rest, &phi) in rest.iter_mut().zip(row) {
-                    *rest = [rest[0] + Wide::splat(x) * phi, rest[1] + Wide::splat(y) * phi];
-                }
+            for (rest, &tally) in rest.chunks_mut(width).zip(tallies) {
+                add_row(rest, row, tally);
+            }
+        }
+        if let Some(Waiting { states, weights: [x, y] }) = self.waiting {
+            for (lane, rest) in rest.chunks_mut(width).enumerate() {
+                add_row(rest, self.rows.of(states[lane]), [x.0[lane], y.0[lane]]);
             }
         }
         [&self.z, &rest].map(|part| {
@@ -158,6 +209,16 @@ impl Store for Dense<'_> {
             };
             (0..2 * self.d).map(|j| (j / self.d, j % self.d)).map(coordinate).collect()
         })
+    }
+}
+
+/// Adds a row to one lane's `rest`, with a weight for x and one for y.
+fn add_row(rest: &mut [[Wide; 2]], row: &[Wide], [x, y]: [f64; 2]) {
+    if [x, y] == [0.0; 2] {
+        return;
+    }
+    for (rest, &phi) in rest.iter_mut().zip(row) {
+        *rest = [rest[0] + Wide::splat(x) * phi, rest[1] + Wide::splat(y) * phi];
     }
 }
 

@@ -83,7 +83,7 @@ pub(super) trait Store {
     /// The products alone.
     #[inline(always)]
     fn products<S: Simd>(&mut self, simd: S, gamma: f64, sample: &Sample<S::V>) -> Products<S::V> {
-        self.pass(simd, gamma, sample, &[Stored::new(Along::<S::V>::NOTHING); 4], sample)
+        self.pass(simd, gamma, sample, &[Stored::NOTHING; 4], sample)
     }
 
     /// In one half of one lane, adds weight · z̃ to `rest` and then scales z̃.
@@ -310,6 +310,8 @@ impl<V: Vector> Pending<V> {
 pub(super) struct Stored(Along<Wide>);
 
 impl Stored {
+    pub(super) const NOTHING: Self = Self(Along::NOTHING);
+
     #[inline(always)]
     fn new<V: Vector>(along: Along<V>) -> Self {
         Self(Along { phi: along.phi.map(V::store), psi: along.psi.map(V::store) })

@@ -62,7 +62,7 @@ pub struct Vectorised {
     pub isa: Isa,
     /// Whether many dense features take their steps in pairs. That changes only speed and rounding.
     pub in_pairs: bool,
-    /// Whether each sample's φ is sure to be the φ' of the one before. That changes only speed.
+    /// Whether each sample's φ is sure to be the φ' of the one before. That changes only speed and rounding.
     pub is_chained: bool,
 }
 
@@ -178,7 +178,11 @@ impl Vectorised {
             Layout::OneQuad(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
             Layout::TwoQuads(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
             Layout::Narrow(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
-            _ => self.packed.lazy(mover, self.isa, self.domain, z),
+            Layout::Dense(table, rows) => {
+                let store = Dense::new(rows, z).chained_if(is_chained);
+                Box::new(Lazy::new(setting, mover, table, store, z))
+            }
+            Layout::Sparse(..) => self.packed.lazy(mover, self.isa, self.domain, z),
         }
     }
 }
