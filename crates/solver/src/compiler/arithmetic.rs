@@ -92,6 +92,7 @@ impl<'a, S: Simd, const G: usize> Registers<'a, S, G> {
         product
     }
 
+    /// A number, if there is a base, plus some others with their weights.
     #[inline(always)]
     pub fn add_up(self, NumberSum { to, base, terms }: &NumberSum) {
         let mut sum = match *base {

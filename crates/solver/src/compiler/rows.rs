@@ -5,6 +5,8 @@
 use lanes::{LANES, Simd, Vector, Wide, each};
 use linalg::Matrix;
 
+use crate::kernel::padded;
+
 /// The rows of a matrix, each cut into whole cache lines and an end.
 ///
 /// The first lines of all rows come first, then the second lines, and so on. So a row's number finds each of
@@ -30,11 +32,11 @@ impl Rows {
     pub fn new(matrix: &Matrix) -> Self {
         let width = Self::written(matrix.width());
         let in_lines = width - width % LANES;
-        let lines = |first| matrix.rows().map(move |row| Wide(padded(row, first)));
+        let lines = |first| matrix.rows().map(move |row| Wide(padded(&row[first..])));
         let ends = match width - in_lines {
             0 => Ends::None,
-            2 => Ends::Pairs(matrix.rows().map(|row| padded(row, in_lines)).collect()),
-            _ => Ends::Quads(matrix.rows().map(|row| Quad(padded(row, in_lines))).collect()),
+            2 => Ends::Pairs(matrix.rows().map(|row| padded(&row[in_lines..])).collect()),
+            _ => Ends::Quads(matrix.rows().map(|row| Quad(padded(&row[in_lines..]))).collect()),
         };
         let lines = (0..in_lines).step_by(LANES).flat_map(lines).collect();
         Self { lines, ends, height: matrix.height() }
@@ -85,11 +87,6 @@ impl Rows {
             }
         }
     }
-}
-
-/// N entries of a row from one on, with zeros past its end.
-fn padded<const N: usize>(row: &[f64], first: usize) -> [f64; N] {
-    std::array::from_fn(|k| row.get(first + k).copied().unwrap_or(0.0))
 }
 
 /// The item with each lane's number.

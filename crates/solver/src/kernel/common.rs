@@ -26,6 +26,11 @@ pub(super) fn table<Row: Clone>(mdp: &Mdp, rows: impl Iterator<Item = Row>) -> V
     mdp.steps.iter().map(outcome).collect()
 }
 
+/// The first N of some numbers, with zeros past their end.
+pub(crate) fn padded<const N: usize>(numbers: &[f64]) -> [f64; N] {
+    std::array::from_fn(|k| numbers.get(k).copied().unwrap_or(0.0))
+}
+
 /// What a tuned kernel needs besides its rule and its rows.
 #[derive(Clone, Copy)]
 pub(super) struct Setting {

@@ -6,6 +6,7 @@
 use lanes::{LANES, Simd, Vector, Wide, each};
 use linalg::Matrix;
 
+use super::common::padded;
 use super::lazy::{Products, Sample, Store, Stored};
 use crate::rule::Along;
 
@@ -18,8 +19,8 @@ pub(super) struct DenseFeatures {
 
 impl DenseFeatures {
     pub(super) fn new(features: &Matrix) -> Self {
-        let padded = |chunk: &[f64]| Wide(each(|i| chunk.get(i).copied().unwrap_or(0.0)));
-        let vectors = features.rows().flat_map(|row| row.chunks(LANES).map(padded)).collect();
+        let vectors =
+            features.rows().flat_map(|row| row.chunks(LANES)).map(padded).map(Wide).collect();
         Self { width: features.width().div_ceil(LANES), vectors }
     }
 

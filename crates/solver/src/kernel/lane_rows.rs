@@ -10,7 +10,7 @@ use linalg::Matrix;
 use mdp::Mdp;
 use sampler::Samples;
 
-use super::common::{Outcome, outcomes, table};
+use super::common::{Outcome, outcomes, padded, table};
 
 /// One state's features, padded with zeros to N. No group of four straddles a cache line.
 #[repr(align(32))]
@@ -43,8 +43,8 @@ impl<const N: usize> LaneSample<N> {
 impl<const N: usize> Table<N> {
     /// `features` ends with a row of zeros.
     pub fn new(mdp: &Mdp, features: &Matrix) -> Self {
-        let padded = |row: &[f64]| Row(std::array::from_fn(|j| row.get(j).copied().unwrap_or(0.0)));
-        Self { outcomes: table(mdp, features.rows().map(padded).map(Arc::new)), gamma: mdp.gamma }
+        let rows = features.rows().map(|row| Arc::new(Row(padded(row))));
+        Self { outcomes: table(mdp, rows), gamma: mdp.gamma }
     }
 
     /// Writes some samples, with d features. Along a chain their φ is there already, and their φ' is written as the φ of the

@@ -28,7 +28,7 @@ use mdp::Mdp;
 use sampler::Sampling;
 
 use self::common::Setting;
-pub(crate) use self::common::{Advance, shrink_factor};
+pub(crate) use self::common::{Advance, padded, shrink_factor};
 use self::dense::Dense;
 use self::lazy::Lazy;
 use self::narrow::Narrow;
