@@ -76,7 +76,12 @@ pub(crate) struct AnyRule {
 
 impl AnyRule {
     pub fn new(rule: Rule, dual_ratio: f64) -> Self {
-        let decay = if let Rule::Tdrc { beta } = rule { dual_ratio * beta } else { dual_ratio };
+        let decay = match rule {
+            // TDC is TDRC with no regulariser, and loses no speed on its kernel.
+            Rule::Tdc => 0.0,
+            Rule::Tdrc { beta } => dual_ratio * beta,
+            _ => dual_ratio,
+        };
         Self { rule, dual_ratio, decay }
     }
 
@@ -100,8 +105,7 @@ impl Mover for AnyRule {
             Rule::Gtd => self.moves_of::<Gtd, S>(simd, seen),
             Rule::Gtd2 => self.moves_of::<Gtd2, S>(simd, seen),
             Rule::Td => self.moves_of::<Td, S>(simd, seen),
-            Rule::Tdc => self.moves_of::<Tdc, S>(simd, seen),
-            Rule::Tdrc { .. } => self.moves_of::<Tdrc, S>(simd, seen),
+            Rule::Tdc | Rule::Tdrc { .. } => self.moves_of::<Tdrc, S>(simd, seen),
             Rule::Htd => self.moves_of::<Htd, S>(simd, seen),
         };
         // A term that the rule lacks is 0 here, so that nothing later has to ask.
@@ -225,8 +229,9 @@ macro_rules! rule {
 rule!(Gtd decays true: |rho, delta, h| [Along::psi(rho * h), Along::phi(rho * delta)]);
 rule!(Gtd2: |rho, delta, h| [Along::psi(rho * h), Along::phi(rho * delta - h)]);
 rule!(Td: |rho, delta, _h| [Along::phi(rho * delta), Along::NOTHING]);
-rule!(Tdc: |rho, delta, h| [Along::both(rho * (delta - h), rho * h), Along::phi(rho * delta - h)]);
-rule!(Tdrc decays true: |rho, delta, h| Tdc::directions(rho, delta, h));
+rule!(Tdrc decays true: |rho, delta, h| {
+    [Along::both(rho * (delta - h), rho * h), Along::phi(rho * delta - h)]
+});
 rule!(Htd: |rho, delta, h| {
     [Along::both(rho * delta, rho * h - h), Along::both(rho * delta, h - (h + h))]
 });

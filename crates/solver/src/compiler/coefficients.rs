@@ -128,7 +128,7 @@ impl Mover for Typed<'_> {
             given[2 * half] = [with_phi.store()];
             given[2 * half + 1] = [((with_phi - with_psi) * over_gamma).store()];
         }
-        self.interpreter.step(simd, steps, Cursor::at(seen.position));
+        self.interpreter.step::<S, false>(simd, steps, Cursor::at(seen.position));
 
         let mut moves = [Move { kept: None, along: Along::NOTHING }; 2];
         for (half, places) in code.results.as_chunks::<3>().0[..2].iter().enumerate() {

@@ -109,8 +109,10 @@ impl<'a, const G: usize> Interpreter<'a, G> {
     }
 
     /// Runs the code once, at a place among the steps that it was prepared for.
+    ///
+    /// The loops over arrays are most of this function. A caller whose code has only numbers does without them.
     #[inline(always)]
-    pub fn step<S: Simd>(&mut self, simd: S, steps: &Steps, cursor: Cursor) {
+    pub fn step<S: Simd, const HAS_ARRAYS: bool>(&mut self, simd: S, steps: &Steps, cursor: Cursor) {
         let code = self.code;
         code.records.look_up(simd, &steps.drawn, cursor.sample, &mut self.registers);
         for (&(register, _), column) in code.of_time.iter().zip(&self.of_time) {
@@ -119,6 +121,22 @@ impl<'a, const G: usize> Interpreter<'a, G> {
         let mut registers = Registers::new(simd, &mut self.registers);
         for instruction in &code.instructions {
             match instruction {
+                Instruction::Dot { to, a, b } => registers.set_number(*to, registers.dot(*a, *b)),
+                Instruction::Sum(sum) => registers.add_up(sum),
+                Instruction::DotThenSum { to, a, b, sum } => {
+                    registers.set_number(*to, registers.dot(*a, *b));
+                    registers.add_up(sum);
+                }
+                Instruction::Copy { to, from } => {
+                    self.registers.copy_within(from.range(), to.start as usize);
+                    registers = Registers::new(simd, &mut self.registers);
+                }
+                Instruction::Other(placed) if registers.try_with_vectors::<HAS_ARRAYS>(placed) => {}
+                Instruction::Other(placed) => {
+                    self.without_vectors(placed, steps, cursor);
+                    registers = Registers::new(simd, &mut self.registers);
+                }
+                _ if !HAS_ARRAYS => unreachable!("the code has only numbers"),
                 Instruction::Combine1 { to, terms } => registers.combine(*to, None, terms),
                 Instruction::Combine2 { to, terms } => registers.combine(*to, None, terms),
                 Instruction::Combine3 { to, terms } => registers.combine(*to, None, terms),
@@ -133,21 +151,6 @@ impl<'a, const G: usize> Interpreter<'a, G> {
                 }
                 Instruction::Move3 { to, upkeep, terms } => {
                     registers.move_iterate(*to, upkeep, terms)
-                }
-                Instruction::Dot { to, a, b } => registers.set_number(*to, registers.dot(*a, *b)),
-                Instruction::Sum(sum) => registers.add_up(sum),
-                Instruction::DotThenSum { to, a, b, sum } => {
-                    registers.set_number(*to, registers.dot(*a, *b));
-                    registers.add_up(sum);
-                }
-                Instruction::Copy { to, from } => {
-                    self.registers.copy_within(from.range(), to.start as usize);
-                    registers = Registers::new(simd, &mut self.registers);
-                }
-                Instruction::Other(placed) if registers.try_with_vectors(placed) => {}
-                Instruction::Other(placed) => {
-                    self.without_vectors(placed, steps, cursor);
-                    registers = Registers::new(simd, &mut self.registers);
                 }
             }
         }

@@ -304,7 +304,7 @@ impl<const G: usize> Task for Run<'_, '_, G> {
         }
         let mut cursor = self.first;
         for _ in 0..self.count {
-            self.interpreter.step(simd, self.steps, cursor);
+            self.interpreter.step::<S, true>(simd, self.steps, cursor);
             cursor = cursor.plus(self.stride);
         }
     }

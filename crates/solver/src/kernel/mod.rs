@@ -161,8 +161,7 @@ impl Method for Vectorised {
             (_, Rule::Gtd) => self.kernel_of::<rule::Gtd>(mover, z),
             (_, Rule::Gtd2) => self.kernel_of::<rule::Gtd2>(mover, z),
             (_, Rule::Td) => self.kernel_of::<rule::Td>(mover, z),
-            (_, Rule::Tdc) => self.kernel_of::<rule::Tdc>(mover, z),
-            (_, Rule::Tdrc { .. }) => self.kernel_of::<rule::Tdrc>(mover, z),
+            (_, Rule::Tdc | Rule::Tdrc { .. }) => self.kernel_of::<rule::Tdrc>(mover, z),
             (_, Rule::Htd) => self.kernel_of::<rule::Htd>(mover, z),
         }
     }
