@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, Write};
 
+use npyz::WriterBuilder;
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
@@ -113,6 +114,78 @@ fn a_cube_needs_its_layout_said() {
         wanted
     );
     assert_ne!(hash(&folder, "transitions = 'p.npy'\nlayout = 'state-first'\nrewards = 0"), wanted);
+}
+
+#[test]
+fn each_dtype_is_read_as_another_library_writes_it() {
+    fn check<T: npyz::Serialize + Copy>(kind: &str, numbers: [T; 3], wanted: [f64; 3]) {
+        for order in if size_of::<T>() == 1 { &["|"][..] } else { &["<", ">"] } {
+            let mut bytes = Vec::new();
+            let dtype = npyz::DType::Plain(format!("{order}{kind}").parse().unwrap());
+            let options = npyz::WriteOptions::new().dtype(dtype).shape(&[3]);
+            let mut writer = options.writer(&mut bytes).begin_nd().unwrap();
+            writer.extend(numbers).unwrap();
+            writer.finish().unwrap();
+            assert_eq!(numbers_in(&bytes), wanted, "{order}{kind}");
+        }
+    }
+    check("f8", [0.1, -2.0, 1e300], [0.1, -2.0, 1e300]);
+    check("f4", [0.5_f32, -2.0, 3.25], [0.5, -2.0, 3.25]);
+    check("i8", [1_i64, -2, 1 << 40], [1.0, -2.0, 1_099_511_627_776.0]);
+    check("i4", [1, -2, i32::MIN], [1.0, -2.0, -2_147_483_648.0]);
+    check("i2", [1, -2, i16::MIN], [1.0, -2.0, -32_768.0]);
+    check("i1", [1, -2, i8::MIN], [1.0, -2.0, -128.0]);
+    check("u8", [1_u64, 2, 1 << 63], [1.0, 2.0, 9_223_372_036_854_775_808.0]);
+    check("u4", [1, 2, u32::MAX], [1.0, 2.0, 4_294_967_295.0]);
+    check("u2", [1, 2, u16::MAX], [1.0, 2.0, 65_535.0]);
+    check("u1", [1, 2, u8::MAX], [1.0, 2.0, 255.0]);
+    check("b1", [true, false, true], [1.0, 0.0, 1.0]);
+}
+
+fn numbers_in(npy: &[u8]) -> Vec<f64> {
+    match formats::bytes(npy).unwrap() {
+        mdp::Content::Numbers(array) => array.values,
+        _ => panic!("an array has no labels"),
+    }
+}
+
+/// The bytes 1 and 2, after a header in one of the format's versions.
+fn with_header(version: u8, header: &str) -> Vec<u8> {
+    let length = (header.len() as u32).to_le_bytes();
+    let length = &length[..if version == 1 { 2 } else { 4 }];
+    [b"\x93NUMPY", &[version, 0][..], length, header.as_bytes(), &[1, 2]].concat()
+}
+
+#[test]
+fn a_header_may_be_laid_out_as_any_writer_likes() {
+    for header in [
+        "{'descr': '|u1', 'fortran_order': False, 'shape': (2,), }     \n",
+        "{'descr': '<u1', 'fortran_order': True, 'shape': (2, 1, ), }\n",
+        "{'descr': '|u1', 'fortran_order': False, 'shape': (1L, 2L), }\n",
+        r#"{ "shape":( 1 , 2 ),"fortran_order":False,"descr":"|u1" }"#,
+    ] {
+        for version in 1..=3 {
+            assert_eq!(numbers_in(&with_header(version, header)), [1.0, 2.0], "{header}");
+        }
+    }
+}
+
+#[test]
+fn a_header_that_is_nested_or_incomplete_is_refused() {
+    let folder = Folder::new();
+    let nested = format!("{}1{}", "{".repeat(5000), "}".repeat(5000));
+    for (descr, shape, cause) in [
+        (&*nested, "(2,)", "damaged"),
+        ("'|u1'", "(-2,)", "damaged"),
+        ("'|u1'", "(99999999999999999999,)", "damaged"),
+        ("'|u1'", "True", "damaged"),
+        ("[('a', '|u1')]", "(2,)", "named fields"),
+        ("'|O'", "(2,)", "astype(float)"),
+    ] {
+        let header = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}");
+        folder.write("p.npy", with_header(1, &header));
+        refuses(&folder, "transitions = 'p.npy'", &["p.npy", cause]);
+    }
 }
 
 #[test]

@@ -80,7 +80,7 @@ pub fn contents(path: &Path, choices: &Choices) -> Result<Contents> {
     let sheet = |sheet| Contents::Table(Content::Sheets(vec![sheet]));
     let contents = match extension.as_str() {
         "npz" => Archive::new(open()?)?.contents(choices.array.is_some())?,
-        "npy" => Contents::Table(Content::Numbers(numpy::array(open()?)?)),
+        "npy" => Contents::Table(Content::Numbers(numpy::array(&mut open()?)?)),
         "json" => json::contents(&text(path)?, choices)?,
         "xlsx" | "xlsm" => sheet(workbook::sheet(open()?, choices)?),
         _ => sheet(delimited::sheet(&text(path)?, extension == "txt", choices)?),
@@ -114,10 +114,10 @@ pub fn table(path: &Path, choices: &Choices) -> Result<Content> {
 }
 
 /// Reads the bytes of a `.npy` file, or of a JSON object with labels.
-pub fn bytes(bytes: &[u8]) -> Result<Content> {
+pub fn bytes(mut bytes: &[u8]) -> Result<Content> {
     match bytes.starts_with(b"{") {
         true => json::table(str::from_utf8(bytes).map_err(cause)?, &Choices::default()),
-        false => numpy::array(bytes).map(Content::Numbers),
+        false => numpy::array(&mut bytes).map(Content::Numbers),
     }
 }
 

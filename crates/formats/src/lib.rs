@@ -8,6 +8,7 @@ mod delimited;
 mod file;
 mod json;
 mod lists;
+mod npy_header;
 mod number;
 mod numpy;
 mod object;
@@ -18,6 +19,7 @@ mod workbook;
 pub use choices::{Choices, Decimal, Orient};
 pub use file::{Contents, Members, bytes, contents, is_path, table, text};
 pub use json::inline;
+pub use npy_header::npy_header;
 pub use table::Hints;
 
 /// Cells in a workbook's sheet or in JSON's objects, with the empty ones among them.

@@ -3,58 +3,60 @@
 use std::fs::File;
 use std::io::{BufReader, Read};
 
-use npyz::{DType, NpyFile, Order, TypeChar};
-use table::{Array, Error, Result, refuse, require};
+use table::{Array, Error, Result, refuse};
 use zip::ZipArchive;
 
+use crate::npy_header::Header;
 use crate::{Contents, Members, cause};
 
-fn open(mut bytes: impl Read) -> Result<NpyFile<impl Read>> {
-    // From version 2 a header's length has four bytes, and the reader would take that much memory.
-    let mut first = Vec::new();
-    bytes.by_ref().take(12).read_to_end(&mut first).map_err(cause)?;
-    if let [0x93, b'N', b'U', b'M', b'P', b'Y', 2 | 3, _, _, _, third, fourth] = first[..] {
-        require!([third, fourth] == [0, 0], "it is damaged: its header claims over 64 KiB");
-    }
-    NpyFile::new(std::io::Cursor::new(first).chain(bytes))
-        .map_err(|e| Error(format!("it is no NumPy array of numbers: {e}")))
-}
-
 /// The array in the bytes of a `.npy` file.
-pub fn array(bytes: impl Read) -> Result<Array> {
-    let file = open(bytes)?;
-    let shape: Vec<usize> = file.shape().iter().map(|&length| length as usize).collect();
-    Array::check_shape(&shape)?;
-    let order = file.order();
-    let dtype = file.dtype();
-    let kind = match &dtype {
-        DType::Plain(plain) => Some((plain.type_char(), plain.size_field())),
-        _ => None,
-    };
-    let stored = match kind {
-        Some((TypeChar::Float, 8)) => numbers(file, |n: f64| n),
-        Some((TypeChar::Float, 4)) => numbers(file, |n: f32| n.into()),
-        Some((TypeChar::Int, 8)) => numbers(file, |n: i64| n as f64),
-        Some((TypeChar::Int, 4)) => numbers(file, |n: i32| n.into()),
-        Some((TypeChar::Int, 2)) => numbers(file, |n: i16| n.into()),
-        Some((TypeChar::Int, 1)) => numbers(file, |n: i8| n.into()),
-        Some((TypeChar::Uint, 8)) => numbers(file, |n: u64| n as f64),
-        Some((TypeChar::Uint, 4)) => numbers(file, |n: u32| n.into()),
-        Some((TypeChar::Uint, 2)) => numbers(file, |n: u16| n.into()),
-        Some((TypeChar::Uint, 1)) => numbers(file, |n: u8| n.into()),
-        Some((TypeChar::Bool, _)) => numbers(file, |n: bool| n.into()),
-        _ => refuse!("its dtype is {}; save it with .astype(float)", dtype.descr()),
+pub fn array(bytes: &mut dyn Read) -> Result<Array> {
+    let Header { dtype, is_fortran, shape } = Header::read(bytes)?;
+    let count = Array::check_shape(&shape)?;
+    let data = Data { bytes, count, is_big_endian: dtype.starts_with('>') };
+    let stored = match dtype.trim_start_matches(['<', '>', '|']) {
+        "f8" => data.numbers(f64::from_le_bytes),
+        "f4" => data.numbers(|bytes| f32::from_le_bytes(bytes).into()),
+        "i8" => data.numbers(|bytes| i64::from_le_bytes(bytes) as f64),
+        "i4" => data.numbers(|bytes| i32::from_le_bytes(bytes).into()),
+        "i2" => data.numbers(|bytes| i16::from_le_bytes(bytes).into()),
+        "i1" => data.numbers(|bytes| i8::from_le_bytes(bytes).into()),
+        "u8" => data.numbers(|bytes| u64::from_le_bytes(bytes) as f64),
+        "u4" => data.numbers(|bytes| u32::from_le_bytes(bytes).into()),
+        "u2" => data.numbers(|bytes| u16::from_le_bytes(bytes).into()),
+        "u1" => data.numbers(|[byte]| byte.into()),
+        "b1" => data.numbers(|[byte]| (byte != 0).into()),
+        _ => refuse!("its dtype is '{dtype}'; save it with .astype(float)"),
     }?;
-    let values = match order {
-        Order::C => stored,
-        Order::Fortran => (0..stored.len()).map(|k| stored[column_major(k, &shape)]).collect(),
+    let values = match is_fortran {
+        true => (0..count).map(|k| stored[column_major(k, &shape)]).collect(),
+        false => stored,
     };
     Ok(Array::new(&shape, values))
 }
 
-fn numbers<T: npyz::Deserialize>(file: NpyFile<impl Read>, real: fn(T) -> f64) -> Result<Vec<f64>> {
-    let cut_short = |error| Error(format!("its data is damaged or cut short: {error}"));
-    file.data().map_err(cause)?.map(|number| number.map(real).map_err(cut_short)).collect()
+/// What follows a header.
+struct Data<'a> {
+    bytes: &'a mut dyn Read,
+    count: usize,
+    is_big_endian: bool,
+}
+
+impl Data<'_> {
+    /// Its numbers, given the value of each one's N bytes in little-endian order.
+    fn numbers<const N: usize>(self, value: fn([u8; N]) -> f64) -> Result<Vec<f64>> {
+        let cut_short = |error| Error(format!("its data is damaged or cut short: {error}"));
+        let mut numbers = Vec::new();
+        for _ in 0..self.count {
+            let mut bytes = [0; N];
+            self.bytes.read_exact(&mut bytes).map_err(cut_short)?;
+            if self.is_big_endian {
+                bytes.reverse();
+            }
+            numbers.push(value(bytes));
+        }
+        Ok(numbers)
+    }
 }
 
 /// Where Fortran order keeps the entry that C order keeps at `k`.
@@ -108,9 +110,10 @@ impl Archive {
 
     /// An array that is three letters, as bytes or as text.
     pub(crate) fn word(&mut self, name: &str) -> Result<String> {
-        let mut bytes = Vec::new();
-        self.member(name)?.take(1024).read_to_end(&mut bytes).map_err(cause)?;
-        let data = bytes.rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+        let mut member = self.member(name)?;
+        Header::read(&mut member).map_err(|error| error.within(name))?;
+        let mut data = Vec::new();
+        member.take(1024).read_to_end(&mut data).map_err(cause)?;
         Ok(data.iter().filter(|byte| **byte != 0).map(|&byte| char::from(byte)).collect())
     }
 }

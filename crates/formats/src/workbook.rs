@@ -16,9 +16,10 @@ const UNPACKED_BYTES: u64 = 1 << 29;
 
 type Workbook = Xlsx<BufReader<File>>;
 
-pub fn sheet(mut file: BufReader<File>, choices: &Choices) -> Result<Sheet> {
-    check_size(&mut file)?;
-    let mut workbook = Workbook::new(file).map_err(no_workbook)?;
+pub fn sheet(file: BufReader<File>, choices: &Choices) -> Result<Sheet> {
+    let mut zip = ZipArchive::new(file).map_err(no_workbook)?;
+    check_size(&mut zip)?;
+    let mut workbook = Workbook::new(zip.into_inner()).map_err(no_workbook)?;
     let name = choose(&mut workbook, choices)?;
     let within = |error: Error| error.within(format!("sheet `{name}`"));
     let mut grid = Grid::read(&mut workbook, &name).map_err(within)?;
@@ -38,8 +39,7 @@ fn no_workbook(error: impl std::fmt::Display) -> Error {
 
 /// Refuses a workbook that unpacks to too much. The sizes that a zip states may be missing or false, so
 /// its bytes are counted.
-fn check_size(file: &mut BufReader<File>) -> Result<()> {
-    let mut zip = ZipArchive::new(file).map_err(no_workbook)?;
+fn check_size(zip: &mut ZipArchive<BufReader<File>>) -> Result<()> {
     let mut bytes = 0;
     for index in 0..zip.len() {
         let mut part = zip.by_index(index).map_err(no_workbook)?.take(UNPACKED_BYTES + 1 - bytes);

@@ -5,8 +5,6 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use npyz::{DType, WriteOptions, WriterBuilder};
-
 use super::file::{Draft, Target, cannot_write};
 use crate::error::{Error, Result};
 
@@ -29,19 +27,17 @@ pub(crate) struct ArrayShape {
 
 impl ArrayShape {
     /// Writes the header, and NaN for every value. Gives the length of the header.
-    fn fill(&self, mut file: &File) -> io::Result<u64> {
+    fn fill(&self, file: &File) -> io::Result<u64> {
         let outer = [self.cases as u64, self.horizons.len() as u64, self.trajectories];
         let axes = [&outer, &self.inner[..]].concat();
-        let f64_type = DType::Plain("<f8".parse().map_err(io::Error::other)?);
-        let options = WriteOptions::new_header_only().dtype(f64_type).shape(&axes);
-        options.writer(&mut file).write_header_only()?;
-        let header = file.stream_position()?;
+        let header = formats::npy_header(&axes);
         let mut values = BufWriter::with_capacity(1 << 20, file);
+        values.write_all(&header)?;
         for _ in 0..axes.into_iter().fold(1, u64::saturating_mul) {
             values.write_all(&f64::NAN.to_le_bytes())?;
         }
         values.flush()?;
-        Ok(header)
+        Ok(header.len() as u64)
     }
 }
 
