@@ -6,7 +6,8 @@ use bounds::{Definitions, Program};
 use indexmap::IndexMap;
 use mdp::{Result, unknown};
 
-use crate::settings::{AlgorithmName, RuleSettings};
+use crate::input::from_toml;
+use crate::settings::{AlgorithmName, RuleSettings, parse};
 
 /// A built-in rule, read from its text.
 pub(crate) struct BuiltIn {
@@ -41,9 +42,10 @@ impl AlgorithmName {
     pub(crate) fn built_in(self) -> &'static BuiltIn {
         static READ: [OnceLock<BuiltIn>; AlgorithmName::ALL.len()] = [const { OnceLock::new() }; _];
         READ[self as usize].get_or_init(|| {
-            let file: IndexMap<String, IndexMap<String, RuleSettings>> =
-                toml::from_str(self.text()).expect("a built-in rule is a table");
-            let settings = file["rules"][0].clone();
+            let file: toml::Table = self.text().parse().expect("a built-in rule is TOML");
+            let rules: IndexMap<String, RuleSettings> =
+                parse(&from_toml(file.into())["rules"]).expect("a built-in rule is a table");
+            let settings = rules[0].clone();
             let program = settings.program(&Definitions::default(), self != Self::Lsa);
             BuiltIn { program: program.expect("a built-in rule is sound").into(), settings }
         })

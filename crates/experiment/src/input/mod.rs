@@ -171,7 +171,7 @@ impl Experiment {
 }
 
 /// JSON has no infinity, so `inf` becomes the string that a report writes for it.
-fn from_toml(value: toml::Value) -> Value {
+pub(crate) fn from_toml(value: toml::Value) -> Value {
     match value {
         toml::Value::Float(number) if number.is_finite() => number.into(),
         toml::Value::Integer(number) => number.into(),

@@ -61,15 +61,9 @@ impl<'de> IntoDeserializer<'de, Refusal> for Json<'de> {
     }
 }
 
-impl<'de> Json<'de> {
-    fn only<V: Visitor<'de>>(
-        self,
-        fits: bool,
-        wanted: &str,
-        visitor: V,
-    ) -> Result<V::Value, Refusal> {
-        let refusal = || de::Error::custom(format!("it is {}; it must be {wanted}", self.0));
-        if fits { self.deserialize_any(visitor) } else { Err(refusal()) }
+impl Json<'_> {
+    fn refusal(&self, wanted: &str) -> Refusal {
+        de::Error::custom(format!("it is {}; it must be {wanted}", self.0))
     }
 }
 
@@ -79,28 +73,47 @@ impl<'de> Deserializer<'de> for Json<'de> {
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
         match self.0 {
             Value::Null => visitor.visit_unit(),
-            Value::Bool(truth) => visitor.visit_bool(*truth),
-            Value::String(text) => visitor.visit_str(text),
+            Value::Bool(_) => self.deserialize_bool(visitor),
+            Value::String(_) => self.deserialize_string(visitor),
             Value::Number(number) => match (number.as_u64(), number.as_i64()) {
                 (Some(whole), _) => visitor.visit_u64(whole),
                 (_, Some(whole)) => visitor.visit_i64(whole),
-                _ => visitor.visit_f64(number.as_f64().unwrap_or(f64::NAN)),
+                _ => self.deserialize_f64(visitor),
             },
-            Value::Array(list) => {
-                SeqDeserializer::new(list.iter().map(Json)).deserialize_any(visitor)
-            }
-            Value::Object(keys) => {
-                visitor.visit_map(MapDeserializer::new(keys.iter().map(|(k, v)| (&**k, Json(v)))))
-            }
+            Value::Array(_) => self.deserialize_seq(visitor),
+            Value::Object(_) => self.deserialize_map(visitor),
         }
     }
 
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        visitor.visit_bool(self.0.as_bool().ok_or_else(|| self.refusal("true or false"))?)
+    }
+
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
-        Self(self.0).only(self.0.is_number(), "a number", visitor)
+        visitor.visit_f64(self.0.as_f64().ok_or_else(|| self.refusal("a number"))?)
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        visitor.visit_str(self.0.as_str().ok_or_else(|| self.refusal("a string"))?)
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
-        Self(self.0).only(self.0.is_array(), "a list", visitor)
+        let list = self.0.as_array().ok_or_else(|| self.refusal("a list"))?;
+        SeqDeserializer::new(list.iter().map(Json)).deserialize_any(visitor)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        let table = self.0.as_object().ok_or_else(|| self.refusal("a table"))?;
+        visitor.visit_map(MapDeserializer::new(table.iter().map(entry)))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Refusal> {
+        self.deserialize_map(visitor)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
@@ -123,12 +136,16 @@ impl<'de> Deserializer<'de> for Json<'de> {
     ) -> Result<V::Value, Refusal> {
         match self.0.as_str() {
             Some(name) => visitor.visit_enum(name.into_deserializer()),
-            None => self.only(false, &format!("one of {}", names.join(", ")), visitor),
+            None => Err(self.refusal(&format!("one of {}", names.join(", ")))),
         }
     }
 
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 char str string bytes byte_buf unit unit_struct tuple
-        tuple_struct map struct identifier ignored_any
+        i8 i16 i32 i64 u8 u16 u32 u64 f32 char str bytes byte_buf unit unit_struct tuple tuple_struct
+        identifier ignored_any
     }
+}
+
+fn entry<'a>((key, value): (&'a String, &'a Value)) -> (&'a str, Json<'a>) {
+    (key, Json(value))
 }
