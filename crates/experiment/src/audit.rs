@@ -145,7 +145,9 @@ fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64, isa: Isa) ->
         mdp.iter().flat_map(|(_, extremes)| constant_lemmas(objective, norms, extremes, *domain));
     checks.extend(constants.map(check));
     // The bound on (e) has no number, and comes after the lemmas on the other terms.
-    checks.sort_by_key(|check| check.lemma.parse().map_or(17, |lemma: u8| 2 * lemma));
+    linalg::sort_by_number(&mut checks, |check| {
+        check.lemma.parse().map_or(8.5, |lemma: u8| lemma.into())
+    });
 
     let mean =
         |of: &dyn Fn(&Path) -> f64| Real(paths.iter().map(of).sum::<f64>() / paths.len() as f64);
@@ -235,7 +237,7 @@ fn on_term_b(paths: &[Path], proof: &Proof, deltas: &[f64], level: f64) -> Vec<C
         bound: proof.bound_on_b(delta),
     };
     let mut sorted: Vec<f64> = values.clone().collect();
-    sorted.sort_by(f64::total_cmp);
+    linalg::sort(&mut sorted);
     let quantile = |&delta: &f64| {
         let claim =
             claim("6", "quantile of term (b)", sorted[rank(n, delta) as usize - 1], Some(delta));

@@ -22,7 +22,7 @@ pub(crate) fn least<E>(
     let around = |i: usize| [i.saturating_sub(1), (i + 1).min(grid.len() - 1)];
     let is_dip = |&i: &usize| around(i).iter().all(|&j| values[i] <= values[j]);
     let mut dips = Vec::from_iter((0..grid.len()).filter(is_dip));
-    dips.sort_by(|&i, &j| values[i].total_cmp(&values[j]));
+    linalg::sort_by_number(&mut dips, |&i| values[i]);
     let mut least = f64::INFINITY;
     for i in dips.into_iter().take(DIPS) {
         let [low, high] = around(i).map(|j| grid[j]);

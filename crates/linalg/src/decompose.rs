@@ -47,7 +47,7 @@ impl Matrix {
     pub fn singular_values(&self) -> Vec<f64> {
         let count = self.height().min(self.width());
         if let Some(mut values) = self.lone_entries() {
-            values.sort_by(|a, b| b.total_cmp(a));
+            crate::sort_by_number(&mut values, |value| -value);
             values.resize(count, 0.0);
             return values;
         }
@@ -87,7 +87,7 @@ impl Matrix {
     pub fn eigen(&self) -> Eigen {
         let n = self.width();
         let mut axes: Vec<usize> = (0..n).collect();
-        axes.sort_by(|&i, &j| self[(i, i)].total_cmp(&self[(j, j)]));
+        crate::sort_by_number(&mut axes, |&i| self[(i, i)]);
         if (0..n).all(|i| (0..i).all(|j| self[(i, j)] == 0.0)) {
             return Eigen {
                 values: axes.iter().map(|&i| self[(i, i)]).collect(),

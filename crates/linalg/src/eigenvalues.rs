@@ -117,7 +117,7 @@ impl Matrix {
 /// The real parts of some eigenvalues, the smallest `zeros` of which the rank makes exactly 0.
 fn real_parts(eigenvalues: impl IntoIterator<Item = [f64; 2]>, zeros: usize) -> Vec<f64> {
     let mut eigenvalues = Vec::from_iter(eigenvalues);
-    eigenvalues.sort_by(|a, b| norm(a).total_cmp(&norm(b)));
+    crate::sort_by_number(&mut eigenvalues, |eigenvalue| norm(eigenvalue));
     eigenvalues[..zeros].fill([0.0; 2]);
     eigenvalues.into_iter().map(|[real, _]| real).collect()
 }

@@ -7,12 +7,14 @@ mod eigenvalues;
 mod lyapunov;
 mod matrix;
 mod rank;
+mod sorting;
 
 pub use decompose::{Eigen, RANK_TOLERANCE};
 pub use eigenvalues::RealPart;
 pub use lyapunov::LYAPUNOV_SYSTEM_ORDER;
 pub use matrix::Matrix;
 pub use rank::{LeastSquares, Roots};
+pub use sorting::{sort, sort_by_number};
 
 /// The inner product, uᵀv.
 #[inline]

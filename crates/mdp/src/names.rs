@@ -58,7 +58,7 @@ impl Names {
     pub(crate) fn sorted(self) -> Self {
         let Some(numbers) = self.numbers() else { return self };
         let mut sorted = Vec::from_iter(numbers.into_iter().zip(&self.names));
-        sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        linalg::sort_by_number(&mut sorted, |name| name.0);
         match sorted.iter().enumerate().all(|(place, at)| at.0 == place as f64) {
             true => Self::counted(self.noun, self.count),
             false => Self::new(self.noun, &Vec::from_iter(sorted.iter().map(|at| at.1))),

@@ -21,6 +21,11 @@ pub(crate) struct Transition {
 }
 
 impl Transition {
+    /// Its place in the order of a model's transitions.
+    fn place(&self) -> [usize; 3] {
+        [self.state, self.action, self.next]
+    }
+
     /// An outcome with no reward, which does not end the episode.
     fn unpaid(state: usize, action: usize, next: usize, probability: f64) -> Self {
         Self { state, action, next, probability, reward: 0.0, done: false }
@@ -139,7 +144,7 @@ impl<'a> Transitions<'a> {
         check_count(matrix.entries.len(), "transitions", limits::LISTED)?;
         let entry = |&(state, next, p): &_| Transition::unpaid(state, 0, next, clamped(p));
         let mut list = Vec::from_iter(matrix.entries.iter().map(entry));
-        list.sort_by_key(|t| (t.state, t.next));
+        list.sort_by_key(Transition::place);
         Ok(Self::chain(table, Names::counted("state", matrix.order), list, tables))
     }
 
@@ -147,7 +152,7 @@ impl<'a> Transitions<'a> {
         let List { transitions: mut list, states, actions, has_rewards, is_counted, decimals } =
             table.list(tables, notes)?;
         list.iter_mut().for_each(|t| t.probability = clamped(t.probability));
-        list.sort_by_key(|t| (t.state, t.action, t.next));
+        list.sort_by_key(Transition::place);
         Ok(Self {
             layout: actions.as_ref().map(|_| Layout::StateFirst),
             actions: actions.unwrap_or(Names::counted("action", 1)),

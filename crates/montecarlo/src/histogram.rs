@@ -280,7 +280,7 @@ mod tests {
     fn every_rank_is_bracketed_to_two_parts_in_a_thousand() {
         let histogram = of(&scattered());
         let mut sorted = scattered();
-        sorted.sort_by(f64::total_cmp);
+        linalg::sort(&mut sorted);
         for (rank, &value) in (1..).zip(&sorted).step_by(77) {
             let [[low, high]] = histogram.bins_at([rank]);
             assert!(low <= value && value <= high && high - low <= value.abs() * 0.002, "{rank}");

@@ -189,8 +189,9 @@ impl Case {
     }
 
     /// Every bound and claim at every horizon and δ.
-    pub fn comparisons(&self) -> impl Iterator<Item = Comparison<'_>> {
-        self.horizons.iter().flat_map(move |horizon| {
+    pub fn comparisons(&self) -> Box<dyn Iterator<Item = Comparison<'_>> + '_> {
+        // In a box, these four loops are compiled once and not in each caller.
+        Box::new(self.horizons.iter().flat_map(move |horizon| {
             horizon.distributions.iter().flat_map(
                 move |Distribution { series, readings, .. }| {
                     readings.iter().flat_map(move |reading| {
@@ -205,7 +206,7 @@ impl Case {
                     })
                 },
             )
-        })
+        }))
     }
 
     /// The names of its built-in bounds, and then those of its claims.

@@ -146,7 +146,7 @@ impl MeanStep<'_> {
         let kicks = Matrix::from_fn(n, noise.height(), |i, k| gains[(i, k)] * norm(noise.row(k)));
         let mut map = self.map(sizes);
         let mut rates = map.plus(-1.0, &Matrix::identity(n)).singular_values();
-        rates.sort_by(f64::total_cmp);
+        linalg::sort(&mut rates);
         let still = (0..n).filter(|&j| dynamics.rows.iter().all(|row| row.entry != j)).count();
         let settling = rates[(still + primal).min(n) - 1];
 

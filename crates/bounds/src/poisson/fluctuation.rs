@@ -66,7 +66,7 @@ impl Noise<'_> {
     }
 
     fn largest_delta(&self, size: Size, ceiling: f64) -> Maximum {
-        size.largest(self.order(), self.support.len(), ceiling, |i| self.delta_of(i))
+        size.largest(self.order(), self.support.len(), ceiling, &|i| self.delta_of(i))
     }
 
     /// u, λ and μ, where U(ξ⁻) = stay/(1 − stay) · Δ(ξ⁻).
@@ -80,7 +80,7 @@ impl Noise<'_> {
             difference
         };
         let mu =
-            self.size.largest(self.order(), count * count, (1.0 + stay) * sigma.value, difference);
+            self.size.largest(self.order(), count * count, (1.0 + stay) * sigma.value, &difference);
         let lambda = self.largest_delta(Size::Slope, 2.0 * self.sample.l2);
         [sigma.times(odds), lambda.times(odds), mu.times(1.0 + odds)]
     }
@@ -107,14 +107,14 @@ impl Noise<'_> {
         let solution: Vec<Quadratic> =
             solution.rows().map(|row| like(&self.objective.mean, row)).collect();
         let [u, lambda] = [self.size, Size::Slope]
-            .map(|size| size.largest(order, states, f64::INFINITY, |s| solution[s].clone()));
+            .map(|size| size.largest(order, states, f64::INFINITY, &|s| solution[s].clone()));
 
         let successors = |sample: usize| &process.laws[process.samples[sample].then];
         let steps =
             self.support.iter().flat_map(|&i| successors(i).iter().map(move |next| (i, next.0)));
         let steps: Vec<(usize, usize)> = steps.take(STEPS).collect();
         let count = if steps.len() < STEPS { steps.len() } else { usize::MAX };
-        let mu = self.size.largest(order, count, sigma.value + 2.0 * u.value, |step| {
+        let mu = self.size.largest(order, count, sigma.value + 2.0 * u.value, &|step| {
             let (sample, next) = steps[step];
             let mut difference = self.delta(&self.objective.sample(sample));
             difference.add_scaled(1.0, &solution[next]);

@@ -58,7 +58,7 @@ impl Size {
         order: usize,
         count: usize,
         ceiling: f64,
-        candidate: impl Fn(usize) -> Quadratic + Sync,
+        candidate: &(dyn Fn(usize) -> Quadratic + Sync),
     ) -> Maximum {
         // Small matrices cost more than their entries.
         let order = order as f64 + 12.0;
@@ -68,7 +68,7 @@ impl Size {
         // With no sign, a NaN sorts first.
         let screen = |i| (self.of(&candidate(i), Matrix::frobenius).abs(), i);
         let mut screened: Vec<(f64, usize)> = (0..count).into_par_iter().map(screen).collect();
-        screened.sort_by(|a, b| b.0.total_cmp(&a.0));
+        linalg::sort_by_number(&mut screened, |(at_most, _)| -at_most);
         let mut value = 0.0;
         for (done, (at_most, i)) in screened.into_iter().enumerate() {
             if at_most <= value {

@@ -24,7 +24,9 @@ impl SeriesChoice {
         for measure in &MEASURES {
             choice.consider(measure, setup, run, claimed);
         }
-        choice.taken.sort_by_key(|series| !(setup.is_control() && series.measure == SUP_ERROR));
+        linalg::sort_by_number(&mut choice.taken, |series| {
+            f64::from(!(setup.is_control() && series.measure == SUP_ERROR))
+        });
         for (name, gauge) in &gauges.0 {
             match gauge {
                 Ok(_) => {

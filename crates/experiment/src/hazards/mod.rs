@@ -166,7 +166,7 @@ impl<'a> Examiner<'a> {
 
 fn ascending(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
     let mut numbers = Vec::from_iter(numbers);
-    numbers.sort_by(f64::total_cmp);
+    linalg::sort(&mut numbers);
     numbers.dedup();
     numbers
 }

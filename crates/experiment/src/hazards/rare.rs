@@ -120,7 +120,7 @@ impl Examiner<'_> {
             }
         };
         let mut rarest_first = Vec::from_iter(all.iter().copied().filter_map(chance_of));
-        rarest_first.sort_by(|a, b| a.1.total_cmp(&b.1));
+        linalg::sort_by_number(&mut rarest_first, |sample| sample.1);
         let deciding = |&delta: &f64| {
             let mut together = 0.0;
             let &(sample, chance) = rarest_first.iter().find(|&&(sample, _)| {
@@ -158,7 +158,7 @@ impl Examiner<'_> {
 /// Those of the same size as the last go with it. There are none if every size is 0.
 fn largest_carriers(sizes: &[f64], weights: &[f64], power: f64) -> Vec<usize> {
     let mut order = Vec::from_iter((0..sizes.len()).filter(|&at| sizes[at] * weights[at] > 0.0));
-    order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+    linalg::sort_by_number(&mut order, |&sample| -sizes[sample]);
     let unit = largest(order.iter().map(|&at| sizes[at]));
     let part = |at: usize| weights[at] * libm::pow(sizes[at] / unit, power);
     let whole: f64 = order.iter().map(|&at| part(at)).sum();

@@ -44,7 +44,7 @@ impl Experiment {
     pub(crate) fn settings_with(&self, swept: &Object) -> Result<Value> {
         // A table goes in before any key within it.
         let mut outermost_first = Vec::from_iter(swept.iter().filter(|(key, _)| *key != CASE_KEY));
-        outermost_first.sort_by_key(|(key, _)| key.matches('.').count());
+        linalg::sort_by_number(&mut outermost_first, |(key, _)| key.matches('.').count() as f64);
         let mut document = self.base.clone();
         let cases = document.shift_remove("cases").unwrap_or_default();
         let name = swept.get(CASE_KEY).and_then(Value::as_str);

@@ -112,7 +112,7 @@ impl<'a> Archive<'a> {
     pub fn ranked(&self) -> Vec<Problem> {
         let mut elites = Vec::from_iter(self.elites.values());
         let mut ranked = Vec::new();
-        elites.sort_by(|a, b| b.0.total_cmp(&a.0));
+        linalg::sort_by_number(&mut elites, |elite| -elite.0);
         for (_, problem) in elites {
             if !ranked.contains(problem) {
                 ranked.push(problem.clone());

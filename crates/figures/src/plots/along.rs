@@ -126,7 +126,7 @@ fn sets_mixing_time(selection: &Selection, key: &str) -> bool {
 fn suits_log(mut numbers: Vec<f64>) -> bool {
     let has_negative = numbers.iter().any(|number| *number < 0.0);
     numbers.retain(|number| number.is_normal());
-    numbers.sort_by(f64::total_cmp);
+    linalg::sort(&mut numbers);
     let [least, .., most] = numbers[..] else { return false };
     let middle = numbers[(numbers.len() - 1) / 2];
     !has_negative && most >= 8.0 * least && middle < 0.4 * most

@@ -50,7 +50,7 @@ fn panel<'a>(
             let between = bound.into_iter().flat_map(|bound| &bound.crossings);
             points.extend(between.map(|&(t, count)| Point::at(t as f64, count as f64 / all)));
         }
-        points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        linalg::sort_by_number(&mut points, |point| point.x);
         let ends = [points.first(), points.last()].into_iter().flatten();
         let allowed = Vec::from_iter(ends.map(|end| Point::at(end.x, delta)));
         series.push(Series::new(names::delta(delta), Style::nth(n), Role::Subject, points));

@@ -118,6 +118,6 @@ fn stations<'a>(
         Some(Station { x: along.x(case)?, case, distribution: selection.outcome(case, shown, t)? })
     };
     let mut stations = Vec::from_iter(cases.iter().filter_map(station));
-    stations.sort_by(|a, b| a.x.total_cmp(&b.x));
+    linalg::sort_by_number(&mut stations, |station| station.x);
     stations
 }

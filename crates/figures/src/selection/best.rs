@@ -129,7 +129,7 @@ impl<'a> Selection<'a> {
         let loss = |Entry { reading, .. }: &Entry| {
             nominal.map_or(reading.value, |nominal| (reading.value - nominal).abs())
         };
-        entries.sort_by(|a, b| loss(a).total_cmp(&loss(b)));
+        linalg::sort_by_number(&mut entries, loss);
         // A loser whose upper end alone is in doubt can only be worse.
         let could_mislead = |(place, entry): &(usize, &Entry)| {
             let Reading { value, interval: [lower, _], doubt, .. } = &entry.reading;

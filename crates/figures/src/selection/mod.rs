@@ -95,7 +95,7 @@ impl<'a> Selection<'a> {
             [] => self.report.deltas(),
             chosen => distinct(chosen.iter().copied()),
         };
-        deltas.sort_by(|a, b| b.total_cmp(a));
+        linalg::sort_by_number(&mut deltas, |delta| -delta);
         deltas
     }
 

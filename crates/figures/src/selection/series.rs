@@ -29,7 +29,7 @@ impl<'a> Selection<'a> {
         }
         let mut chief = distinct(self.cases.iter().filter_map(|case| case.chief()));
         chief.retain(|series| series.is_gap() || chosen.is_empty());
-        chief.sort_by_key(|series| !series.is_gap());
+        linalg::sort_by_number(&mut chief, |series| f64::from(!series.is_gap()));
         let all = chosen.into_iter().chain(self.report.split_series()).chain(chief);
         match distinct(all.filter(|series| self.fits(series))) {
             none if none.is_empty() => Vec::from_iter(self.measured(false)),

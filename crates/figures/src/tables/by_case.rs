@@ -22,8 +22,8 @@ impl<'a> Selection<'a> {
     pub(super) fn table_by_case(
         &self,
         about: &str,
-        header: impl IntoIterator<Item = String>,
-        rows: impl Fn(&'a Case) -> Vec<Vec<Cell>>,
+        header: Vec<String>,
+        rows: &dyn Fn(&'a Case) -> Vec<Vec<Cell>>,
     ) -> Table {
         let keys = self.varied_keys();
         let rows_of = |&case: &&'a Case| {
@@ -41,8 +41,8 @@ impl<'a> Selection<'a> {
     pub(super) fn table_by_horizon(
         &self,
         about: &str,
-        header: impl IntoIterator<Item = String>,
-        rows: impl Fn(&Horizon) -> Vec<Vec<Cell>>,
+        header: Vec<String>,
+        rows: &dyn Fn(&Horizon) -> Vec<Vec<Cell>>,
     ) -> Option<Table> {
         let is_partial = !self.report.complete || self.report.shard.is_some();
         let has_leaps = self.report.has(Method::Leapt);
@@ -57,7 +57,7 @@ impl<'a> Selection<'a> {
             rows(horizon).into_iter().map(move |row| [lead.clone(), row].concat())
         };
         let rows_of = |case| self.horizons_of(case).into_iter().flat_map(rows_at).collect();
-        Some(self.table_by_case(about, heads, rows_of)).filter(|table| !table.rows.is_empty())
+        Some(self.table_by_case(about, heads, &rows_of)).filter(|table| !table.rows.is_empty())
     }
 
     fn caption(&self, about: &str) -> String {

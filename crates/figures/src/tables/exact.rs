@@ -23,7 +23,7 @@ impl Selection<'_> {
 /// Those at each chosen horizon, unless quantiles were asked for.
 pub(super) fn mean_squares(selection: &Selection) -> Option<Table> {
     let squares = Some(selection.exact_squares()).filter(|_| selection.keeps_level(None))?;
-    selection.table_by_horizon(ABOUT, header(&squares), |at| Vec::from_iter(cells(at, &squares)))
+    selection.table_by_horizon(ABOUT, header(&squares), &|at| Vec::from_iter(cells(at, &squares)))
 }
 
 pub(crate) fn header(squares: &[Series]) -> Vec<String> {

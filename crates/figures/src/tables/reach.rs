@@ -110,8 +110,9 @@ impl<'a> Reaches<'a> {
             ]
         };
         let header = ["δ", "from T", "horizon before", "sure from"].map(String::from);
-        self.selection
-            .table_by_case(&about, header, |case| self.of(case).into_iter().map(row).collect())
+        self.selection.table_by_case(&about, header.into(), &|case| {
+            self.of(case).into_iter().map(row).collect()
+        })
     }
 
     pub fn csv(&self) -> String {
@@ -130,7 +131,7 @@ impl<'a> Reaches<'a> {
                 doubt.cloned().unwrap_or_default(),
             ]
         };
-        tidy::by_case(&self.selection, COLUMNS.split(','), |case| {
+        tidy::by_case(&self.selection, COLUMNS.split(',').collect(), &|case| {
             self.of(case).into_iter().map(row).collect()
         })
     }

@@ -53,7 +53,7 @@ fn beside_bounds(selection: &Selection, series: &Series, bounds: &[&str]) -> Opt
     for name in bounds {
         header.extend([names::bound(&selection.cases, name), "ratio".into(), "verdict".into()]);
     }
-    let mut table = selection.table_by_horizon(&about, header, |horizon| {
+    let mut table = selection.table_by_horizon(&about, header, &|horizon| {
         let all = readings(horizon, series, bounds).into_iter();
         let chosen = all.filter(|reading| selection.keeps_level(reading.delta));
         chosen.map(|reading| row(series, reading, bounds)).collect()
@@ -83,7 +83,7 @@ fn of_error(selection: &Selection, measure: &str) -> Option<Table> {
     if let Some(floor) = floor.flatten().filter(|_| measure == "rmsve") {
         about += &format!(" RMSVE(x*), that of the solution, is {}.", short(floor));
     }
-    selection.table_by_horizon(&about, header.into_iter().map(String::from), |horizon| {
+    selection.table_by_horizon(&about, header.into_iter().map(String::from).collect(), &|horizon| {
         let found: Option<Vec<_>> =
             chosen.iter().map(|series| horizon.distribution(series)).collect();
         match found.filter(|found| !found.is_empty()) {

@@ -23,7 +23,7 @@ pub fn csv(selection: &Selection) -> String {
         || horizons.flat_map(|horizon| &horizon.vectors).any(|(_, own)| own.doubt.is_some());
     let extras = has_method.then_some("method").into_iter().chain(has_doubt.then_some("doubt"));
     let bounds = selection.bounds();
-    by_case(selection, COLUMNS.split(',').chain(extras), |case| {
+    by_case(selection, COLUMNS.split(',').chain(extras).collect(), &|case| {
         let mut rows = Vec::new();
         for source in sources(selection, case) {
             for (mut row, reading, doubt) in source.rows(selection, &bounds) {
@@ -41,8 +41,8 @@ pub fn csv(selection: &Selection) -> String {
 /// CSV whose rows begin with which case they are of.
 pub(super) fn by_case<'a>(
     selection: &Selection<'a>,
-    columns: impl Iterator<Item = &'a str>,
-    rows: impl Fn(&'a Case) -> Vec<Vec<String>>,
+    columns: Vec<&'a str>,
+    rows: &dyn Fn(&'a Case) -> Vec<Vec<String>>,
 ) -> String {
     const IN_MEMORY: &str = "rows of one length can be written to memory";
     let mut keys = selection.keys();

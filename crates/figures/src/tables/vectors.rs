@@ -21,7 +21,7 @@ pub(super) fn of_vector(selection: &Selection, measure: &str) -> Option<Table> {
     let horizons = selection.cases.iter().flat_map(|case| &case.horizons);
     let columns = Columns::of(&Vec::from_iter(horizons.flat_map(|at| means(at, &chosen))));
     selection
-        .table_by_horizon(&about, columns.header(&chosen), |at| columns.rows(&means(at, &chosen)))
+        .table_by_horizon(&about, columns.header(&chosen), &|at| columns.rows(&means(at, &chosen)))
 }
 
 /// The same of one case, at the last horizon that was reached, with the length of the mean.

@@ -148,7 +148,7 @@ fn quantities(case: &Case, name: &str) -> Table {
 fn comparisons(finding: &Finding, worst: &Comparison) -> Table {
     let mut all = finding.report.comparisons_of(&finding.name);
     all.retain(|one| std::ptr::eq(one.case, worst.case));
-    all.sort_by(|a, b| b.quotient().total_cmp(&a.quotient()));
+    linalg::sort_by_number(&mut all, |one| -one.quotient());
     all.truncate(ROWS);
     let rarity = |one: &Comparison| one.reading.delta.map_or(f64::INFINITY, f64::recip);
     all.sort_by(|a, b| a.horizon.t.cmp(&b.horizon.t).then(rarity(a).total_cmp(&rarity(b))));

@@ -137,7 +137,7 @@ fn add_many_cases(summary: &mut Document, report: &Report) {
     }
 
     let mut errors = selection.errors();
-    errors.sort_by_key(|name| selection.typed(name).is_none());
+    linalg::sort_by_number(&mut errors, |name| selection.typed(name).is_none().into());
     errors.truncate(ERRORS);
     let area = errors.first().map(|measure| Series::new(measure, Iterate::Last)).filter(|area| {
         report.cases.iter().any(|case| case.area(area).is_some())

@@ -104,7 +104,7 @@ fn measured<'a>(selection: &Selection<'a>) -> Option<String> {
     all.retain(|(case, reading)| {
         is_trusted(case, last, reading) && reading.doubt.is_none() && !reading.value.is_nan()
     });
-    all.sort_by(|a, b| a.1.value.total_cmp(&b.1.value));
+    linalg::sort_by_number(&mut all, |(_, reading)| reading.value);
     let varied = selection.varied_keys();
     let labelled = |(case, reading): &(&'a Case, &Reading)| {
         format!("{} ({})", size(reading.value), selection.settings(case, &varied))
@@ -185,7 +185,7 @@ fn standing(report: &Report, bounds: &[&str]) -> Option<String> {
         WORDS.iter().position(|(needed, _)| needed.iter().all(|verdict| verdicts.contains(verdict)))
     };
     let mut all = Vec::from_iter(bounds.iter().filter_map(|&name| Some((place(name)?, name))));
-    all.sort_by_key(|one| one.0);
+    linalg::sort_by_number(&mut all, |one| one.0 as f64);
     let clauses = distinct(all.iter().map(|one| one.0)).into_iter().map(|place| {
         let names = Vec::from_iter(
             all.iter().filter(|one| one.0 == place).map(|one| format!("`{}`", one.1)),

@@ -39,9 +39,11 @@ pub(crate) fn doubts_about(
         let words = doubted.reason.split(' ').filter(|word| !word.contains(char::is_numeric));
         kinds.entry(words.take(4).collect()).or_default().push(doubted);
     }
-    kinds.sort_by_key(|_, all| all.iter().all(|doubted| doubted.undecided.is_empty()));
+    let mut kinds = Vec::from_iter(kinds.values());
+    let is_harmless = |all: &[Doubted]| all.iter().all(|doubted| doubted.undecided.is_empty());
+    linalg::sort_by_number(&mut kinds, |all| is_harmless(all).into());
     let more = (kinds.len() > KINDS).then(|| "The report has further doubts.".to_string());
-    kinds.values().take(KINDS).filter_map(|all| sentence(all)).chain(more).collect()
+    kinds.iter().take(KINDS).filter_map(|all| sentence(all)).chain(more).collect()
 }
 
 fn all_in(case: &Case) -> Vec<Doubted<'_>> {

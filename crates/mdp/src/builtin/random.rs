@@ -109,7 +109,7 @@ fn garnet(parameters: &[f64]) -> Result<Tables> {
             next.insert(uniform.below(states));
         }
         let mut cuts: Vec<f64> = (1..branching).map(|_| uniform.unit()).chain([0.0, 1.0]).collect();
-        cuts.sort_by(f64::total_cmp);
+        linalg::sort(&mut cuts);
         let reward = uniform.unit();
         for (next, cut) in next.into_iter().zip(cuts.windows(2)) {
             rows.extend([state as f64, action as f64, next as f64, cut[1] - cut[0], reward]);

@@ -61,7 +61,10 @@ impl<'a, S: Simd, const G: usize> Registers<'a, S, G> {
 
     /// Does any of the less frequent actions that all lanes can do at once. Gives whether it is one of those.
     #[inline(always)]
-    pub fn try_with_vectors<const HAS_ARRAYS: bool>(self, Placed { action, to, from }: &Placed) -> bool {
+    pub fn try_with_vectors<const HAS_ARRAYS: bool>(
+        self,
+        Placed { action, to, from }: &Placed,
+    ) -> bool {
         let to = *to;
         match (action, &from[..]) {
             (Action::Product, factors) => self.set_number(to, self.product(factors, factors.len())),
@@ -70,7 +73,9 @@ impl<'a, S: Simd, const G: usize> Registers<'a, S, G> {
             (Action::SquaredDistance, &[u, w, v]) => self.squared_distance(to, [u, w, v]),
             (Action::OverRoot, &[u, w, v, a, b]) => self.over_root(to, [u, w, v, a, b]),
             (&Action::Each(function), from) if HAS_ARRAYS => self.each(function, to, from),
-            (&Action::Each(function), from) => self.each_of(function, Place { length: 1, ..to }, from),
+            (&Action::Each(function), from) => {
+                self.each_of(function, Place { length: 1, ..to }, from)
+            }
             (&Action::Fold(function), &[array]) => self.fold(function, to, array),
             (&Action::Project(radius), &[array]) => self.project(to, array, radius),
             _ => return false,

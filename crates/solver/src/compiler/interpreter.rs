@@ -112,7 +112,12 @@ impl<'a, const G: usize> Interpreter<'a, G> {
     ///
     /// The loops over arrays are most of this function. A caller whose code has only numbers does without them.
     #[inline(always)]
-    pub fn step<S: Simd, const HAS_ARRAYS: bool>(&mut self, simd: S, steps: &Steps, cursor: Cursor) {
+    pub fn step<S: Simd, const HAS_ARRAYS: bool>(
+        &mut self,
+        simd: S,
+        steps: &Steps,
+        cursor: Cursor,
+    ) {
         let code = self.code;
         code.records.look_up(simd, &steps.drawn, cursor.sample, &mut self.registers);
         for (&(register, _), column) in code.of_time.iter().zip(&self.of_time) {
