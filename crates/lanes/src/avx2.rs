@@ -5,7 +5,7 @@ use std::arch::x86_64::{__m256d, __m256i, _CMP_GT_OQ};
 use pulp::cast;
 use pulp::x86::V3;
 
-use crate::{LANES, Simd, Vector, Wide, Words, operators};
+use crate::{LANES, Piece, Simd, Vector, Wide, Words, operators};
 
 #[derive(Clone, Copy)]
 pub struct Ymm2<T = __m256d>(V3, [T; 2]);
@@ -118,6 +118,31 @@ fn four_sums(simd: V3, [a, b, c, d]: [Ymm2; 4]) -> __m256d {
     )
 }
 
+/// Four numbers in one register.
+#[derive(Clone, Copy)]
+pub struct Ymm(V3, __m256d);
+
+impl std::ops::Mul for Ymm {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self(self.0, self.0.avx._mm256_mul_pd(self.1, other.1))
+    }
+}
+
+impl Piece for Ymm {
+    #[inline(always)]
+    fn times_plus(self, factor: Self, term: Self) -> Self {
+        Self(self.0, self.0.fma._mm256_fmadd_pd(self.1, factor.1, term.1))
+    }
+
+    #[inline(always)]
+    fn write(self, to: &mut Wide, index: usize) {
+        to.0.as_chunks_mut::<4>().0[index] = cast(self.1);
+    }
+}
+
 impl Words for Ymm2<__m256i> {
     #[inline(always)]
     fn add(self, other: Self) -> Self {
@@ -150,7 +175,14 @@ impl Words for Ymm2<__m256i> {
 impl Simd for V3 {
     type V = Ymm2;
     type W = Ymm2<__m256i>;
+    type P = Ymm;
     const REGISTERS: usize = 8;
+    const PIECES: usize = 2;
+
+    #[inline(always)]
+    fn piece(self, numbers: &Wide, index: usize) -> Ymm {
+        Ymm(self, cast(numbers.0.as_chunks::<4>().0[index]))
+    }
 
     #[inline(always)]
     fn words(self, words: &[u64; LANES]) -> Self::W {

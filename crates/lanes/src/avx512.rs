@@ -5,7 +5,7 @@ use std::arch::x86_64::{__m256d, __m512d, __m512i, _CMP_GT_OQ};
 use pulp::cast;
 use pulp::x86::V4;
 
-use crate::{LANES, Simd, Vector, Wide, Words, operators};
+use crate::{LANES, Piece, Simd, Vector, Wide, Words, operators};
 
 /// Shuffles that take the even, or the odd, 128-bit quarters of two registers.
 const EVEN: i32 = 0b10_00_10_00;
@@ -79,6 +79,18 @@ impl Zmm {
     }
 }
 
+impl Piece for Zmm {
+    #[inline(always)]
+    fn times_plus(self, factor: Self, term: Self) -> Self {
+        self.mul_add(factor, term)
+    }
+
+    #[inline(always)]
+    fn write(self, to: &mut Wide, _: usize) {
+        *to = Vector::store(self);
+    }
+}
+
 impl Words for Zmm<__m512i> {
     #[inline(always)]
     fn add(self, other: Self) -> Self {
@@ -111,7 +123,14 @@ impl Words for Zmm<__m512i> {
 impl Simd for V4 {
     type V = Zmm;
     type W = Zmm<__m512i>;
+    type P = Zmm;
     const REGISTERS: usize = 32;
+    const PIECES: usize = 1;
+
+    #[inline(always)]
+    fn piece(self, numbers: &Wide, _: usize) -> Zmm {
+        self.load(numbers)
+    }
 
     #[inline(always)]
     fn words(self, words: &[u64; LANES]) -> Self::W {

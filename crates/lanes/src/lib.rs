@@ -41,6 +41,15 @@ pub trait Vector:
     fn store(self) -> Wide;
 }
 
+/// As many of a vector's numbers as fill one register. A loop with many running values does not spill them
+/// if it goes over each piece of its vectors in turn.
+pub trait Piece: Copy + Mul<Output = Self> {
+    /// `self · factor + term`, to the digit as a whole vector gives it.
+    fn times_plus(self, factor: Self, term: Self) -> Self;
+    /// Writes it as the piece with this index.
+    fn write(self, to: &mut Wide, index: usize);
+}
+
 /// Eight 64-bit words in registers: what a random generator needs.
 pub trait Words: Copy {
     /// The sums, which wrap.
@@ -61,11 +70,17 @@ pub trait Simd: Copy {
     type V: Vector;
     /// Eight 64-bit words, in those registers.
     type W: Words;
+    /// A piece of a vector, in one of those registers.
+    type P: Piece;
     /// How many vectors those registers hold at once.
     const REGISTERS: usize;
+    /// How many pieces make a vector.
+    const PIECES: usize;
 
     /// The numbers, in registers.
     fn load(self, numbers: &Wide) -> Self::V;
+    /// The piece of them with this index, in a register.
+    fn piece(self, numbers: &Wide, index: usize) -> Self::P;
     /// The words, in registers.
     fn words(self, words: &[u64; LANES]) -> Self::W;
     /// One number in every lane.
@@ -225,6 +240,13 @@ mod tests {
             let [tens, ..] = columns;
             let sums = simd.sums(each(|lane| tens * simd.splat(lane as f64) + simd.splat(1.0)));
             assert_eq!(sums.store().0, each(|lane| 280.0 * lane as f64 + 8.0));
+
+            let mut in_pieces = Wide::ZERO;
+            for index in 0..S::PIECES {
+                let own = simd.piece(&tens.store(), index);
+                own.times_plus(own * own, own).write(&mut in_pieces, index);
+            }
+            assert_eq!(in_pieces, tens.mul_add(tens * tens, tens).store());
 
             let across = tens.mul_add_across(tens, tens).store().0;
             assert_eq!(across.iter().sum::<f64>(), 14_280.0);

@@ -1,6 +1,6 @@
 //! Vectors as arrays, which the compiler maps to whatever the target always has.
 
-use crate::{LANES, Simd, Vector, Words, each, operators};
+use crate::{LANES, Piece, Simd, Vector, Words, each, operators};
 
 /// Eight numbers on one cache line. It is also the portable vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,6 +58,32 @@ impl Vector for Wide {
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
 
+/// Two numbers, which fill a register of SSE2 or NEON.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair([f64; 2]);
+
+impl std::ops::Mul for Pair {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self([self.0[0] * other.0[0], self.0[1] * other.0[1]])
+    }
+}
+
+impl Piece for Pair {
+    #[inline(always)]
+    fn times_plus(self, factor: Self, term: Self) -> Self {
+        let Self([first, second]) = self * factor;
+        Self([first + term.0[0], second + term.0[1]])
+    }
+
+    #[inline(always)]
+    fn write(self, to: &mut Wide, index: usize) {
+        to.0.as_chunks_mut().0[index] = self.0;
+    }
+}
+
 impl Words for [u64; LANES] {
     #[inline(always)]
     fn add(self, other: Self) -> Self {
@@ -88,7 +114,14 @@ impl Words for [u64; LANES] {
 impl Simd for Portable {
     type V = Wide;
     type W = [u64; LANES];
+    type P = Pair;
     const REGISTERS: usize = 4;
+    const PIECES: usize = 4;
+
+    #[inline(always)]
+    fn piece(self, numbers: &Wide, index: usize) -> Pair {
+        Pair(numbers.0.as_chunks().0[index])
+    }
 
     #[inline(always)]
     fn words(self, words: &[u64; LANES]) -> Self::W {

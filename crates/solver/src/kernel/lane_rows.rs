@@ -1,11 +1,11 @@
-//! The φ and ψ of a sample in each lane, for the kernel for few features.
+//! The φ and φ' of a sample in each lane, for the kernel for few features.
 //!
 //! Each lane's row is loaded whole and the eight are transposed, which beats gathering. Along a chain a
 //! sample's φ is the φ' of the one before, and is not looked up again.
 
 use std::sync::Arc;
 
-use lanes::{LANES, Simd, Vector, Wide, each};
+use lanes::{LANES, Piece, Simd, Vector, Wide, each};
 use linalg::Matrix;
 use mdp::Mdp;
 use sampler::Samples;
@@ -18,37 +18,56 @@ struct Row<const N: usize>([f64; N]);
 
 /// The samples of a model with at most N features. They point at their rows, since a pointer needs no
 /// bounds check.
-pub(super) struct Table<const N: usize> {
-    outcomes: Vec<Outcome<Arc<Row<N>>>>,
-    gamma: f64,
-}
+pub(super) struct Table<const N: usize>(Vec<Outcome<Arc<Row<N>>>>);
 
 /// A sample in each lane.
 #[derive(Clone, Copy)]
 pub(super) struct LaneSample<const N: usize> {
     pub rho: Wide,
     pub reward: Wide,
-    /// φ and ψ side by side, entry by entry.
-    pub rows: [[Wide; 2]; N],
+    pub phi: [Wide; N],
+    pub next: [Wide; N],
 }
 
-/// The positions of the two in an entry.
-pub(super) const PHI: usize = 0;
-pub(super) const PSI: usize = 1;
-
 impl<const N: usize> LaneSample<N> {
-    pub const ZERO: Self = Self { rho: Wide::ZERO, reward: Wide::ZERO, rows: [[Wide::ZERO; 2]; N] };
+    pub const ZERO: Self =
+        Self { rho: Wide::ZERO, reward: Wide::ZERO, phi: [Wide::ZERO; N], next: [Wide::ZERO; N] };
+}
+
+/// The φ and φ' of a sample in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    phi: &'a [Wide],
+    next: &'a [Wide],
+}
+
+impl<'a> Rows<'a> {
+    /// Their first d entries.
+    #[inline(always)]
+    pub fn new(phi: &'a [Wide], next: &'a [Wide], d: usize) -> Self {
+        Self { phi: &phi[..d], next: &next[..d] }
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.phi.len()
+    }
+
+    /// A piece of one entry of φ and of ψ = φ − γφ'. Working ψ out costs less than storing it.
+    #[inline(always)]
+    pub fn entry<S: Simd>(self, simd: S, j: usize, piece: usize, minus_gamma: S::P) -> [S::P; 2] {
+        let phi = simd.piece(&self.phi[j], piece);
+        [phi, minus_gamma.times_plus(simd.piece(&self.next[j], piece), phi)]
+    }
 }
 
 impl<const N: usize> Table<N> {
     /// `features` ends with a row of zeros.
     pub fn new(mdp: &Mdp, features: &Matrix) -> Self {
-        let rows = features.rows().map(|row| Arc::new(Row(padded(row))));
-        Self { outcomes: table(mdp, rows), gamma: mdp.gamma }
+        Self(table(mdp, features.rows().map(|row| Arc::new(Row(padded(row))))))
     }
 
-    /// Writes some samples, with d features. Along a chain their φ is there already, and their φ' is written as the φ of the
-    /// following ones.
+    /// Writes some samples, with d features. Along a chain their φ is left out.
     #[inline(always)]
     pub fn look_up<S: Simd>(
         &self,
@@ -56,46 +75,28 @@ impl<const N: usize> Table<N> {
         d: usize,
         samples: &Samples,
         to: &mut LaneSample<N>,
-        mut following: Option<&mut LaneSample<N>>,
+        is_chained: bool,
     ) {
-        let (outcomes, [rho, reward]) = outcomes(simd, &self.outcomes, samples);
+        let (outcomes, [rho, reward]) = outcomes(simd, &self.0, samples);
         to.rho = rho.store();
         to.reward = reward.store();
-        if following.is_none() {
-            write_phi(simd, d, outcomes, to);
-        }
-        let nexts = each(|lane| &*outcomes[lane].next);
-        let minus_gamma = simd.splat(-self.gamma);
-        for quad in 0..d.div_ceil(4) {
-            for (k, &next) in columns(simd, nexts, quad).iter().enumerate() {
-                let j = 4 * quad + k;
-                let entry = &mut to.rows[j];
-                entry[PSI] = minus_gamma.mul_add(next, simd.load(&entry[PHI])).store();
-                if let Some(following) = &mut following {
-                    following.rows[j][PHI] = next.store();
-                }
-            }
+        transpose(simd, d, each(|lane| &*outcomes[lane].next), &mut to.next);
+        if !is_chained {
+            transpose(simd, d, each(|lane| &*outcomes[lane].state), &mut to.phi);
         }
     }
 }
 
+/// Writes the first d columns of a row for each lane, four at a time.
 #[inline(always)]
-fn write_phi<S: Simd, const N: usize>(
+fn transpose<S: Simd, const N: usize>(
     simd: S,
     d: usize,
-    outcomes: [&Outcome<Arc<Row<N>>>; LANES],
-    to: &mut LaneSample<N>,
+    rows: [&Row<N>; LANES],
+    to: &mut [Wide; N],
 ) {
-    let states = each(|lane| &*outcomes[lane].state);
-    for quad in 0..d.div_ceil(4) {
-        for (k, phi) in columns(simd, states, quad).iter().enumerate() {
-            to.rows[4 * quad + k][PHI] = phi.store();
-        }
+    for (quad, to) in to.as_chunks_mut::<4>().0[..d.div_ceil(4)].iter_mut().enumerate() {
+        let [a, b, c, d] = simd.quads(each(|lane| &rows[lane].0.as_chunks().0[quad]));
+        *to = [a.store(), b.store(), c.store(), d.store()];
     }
-}
-
-/// The four columns with this position, of a row for each lane.
-#[inline(always)]
-fn columns<S: Simd, const N: usize>(simd: S, rows: [&Row<N>; LANES], quad: usize) -> [S::V; 4] {
-    simd.quads(each(|lane| &rows[lane].0.as_chunks().0[quad]))
 }

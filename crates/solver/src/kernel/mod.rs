@@ -2,7 +2,7 @@
 //!
 //! | features | kernel | a vector holds |
 //! |---|---|---|
-//! | up to 20 | [`narrow`], with [`lane_rows`] and [`lane_iterate`] | one coordinate of eight trajectories |
+//! | up to 24 | [`narrow`], with [`lane_rows`], [`lane_iterates`] and [`lane_ball`] | one coordinate of eight trajectories |
 //! | more, mostly non-zero | [`lazy`] on [`dense`] rows | eight coordinates of one trajectory |
 //! | 100 or more, along a chain | [`lazy`] on [`paired`] rows | the same |
 //! | more than 16, mostly zero | [`lazy`] on [`sparse`] rows | only the rule's coefficients |
@@ -11,7 +11,8 @@
 
 mod common;
 mod dense;
-mod lane_iterate;
+mod lane_ball;
+mod lane_iterates;
 mod lane_rows;
 mod lazy;
 mod narrow;
@@ -67,9 +68,8 @@ pub struct Vectorised {
 }
 
 enum Layout {
-    /// These two are for features that fill their rows, or nearly, and have loops of a constant length.
+    /// Its loops have a constant length.
     OneQuad(lane_rows::Table<4>),
-    TwoQuads(lane_rows::Table<8>),
     Narrow(lane_rows::Table<NARROW>),
     Dense(lazy::Table, dense::DenseFeatures),
     Sparse(lazy::Table, SparseFeatures),
@@ -84,8 +84,7 @@ impl Packed {
                 Layout::Sparse(lazy::Table::new(mdp), SparseFeatures::new(&features))
             }
             ..=4 => Layout::OneQuad(lane_rows::Table::new(mdp, &features)),
-            7..=8 => Layout::TwoQuads(lane_rows::Table::new(mdp, &features)),
-            5..=6 | 9..=NARROW => Layout::Narrow(lane_rows::Table::new(mdp, &features)),
+            5..=NARROW => Layout::Narrow(lane_rows::Table::new(mdp, &features)),
             _ => Layout::Dense(lazy::Table::new(mdp), dense::DenseFeatures::new(&features)),
         };
         let longest = (1.0 + mdp.gamma) * largest(features.rows().map(norm)).max(1e-30);
@@ -118,7 +117,7 @@ impl Packed {
 }
 
 /// The most features of the narrow kernel.
-const NARROW: usize = 20;
+const NARROW: usize = 24;
 
 /// The features of each state, and then a row of zeros for the end of an episode.
 pub(crate) fn rows_with_end(mdp: &Mdp) -> Matrix {
@@ -175,7 +174,6 @@ impl Vectorised {
         let is_chained = self.is_chained;
         match &self.packed.layout {
             Layout::OneQuad(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
-            Layout::TwoQuads(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
             Layout::Narrow(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
             Layout::Dense(table, rows) => {
                 let store = Dense::new(rows, z).chained_if(is_chained);

@@ -1,14 +1,14 @@
 //! The kernel for few features: the formulas as they stand, with a trajectory in each lane.
 //!
-//! Loads and stores set its pace. So a step makes one pass over x and one over y, which adds the iterate to
-//! its sum, moves it, and takes its product with the next sample.
+//! Loads and stores set its pace. So a step makes one pass over x and y, which adds them to their sums,
+//! moves them, and takes their products with the next sample.
 
 use lanes::{Simd, Task, Wide};
 use sampler::Samples;
 
 use super::common::{Advance, Setting};
-use super::lane_iterate::{LaneIterate, Step};
-use super::lane_rows::{LaneSample, PHI, PSI, Table};
+use super::lane_iterates::{LaneIterates, Step};
+use super::lane_rows::{LaneSample, Rows, Table};
 use crate::method::{Kernel, Steps};
 use crate::rule::{Mover, Seen};
 
@@ -20,9 +20,8 @@ pub(super) struct Narrow<'a, M, const N: usize> {
     /// Whether each sample's φ is the φ' of the one before.
     is_chained: bool,
     d: usize,
-    /// x and y.
-    iterates: [LaneIterate<N>; 2],
-    /// The sample at hand, and the three after it.
+    iterates: LaneIterates<N>,
+    /// The sample before the one at hand, that one, and the two after it.
     window: [LaneSample<N>; 4],
 }
 
@@ -34,13 +33,9 @@ impl<'a, M, const N: usize> Narrow<'a, M, N> {
         is_chained: bool,
         z: &[Wide],
     ) -> Self {
-        let (x, y) = z.split_at(z.len() / 2);
-        let iterates = [
-            LaneIterate::new(x, setting.domain.x, setting.longest),
-            LaneIterate::new(y, setting.domain.y, setting.longest),
-        ];
+        let iterates = LaneIterates::new(z, setting);
         let window = [LaneSample::ZERO; 4];
-        Self { setting, mover, table, is_chained, d: x.len(), iterates, window }
+        Self { setting, mover, table, is_chained, d: z.len() / 2, iterates, window }
     }
 }
 
@@ -55,13 +50,13 @@ impl<M: Mover, const N: usize> Kernel for Narrow<'_, M, N> {
     }
 
     fn read(&self, _: usize) -> [Vec<Wide>; 2] {
-        let (z, sums) =
-            self.iterates.iter().flat_map(|iterate| iterate.read().take(self.d)).unzip();
+        let entry = |k: usize| self.iterates.read(k / self.d, k % self.d);
+        let (z, sums) = (0..2 * self.d).map(entry).unzip();
         [z, sums]
     }
 
     fn clear_sum(&mut self) {
-        self.iterates.iter_mut().for_each(LaneIterate::clear_sum);
+        self.iterates.clear_sum();
     }
 }
 
@@ -82,10 +77,11 @@ struct FirstSamples<'a, const N: usize> {
 impl<const N: usize> Task for FirstSamples<'_, N> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        // The third is looked up only for its φ, which a chain expects to find.
-        for (position, to) in self.window[..3].iter_mut().enumerate() {
-            self.table.look_up(simd, self.d, at(self.samples, position), to, None);
+        for (position, to) in self.window[1..3].iter_mut().enumerate() {
+            self.table.look_up(simd, self.d, at(self.samples, position), to, false);
         }
+        // A chain expects to find the first φ as the φ' before it.
+        self.window[0].next = self.window[1].phi;
     }
 }
 
@@ -96,33 +92,41 @@ impl<M: Mover, const N: usize> Task for Advance<'_, Narrow<'_, M, N>> {
         let Narrow { ref mut mover, table, is_chained, ref mut window, .. } = *kernel;
         let samples = steps.drawn.0[0];
         // Short loops cost as much as their bodies, unless their length is a constant.
-        let d = if N <= 8 { N } else { kernel.d.min(N) };
+        let d = if N <= 4 { N } else { kernel.d.min(N) };
         let zero = simd.splat(0.0);
         // The compiler keeps a local copy in registers, which pays where x and y take at most half of them.
         let is_copied = 2 * N <= S::REGISTERS / 2;
         let mut copy = kernel.iterates;
-        let [x, y] = if is_copied { &mut copy } else { &mut kernel.iterates };
-        let [mut now, mut then, mut later, mut spare] = window.each_mut();
+        let iterates = if is_copied { &mut copy } else { &mut kernel.iterates };
+        let [mut before, mut now, mut then, mut later] = window.each_mut();
 
-        let mut psi_x = x.product(simd, &now.rows[..d], PSI);
-        let mut phi_y = y.product(simd, &now.rows[..d], PHI);
+        let [mut psi_x, mut phi_y] = iterates.products(simd, Rows::new(&now.phi, &now.next, d));
+        let weights = &steps.sizes.weight[..samples.len()];
         for (position, sizes) in steps.sizes.iter().take(samples.len()).enumerate() {
             // A look-up takes long, so it is done two steps before its sample's turn.
-            if is_chained {
-                table.look_up(simd, d, at(samples, position + 2), later, Some(spare));
-            } else {
-                table.look_up(simd, d, at(samples, position + 2), later, None);
-            }
+            table.look_up(simd, d, at(samples, position + 2), later, is_chained);
             // The rules that run here read neither φᵀx nor ψᵀy.
             let products = [[zero, psi_x], [phi_y, zero]];
             let rho = simd.load(&now.rho);
             let reward = simd.load(&now.reward);
-            let [dx, dy] =
-                mover.moves(simd, &steps, Seen { position, sizes, rho, reward, products });
-            let step = Step { now: &now.rows[..d], then: &then.rows[..d], weight: sizes.weight };
-            psi_x = x.take(simd, step, dx, PSI);
-            phi_y = y.take(simd, step, dy, PHI);
-            [now, then, later, spare] = [then, later, spare, now];
+            let moves = mover.moves(simd, &steps, Seen { position, sizes, rho, reward, products });
+            let next_weight = weights.get(position + 1).copied();
+            [psi_x, phi_y] = if is_chained {
+                let step = Step {
+                    now: Rows::new(&before.next, &now.next, d),
+                    then: Rows::new(&now.next, &then.next, d),
+                    moves,
+                };
+                iterates.take(simd, step, sizes.weight, next_weight)
+            } else {
+                let step = Step {
+                    now: Rows::new(&now.phi, &now.next, d),
+                    then: Rows::new(&then.phi, &then.next, d),
+                    moves,
+                };
+                iterates.take(simd, step, sizes.weight, next_weight)
+            };
+            [before, now, then, later] = [now, then, later, before];
         }
         if is_copied {
             kernel.iterates = copy;
