@@ -11,7 +11,7 @@ use mdp::{Mdp, Model, Process};
 use sampler::{Sampler, Samples, Sampling, Streams};
 use solver::{
     Columns, Domain, Drawn, Linear, Method, Metric, Objective, Packed, Rule, STRIDE, Sizes,
-    Standing, Steps, Vectorised,
+    Standing, Steps, Succession, Vectorised,
 };
 
 const BALLS: [(&str, Domain); 2] =
@@ -55,8 +55,7 @@ fn update(criterion: &mut Criterion) {
                     dual_ratio: 1.0,
                     domain,
                     isa,
-                    in_pairs: Vectorised::pairs_pay(&mdp, Sampling::Markov),
-                    is_chained: Vectorised::is_chained(&mdp, Sampling::Markov),
+                    succession: Succession::Chain,
                 };
                 let id = BenchmarkId::new(format!("{}/{ball}", isa.name()), d);
                 group.bench_function(id, |bencher| steps(bencher, &method, 2 * d, &samples));

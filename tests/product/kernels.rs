@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sampler::{Sampler, Samples, Sampling, Streams};
 use serde_json::{Value, json};
-use solver::{Domain, Method, Sizes, Vectorised};
+use solver::{Domain, Method, Sizes, Succession};
 
 use crate::harness::*;
 use crate::methods::{Setting, advance, kernel_at};
@@ -36,6 +36,12 @@ fn learn(method: &dyn Method, z: &[Wide], samples: &[Samples], alphas: &[f64]) -
     kernel.read(0).map(|part| (0..LANES).flat_map(|i| part.iter().map(move |z| z.0[i])).collect())
 }
 
+/// The most that is true of a trajectory's samples, however often its episodes end.
+fn of_walk(mdp: &Mdp) -> Succession {
+    let ends = mdp.steps.iter().any(|step| step.next.is_none());
+    if ends { Succession::Episodes } else { Succession::Chain }
+}
+
 fn assert_kernels_agree(rng: &mut Xoshiro256PlusPlus, mdp: &Arc<Mdp>) {
     let sampler = Sampler::new(&mdp.process, Sampling::Markov, Isa::best());
     let mut samples = [[0; LANES]; STEPS];
@@ -49,7 +55,7 @@ fn assert_kernels_agree(rng: &mut Xoshiro256PlusPlus, mdp: &Arc<Mdp>) {
             let z =
                 Vec::from_iter((0..2 * d).map(|_| Wide(each(|_| rng.random_range(-size..size)))));
             let domain = Domain { x, y };
-            let plain = Setting { sampling: Some(Sampling::Markov), ..Setting::new(rule, mdp) };
+            let plain = Setting { succession: of_walk(mdp), ..Setting::new(rule, mdp) };
             let methods = Setting { beta: 0.7, dual_ratio: 1.5, domain, ..plain }.methods();
             let wanted = learn(&*methods[0], &z, &samples, &alphas);
             for method in &methods[1..] {
@@ -70,43 +76,61 @@ fn dense_features_of_every_width() {
     }
 }
 
-/// The balls bind now and then, so that a projection is often pending where the steps are cut.
+/// Some balls never bind, some bind now and then, so that a projection is often pending where the steps are
+/// cut, and some are so tight that lanes fold.
 #[test]
-fn steps_along_a_chain_give_the_same_digits_wherever_they_are_cut() {
+fn steps_give_the_same_digits_wherever_they_are_cut() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
-    for (d, rule) in
-        [1, 4, 5, 7, 13, 20, 21, 24, 33, 40, 41, 64].into_iter().zip(RULES.into_iter().cycle())
-    {
-        let mdp = random_walk(&mut rng, d, json!([]));
-        assert!(Vectorised::is_chained(&mdp, Sampling::Markov));
-        let sampler = Sampler::new(&mdp.process, Sampling::Markov, Isa::best());
-        let mut samples = [[0; LANES]; STEPS];
-        sampler.draw(&mut sampler.start(&mut Streams::new(rng.random(), 0)), &mut samples);
-        let domain = Domain { x: 0.2, y: 0.3 };
-        let setting =
-            Setting { domain, sampling: Some(Sampling::Markov), ..Setting::new(rule, &mdp) };
-        let methods = setting.methods();
-        let cut = |method: &dyn Method, length| in_parts(method, d, &samples, length);
-        let wanted = cut(&*methods[0], STEPS);
-        for method in &methods[1..] {
-            let whole = cut(&**method, STEPS);
-            assert_close_in_norm(&whole, &wanted, 1e-10);
-            assert!(
-                [1, 2, 3, 7].into_iter().all(|length| cut(&**method, length) == whole),
-                "{rule}"
-            );
+    let widths = [1, 4, 5, 7, 13, 20, 21, 24, 33, 40, 41, 64];
+    for (d, rule) in widths.into_iter().zip(RULES.into_iter().cycle()) {
+        for (terminal, sampling) in [
+            (json!([]), Sampling::Markov),
+            (json!([8]), Sampling::Markov),
+            (json!([]), Sampling::Iid),
+        ] {
+            let mdp = random_walk(&mut rng, d, terminal);
+            let succession =
+                if sampling == Sampling::Iid { Succession::Any } else { of_walk(&mdp) };
+            let sampler = Sampler::new(&mdp.process, sampling, Isa::best());
+            let mut samples = [[0; LANES]; STEPS];
+            sampler.draw(&mut sampler.start(&mut Streams::new(rng.random(), 0)), &mut samples);
+            for [x, y] in [[100.0; 2], [0.2, 0.3], [0.01; 2]] {
+                let setting =
+                    Setting { domain: Domain { x, y }, succession, ..Setting::new(rule, &mdp) };
+                assert_cuts_change_nothing(&setting, &samples);
+            }
+        }
+    }
+}
+
+fn assert_cuts_change_nothing(setting: &Setting, samples: &[Samples]) {
+    let d = setting.mdp.features.width();
+    let methods = setting.methods();
+    let cut = |method: &dyn Method, length| in_parts(method, d, samples, length);
+    let wanted = cut(&*methods[0], STEPS);
+    for method in &methods[1..] {
+        let whole = cut(&**method, STEPS);
+        assert_close_in_norm(&whole, &wanted, 1e-10);
+        for length in [1, 2, 3, 7] {
+            assert!(cut(&**method, length) == whole, "{}, {d} features", setting.name);
         }
     }
 }
 
 #[test]
-fn only_a_walk_that_never_ends_is_a_chain() {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(5);
-    let continuing = random_walk(&mut rng, 3, json!([]));
-    let episodic = random_walk(&mut rng, 3, json!([8]));
-    assert!(!Vectorised::is_chained(&continuing, Sampling::Iid));
-    assert!(!Vectorised::is_chained(&continuing, Sampling::Replay { buffer: 9 }));
-    assert!(!Vectorised::is_chained(&episodic, Sampling::Markov));
+fn only_a_walk_whose_episodes_are_long_is_taken_for_a_chain() {
+    let ending = |p: f64| {
+        let transitions = [[1.0 - p, p], [0.0, 1.0]];
+        model(
+            json!({ "transitions": transitions, "rewards": 0, "terminal": [1], "start": 0, "gamma": 0.5 }),
+        )
+    };
+    assert_eq!(Succession::of(&ending(0.01), Sampling::Markov), Succession::Episodes);
+    assert_eq!(Succession::of(&ending(0.1), Sampling::Markov), Succession::Any);
+    let endless = Model::Mdp(random_walk(&mut Xoshiro256PlusPlus::seed_from_u64(5), 3, json!([])));
+    assert_eq!(Succession::of(&endless, Sampling::Markov), Succession::Chain);
+    assert_eq!(Succession::of(&endless, Sampling::Iid), Succession::Any);
+    assert_eq!(Succession::of(&endless, Sampling::Replay { buffer: 9 }), Succession::Any);
 }
 
 /// A random MDP with d features and these terminal states.
@@ -124,26 +148,6 @@ fn in_parts(method: &dyn Method, d: usize, samples: &[Samples], length: usize) -
         advance(&mut *kernel, part, Sizes::all(&[0.1; STEPS][..part.len()]));
     }
     kernel.read(0).concat().into_iter().flat_map(|z| z.0).collect()
-}
-
-/// Independent samples make nearly every step a jump. The balls are tight, so that lanes fold.
-#[test]
-fn steps_in_pairs_take_any_samples_and_may_be_cut_anywhere() {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
-    let mdp = mdp(random_mdp(&mut rng, 2, 70));
-    let methods =
-        Setting { domain: Domain { x: 0.01, y: 0.01 }, ..Setting::new("htd", &mdp) }.methods();
-    for sampling in [Sampling::Markov, Sampling::Iid] {
-        let sampler = Sampler::new(&mdp.process, sampling, Isa::best());
-        let mut samples = [[0; LANES]; STEPS];
-        sampler.draw(&mut sampler.start(&mut Streams::new(1, 0)), &mut samples);
-        let cut = |method: &dyn Method, length| in_parts(method, 70, &samples, length);
-        for method in &methods[1..] {
-            let whole = cut(&**method, STEPS);
-            assert_close(&whole, &cut(&*methods[0], STEPS), 1e-10);
-            assert!([1, 2, 7].into_iter().all(|length| cut(&**method, length) == whole));
-        }
-    }
 }
 
 #[test]

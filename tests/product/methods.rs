@@ -6,10 +6,11 @@ use formula::{Cache, Moment, Program, Recurrence, Scope, Shape, Value, Word, Wor
 use indexmap::IndexMap;
 use lanes::{Isa, Wide};
 use mdp::{Mdp, Model};
-use sampler::{Samples, Sampling};
+use sampler::Samples;
 use solver::{
     Compiled, Domain, Drawn, Interpreted, Kernel, Method, Packed, Rule, SAMPLE_WORDS, ScalarRule,
-    Schedule, Sizes, Standing, StepSizes, Steps, Surroundings, Turn, Vectorised, sample_word,
+    Schedule, Sizes, Standing, StepSizes, Steps, Succession, Surroundings, Turn, Vectorised,
+    sample_word,
 };
 
 /// A built-in rule's name, and what the words of its text stand for.
@@ -25,8 +26,8 @@ pub struct Setting {
     pub domain: Domain,
     /// The samples that `largest` runs over.
     pub possible: Vec<usize>,
-    /// How the samples will be drawn, if the kernels may rely on that.
-    pub sampling: Option<Sampling>,
+    /// What the kernels may assume of the samples. They are also run with no assumption.
+    pub succession: Succession,
 }
 
 impl World for Setting {
@@ -67,7 +68,7 @@ impl Setting {
             dual_ratio: 1.0,
             domain: Domain { x: f64::INFINITY, y: f64::INFINITY },
             possible: Vec::new(),
-            sampling: None,
+            succession: Succession::Any,
         }
     }
 
@@ -94,32 +95,29 @@ impl Setting {
         let surroundings =
             Surroundings { seed: 0, step_sizes: [unused.clone(), unused], dual_ratio };
         let mut methods: Vec<Box<dyn Method>> = Vec::new();
-        for tuned in [None, Some(packed.clone())] {
-            let compiled =
-                Compiled::new(&recurrence, &Model::Mdp(self.mdp.clone()), domain, || tuned);
-            let compiled = Arc::new(compiled.unwrap());
-            for isa in Isa::available() {
-                let (compiled, surroundings) = (compiled.clone(), surroundings.clone());
-                methods.push(Box::new(Interpreted { compiled, surroundings, isa }));
-            }
-        }
-        for (rule, isa) in self
-            .tuned()
-            .into_iter()
-            .flat_map(|rule| Isa::available().into_iter().map(move |isa| (rule, isa)))
-        {
-            let is_chained = self.sampling.is_some_and(|by| Vectorised::is_chained(&self.mdp, by));
-            for (in_pairs, is_chained) in [(false, false), (true, false), (false, is_chained)] {
-                let packed = packed.clone();
-                methods.push(Box::new(Vectorised {
-                    packed,
-                    rule,
-                    dual_ratio,
-                    domain,
-                    isa,
-                    in_pairs,
-                    is_chained,
-                }));
+        let compiled = [None, Some(packed.clone())].map(|tuned| {
+            let model = Model::Mdp(self.mdp.clone());
+            Arc::new(Compiled::new(&recurrence, &model, domain, || tuned).unwrap())
+        });
+        let mut successions = vec![Succession::Any, self.succession];
+        successions.dedup();
+        for isa in Isa::available() {
+            for &succession in &successions {
+                for compiled in compiled.clone() {
+                    let surroundings = surroundings.clone();
+                    methods.push(Box::new(Interpreted { compiled, surroundings, isa, succession }));
+                }
+                if let Some(rule) = self.tuned() {
+                    let packed = packed.clone();
+                    methods.push(Box::new(Vectorised {
+                        packed,
+                        rule,
+                        dual_ratio,
+                        domain,
+                        isa,
+                        succession,
+                    }));
+                }
             }
         }
         let memory = methods[0].memory().to_vec();

@@ -43,7 +43,7 @@ pub use dynamics::{Dynamics, MeanStep, Slopes};
 pub use fluctuations::Fluctuations;
 pub use gradients::LaneGradients;
 pub use growth::Growth;
-pub use kernel::{Packed, Tabular, Vectorised, plain};
+pub use kernel::{Packed, Succession, Tabular, Vectorised, plain};
 pub use learner::{BLOCK, Iterates, Learner, Snapshot, Track};
 pub use linear::{Columns, Linear};
 pub use method::{CREW, Drawn, Kernel, Method, Standing, Steps};

@@ -6,6 +6,7 @@ use formula::Recurrence;
 use lanes::{Isa, LANES, Wide, each};
 
 use crate::compiler::{Compiled, Interpreted, Surroundings};
+use crate::kernel::Succession;
 use crate::method::{Drawn, Method, Standing, Steps};
 use crate::objective::{Domain, Objective};
 use crate::stepping::Sizes;
@@ -22,7 +23,12 @@ impl Probe {
         let domain = Domain { x: f64::INFINITY, y: f64::INFINITY };
         let compiled = Compiled::new(recurrence, &objective.model, domain, || None);
         let compiled = Arc::new(compiled.expect("it has compiled with its projection"));
-        Self(Interpreted { compiled, surroundings, isa: Isa::Portable })
+        Self(Interpreted {
+            compiled,
+            surroundings,
+            isa: Isa::Portable,
+            succession: Succession::Any,
+        })
     }
 
     /// The first values of all that the rule remembers besides x and y.

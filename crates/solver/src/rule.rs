@@ -64,30 +64,29 @@ pub(crate) trait Mover {
     }
 }
 
-/// A built-in rule, which is told from the others at each step. That is cheap beside a long pass, and lets
-/// one kernel serve them all.
-#[derive(Clone, Copy)]
-pub(crate) struct AnyRule {
-    rule: Rule,
+/// A built-in rule that is known to be R, and so has kernels of its own that do only what R needs.
+pub(crate) struct Tuned<R> {
     dual_ratio: f64,
     /// The rate at which y shrinks, for each unit of [`Sizes::dual`].
     decay: f64,
+    coefficients: PhantomData<R>,
 }
 
-impl AnyRule {
+impl<R> Tuned<R> {
     pub fn new(rule: Rule, dual_ratio: f64) -> Self {
         let decay = match rule {
-            // TDC is TDRC with no regulariser, and loses no speed on its kernel.
+            // TDC is TDRC with no regulariser, and loses no speed on its kernels.
             Rule::Tdc => 0.0,
             Rule::Tdrc { beta } => dual_ratio * beta,
             _ => dual_ratio,
         };
-        Self { rule, dual_ratio, decay }
+        Self { dual_ratio, decay, coefficients: PhantomData }
     }
+}
 
-    /// The moves of x and of y, if the rule is R.
+impl<R: Coefficients> Mover for Tuned<R> {
     #[inline(always)]
-    fn moves_of<R: Coefficients, S: Simd>(&self, simd: S, seen: Seen<S::V>) -> [Move<S::V>; 2] {
+    fn moves<S: Simd>(&mut self, simd: S, _: &Steps, seen: Seen<S::V>) -> [Move<S::V>; 2] {
         let Seen { sizes, rho, reward, products: [[_, psi_x], [h, _]], .. } = seen;
         let [dx, dy] = R::directions(rho, reward - psi_x, h);
         let kept = if R::DECAYS { Some(simd.splat(1.0 - sizes.dual * self.decay)) } else { None };
@@ -95,38 +94,6 @@ impl AnyRule {
             Move { kept: None, along: dx.times(simd.splat(sizes.alpha)) },
             Move { kept, along: dy.times(simd.splat(sizes.dual * self.dual_ratio)) },
         ]
-    }
-}
-
-impl Mover for AnyRule {
-    #[inline(always)]
-    fn moves<S: Simd>(&mut self, simd: S, _: &Steps, seen: Seen<S::V>) -> [Move<S::V>; 2] {
-        let [dx, dy] = match self.rule {
-            Rule::Gtd => self.moves_of::<Gtd, S>(simd, seen),
-            Rule::Gtd2 => self.moves_of::<Gtd2, S>(simd, seen),
-            Rule::Td => self.moves_of::<Td, S>(simd, seen),
-            Rule::Tdc | Rule::Tdrc { .. } => self.moves_of::<Tdrc, S>(simd, seen),
-            Rule::Htd => self.moves_of::<Htd, S>(simd, seen),
-        };
-        // A term that the rule lacks is 0 here, so that nothing later has to ask.
-        let zero = simd.splat(0.0);
-        [Move { along: dx.along.or(zero), ..dx }, Move { along: dy.along.or(zero), ..dy }]
-    }
-}
-
-/// One that is known to be R, and so has a kernel of its own that does only what R needs.
-pub(crate) struct Tuned<R>(AnyRule, PhantomData<R>);
-
-impl<R: Coefficients> Tuned<R> {
-    pub fn new(rule: AnyRule) -> Self {
-        Self(rule, PhantomData)
-    }
-}
-
-impl<R: Coefficients> Mover for Tuned<R> {
-    #[inline(always)]
-    fn moves<S: Simd>(&mut self, simd: S, _: &Steps, seen: Seen<S::V>) -> [Move<S::V>; 2] {
-        self.0.moves_of::<R, S>(simd, seen)
     }
 }
 
@@ -153,12 +120,6 @@ impl<V: Vector> Along<V> {
     #[inline(always)]
     fn both(phi: V, psi: V) -> Self {
         Self { phi: Some(phi), psi: Some(psi) }
-    }
-
-    /// The same with a weight for any term that it lacks.
-    #[inline(always)]
-    fn or(self, weight: V) -> Self {
-        Self::both(self.phi.unwrap_or(weight), self.psi.unwrap_or(weight))
     }
 
     #[inline(always)]

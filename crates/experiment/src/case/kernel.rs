@@ -6,7 +6,8 @@ use bounds::{Algorithm, Game, Problem, Setup};
 use formula::Recurrence;
 use mdp::{Error, Model, Result, require};
 use solver::{
-    Columns, Compiled, Interpreted, Linear, Method, Packed, Roster, Tabular, Teamwork, Vectorised,
+    Columns, Compiled, Interpreted, Linear, Method, Packed, Roster, Succession, Tabular, Teamwork,
+    Vectorised,
 };
 
 use super::as_written::AsWritten;
@@ -62,6 +63,7 @@ impl Choice<'_> {
             work.map_err(|why| Error(why).within("sampling"))
         };
         let tabular = |mdp| layouts.tabular.get((), || Tabular::new(mdp).map(Arc::new));
+        let succession = Succession::of(&objective.model, sampling);
         Ok(match (&objective.model, algorithm) {
             _ if scalar => {
                 // The compiler's limits hold for whatever a user has typed.
@@ -89,15 +91,19 @@ impl Choice<'_> {
                     dual_ratio,
                     domain,
                     isa,
-                    in_pairs: Vectorised::pairs_pay(mdp, sampling),
-                    is_chained: Vectorised::is_chained(mdp, sampling),
+                    succession,
                 })
             }
             (Model::Saddle(model), Algorithm::Gradient) if watched.is_none() => {
                 let columns = layouts.columns.get((), || Columns::new(model).into());
                 Arc::new(Linear { columns, dual_ratio, domain, isa })
             }
-            _ => Arc::new(Interpreted { compiled: compiled()?, surroundings: surroundings(), isa }),
+            _ => Arc::new(Interpreted {
+                compiled: compiled()?,
+                surroundings: surroundings(),
+                isa,
+                succession,
+            }),
         })
     }
 }

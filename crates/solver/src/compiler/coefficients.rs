@@ -16,7 +16,7 @@ use crate::method::{Standing, Steps};
 use crate::rule::{Along, Move, Mover, Seen};
 
 /// Up to so many dense features, the interpreter is faster if it takes the whole step.
-const FEW_FEATURES: usize = 32;
+const FEW_FEATURES: usize = 24;
 
 /// The kernels know φ and ψ = φ − γφ'. With a smaller γ, finding φ' from those would lose digits.
 const LEAST_GAMMA: f64 = 0.01;

@@ -34,7 +34,7 @@ pub use self::interpreter::Surroundings;
 use self::lowering::lower;
 pub use self::teamwork::Teamwork;
 use self::whole::Whole;
-use crate::kernel::Packed;
+use crate::kernel::{Packed, Succession};
 use crate::method::{CREW, Kernel, Method, Standing};
 use crate::objective::Domain;
 
@@ -103,11 +103,13 @@ pub struct Interpreted {
     pub surroundings: Surroundings,
     /// The instructions to use.
     pub isa: Isa,
+    /// How its samples follow each other.
+    pub succession: Succession,
 }
 
 impl Method for Interpreted {
     fn kernel(&self, batches: &[Standing]) -> Box<dyn Kernel + '_> {
-        let Self { compiled, surroundings, isa } = self;
+        let Self { compiled, surroundings, isa, succession } = self;
         match &compiled.form {
             Form::Whole(whole) => match batches.len() {
                 1 => Box::new(whole.running::<1>(surroundings, *isa, batches)),
@@ -116,7 +118,8 @@ impl Method for Interpreted {
             },
             Form::Coefficients(coefficients, packed) => {
                 let mover = coefficients.mover(surroundings, batches[0]);
-                packed.lazy(mover, *isa, compiled.domain, &batches[0].z[..compiled.iterates])
+                let z = &batches[0].z[..compiled.iterates];
+                packed.lazy(mover, *isa, compiled.domain, *succession, z)
             }
         }
     }

@@ -41,6 +41,12 @@ pub(super) struct Setting {
     pub longest: f64,
 }
 
+/// The sample at a position. After the last one any will do, since it goes unused.
+#[inline(always)]
+pub(super) fn at(samples: &[Samples], position: usize) -> &Samples {
+    samples.get(position).unwrap_or(&samples[0])
+}
+
 /// Each lane's outcome, and their ρ and r.
 #[inline(always)]
 pub(super) fn outcomes<'a, S: Simd, Row>(

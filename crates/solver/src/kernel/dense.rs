@@ -13,27 +13,48 @@ use crate::rule::Along;
 /// The features, each row padded with zeros to whole vectors.
 pub(super) struct DenseFeatures {
     /// The vectors in a row.
-    pub width: usize,
+    width: usize,
     vectors: Vec<Wide>,
+    /// The number of the last row, which is that of the end of an episode.
+    pub ended: u32,
 }
 
 impl DenseFeatures {
     pub(super) fn new(features: &Matrix) -> Self {
         let vectors =
             features.rows().flat_map(|row| row.chunks(LANES)).map(padded).map(Wide).collect();
-        Self { width: features.width().div_ceil(LANES), vectors }
+        Self {
+            width: features.width().div_ceil(LANES),
+            vectors,
+            ended: features.height() as u32 - 1,
+        }
     }
 
     #[inline(always)]
     pub(super) fn of(&self, state: u32) -> &[Wide] {
-        row(&self.vectors, self.width as u32 as usize, state)
+        self.view().of(state)
+    }
+
+    #[inline(always)]
+    pub(super) fn view(&self) -> View<'_> {
+        // With a width under 2³², finding a row takes one bounds check.
+        View { width: self.width as u32 as usize, vectors: &self.vectors }
     }
 }
 
-/// A state's row among some vectors. With a width under 2³², finding it takes one bounds check.
-#[inline(always)]
-fn row(vectors: &[Wide], width: usize, state: u32) -> &[Wide] {
-    &vectors[state as usize * width..state as usize * width + width]
+/// Those features as a local value, which a loop need not load again after each of its stores.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    pub width: usize,
+    vectors: &'a [Wide],
+}
+
+impl<'a> View<'a> {
+    #[inline(always)]
+    pub(super) fn of(self, state: u32) -> &'a [Wide] {
+        let start = state as usize * self.width;
+        &self.vectors[start..start + self.width]
+    }
 }
 
 pub(super) struct Dense<'a> {
@@ -44,16 +65,7 @@ pub(super) struct Dense<'a> {
     /// The part of `rest` that came from folding, laid out likewise.
     folded: Vec<[Wide; 2]>,
     /// The weight of each state's row in the other part, for each lane and half.
-    pub tallies: Vec<[[f64; 2]; LANES]>,
-    /// Along a chain, the weights of the last φ', which are tallied with those of the next φ.
-    waiting: Option<Waiting>,
-}
-
-/// A state in each lane, with a weight for x and one for y.
-#[derive(Clone, Copy, Default)]
-struct Waiting {
-    states: [u32; LANES],
-    weights: [Wide; 2],
+    tallies: Vec<[[f64; 2]; LANES]>,
 }
 
 impl<'a> Dense<'a> {
@@ -68,26 +80,37 @@ impl<'a> Dense<'a> {
                 });
             }
         }
-        Self {
-            rows,
-            d,
-            z,
-            folded,
-            tallies: vec![[[0.0; 2]; LANES]; rows.vectors.len() / rows.width],
-            waiting: None,
+        Self { rows, d, z, folded, tallies: vec![[[0.0; 2]; LANES]; rows.ended as usize + 1] }
+    }
+
+    /// Adds a row with a weight to one half of one lane's z̃.
+    #[inline(always)]
+    pub fn add_row<S: Simd>(
+        &mut self,
+        simd: S,
+        half: usize,
+        lane: usize,
+        weight: f64,
+        row: &[Wide],
+    ) {
+        for (z, row) in self.z[lane * row.len()..].iter_mut().zip(row) {
+            z[half] = simd.splat(weight).mul_add(simd.load(row), simd.load(&z[half])).store();
         }
     }
 
-    /// The same, told whether each sample's φ is sure to be the φ' of the one before.
-    pub(super) fn chained_if(self, is_chained: bool) -> Self {
-        Self { waiting: is_chained.then(Waiting::default), ..self }
+    /// The product of a row with one half of one lane's z̃.
+    #[inline(always)]
+    pub fn product<S: Simd>(&self, simd: S, half: usize, lane: usize, row: &[Wide]) -> f64 {
+        let mut sum = simd.splat(0.0);
+        for (z, row) in self.z[lane * row.len()..].iter().zip(row) {
+            sum = simd.load(row).mul_add(simd.load(&z[half]), sum);
+        }
+        sum.store().0.iter().sum()
     }
-}
 
-impl Dense<'_> {
     /// Adds a weight for x and one for y to the tally of a state in each lane.
     #[inline(always)]
-    fn tally(&mut self, states: [u32; LANES], [x, y]: [Wide; 2]) {
+    pub fn tally(&mut self, states: [u32; LANES], [x, y]: [Wide; 2]) {
         let tallies = &mut self.tallies[..];
         for lane in 0..LANES {
             let tally = &mut tallies[states[lane] as usize][lane];
@@ -97,7 +120,7 @@ impl Dense<'_> {
 
     /// Moves x̃ and ỹ along the rows of `now`, and takes the products with those of `then`.
     #[inline(always)]
-    fn sweep<S: Simd, const IS_CHAINED: bool>(
+    fn sweep<S: Simd>(
         &mut self,
         simd: S,
         gamma: f64,
@@ -105,18 +128,15 @@ impl Dense<'_> {
         moves: &[Stored; 4],
         Sample { outcomes: then, .. }: &Sample<S::V>,
     ) -> Products<S::V> {
-        // As locals these are not loaded again after each store.
-        let vectors = &self.rows.vectors[..];
-        let width = self.rows.width as u32 as usize;
-        let row = |state: u32| row(vectors, width, state);
+        let rows = self.rows.view();
+        let width = rows.width;
         let z = &mut self.z[..LANES * width];
         let minus_gamma = simd.splat(-gamma);
         let lanes = each(
             #[inline(always)]
             |lane| {
-                let now = [row(now[lane].state), row(now[lane].next)];
-                let then_state = if IS_CHAINED { now[1] } else { row(then[lane].state) };
-                let then = [then_state, row(then[lane].next)];
+                let now = [rows.of(now[lane].state), rows.of(now[lane].next)];
+                let then = [rows.of(then[lane].state), rows.of(then[lane].next)];
                 let moves = [splat(simd, moves[0].lane(lane)), splat(simd, moves[2].lane(lane))];
                 let z = &mut z[lane * width..(lane + 1) * width];
                 let mut sums = [[simd.splat(0.0); 2]; 2];
@@ -158,21 +178,14 @@ impl Store for Dense<'_> {
         let [y_state, y_next] = moves[3].of_rows(simd, gamma);
         let states = each(|lane| now.outcomes[lane].state);
         let nexts = each(|lane| now.outcomes[lane].next);
-        if let Some(waiting) = &mut self.waiting {
-            let [x, y] = waiting.weights;
-            *waiting = Waiting { states: nexts, weights: [x_next, y_next] };
-            let add = |a: Wide, b: Wide| (simd.load(&a) + simd.load(&b)).store();
-            self.tally(states, [add(x, x_state), add(y, y_state)]);
-            return self.sweep::<S, true>(simd, gamma, now, moves, then);
-        }
         self.tally(states, [x_state, y_state]);
         self.tally(nexts, [x_next, y_next]);
-        self.sweep::<S, false>(simd, gamma, now, moves, then)
+        self.sweep(simd, gamma, now, moves, then)
     }
 
     #[inline(always)]
     fn products<S: Simd>(&mut self, simd: S, gamma: f64, sample: &Sample<S::V>) -> Products<S::V> {
-        self.sweep::<S, false>(simd, gamma, sample, &[Stored::NOTHING; 4], sample)
+        self.sweep(simd, gamma, sample, &[Stored::NOTHING; 4], sample)
     }
 
     #[inline(always)]
@@ -188,7 +201,6 @@ impl Store for Dense<'_> {
     fn clear_rest(&mut self) {
         self.folded.fill([Wide::ZERO; 2]);
         self.tallies.fill([[0.0; 2]; LANES]);
-        self.waiting = self.waiting.and(Some(Waiting::default()));
     }
 
     fn read(&self) -> [Vec<Wide>; 2] {
@@ -196,12 +208,7 @@ impl Store for Dense<'_> {
         let mut rest = self.folded.clone();
         for (row, tallies) in self.rows.vectors.chunks(width).zip(&self.tallies) {
             for (rest, &tally) in rest.chunks_mut(width).zip(tallies) {
-                add_row(rest, row, tally);
-            }
-        }
-        if let Some(Waiting { states, weights: [x, y] }) = self.waiting {
-            for (lane, rest) in rest.chunks_mut(width).enumerate() {
-                add_row(rest, self.rows.of(states[lane]), [x.0[lane], y.0[lane]]);
+                add_tally(rest, row, tally);
             }
         }
         [&self.z, &rest].map(|part| {
@@ -214,7 +221,7 @@ impl Store for Dense<'_> {
 }
 
 /// Adds a row to one lane's `rest`, with a weight for x and one for y.
-fn add_row(rest: &mut [[Wide; 2]], row: &[Wide], [x, y]: [f64; 2]) {
+fn add_tally(rest: &mut [[Wide; 2]], row: &[Wide], [x, y]: [f64; 2]) {
     if [x, y] == [0.0; 2] {
         return;
     }

@@ -13,7 +13,7 @@ use linalg::dot;
 use mdp::Mdp;
 use sampler::Samples;
 
-use super::common::{Advance, Outcome, Setting, outcomes, shrink, table};
+use super::common::{Advance, Outcome, Setting, at, outcomes, shrink, table};
 use crate::method::{Kernel, Steps};
 use crate::rule::{Along, Move, Mover, Seen};
 
@@ -22,7 +22,7 @@ const STRAY: f64 = 1024.0;
 
 /// The samples, with rows by number.
 pub(super) struct Table {
-    pub outcomes: Vec<Outcome<u32>>,
+    outcomes: Vec<Outcome<u32>>,
     /// Each sample's φᵀφ, ψᵀψ, φᵀψ and φᵀφ'.
     grams: Vec<[f64; 4]>,
 }
@@ -41,15 +41,14 @@ impl Table {
         Self { outcomes, grams: mdp.steps.iter().map(gram).collect() }
     }
 
-    /// The first of some samples.
     #[inline(always)]
-    fn first<'a, S: Simd>(&'a self, simd: S, samples: &'a [Samples]) -> Sample<'a, S::V> {
-        let (outcomes, [rho, reward]) = outcomes(simd, &self.outcomes, &samples[0]);
+    fn look_up<'a, S: Simd>(&'a self, simd: S, samples: &Samples) -> Sample<'a, S::V> {
+        let (outcomes, [rho, reward]) = outcomes(simd, &self.outcomes, samples);
         let gram = simd.quads(each(
             #[inline(always)]
-            |lane| &self.grams[samples[0][lane] as usize],
+            |lane| &self.grams[samples[lane] as usize],
         ));
-        Sample { outcomes, rho, reward, gram, later: &samples[1..] }
+        Sample { outcomes, rho, reward, gram }
     }
 }
 
@@ -60,8 +59,6 @@ pub(super) struct Sample<'a, V> {
     rho: V,
     reward: V,
     pub gram: [V; 4],
-    /// Those after it that have been drawn.
-    pub later: &'a [Samples],
 }
 
 /// For each half, φᵀz̃ and ψᵀz̃.
@@ -70,7 +67,7 @@ pub(super) type Products<V> = [[V; 2]; 2];
 /// Where z̃ and `rest` are kept. Half 0 is x and half 1 is y.
 pub(super) trait Store {
     /// Moves x̃, its `rest`, ỹ and its `rest` along the φ and ψ of `now`, and takes the products with
-    /// those of `then`. If nothing is later than `now`, they go unused.
+    /// those of `then`. After the last of some steps that is any sample, and they go unused.
     fn pass<S: Simd>(
         &mut self,
         simd: S,
@@ -138,7 +135,7 @@ impl<R: Mover, T: Store> Kernel for Lazy<'_, R, T> {
             return;
         }
         let to = &mut self.first_products;
-        isa.run(FirstProducts { store: &mut self.store, table, gamma, samples, to });
+        isa.run(FirstProducts { store: &mut self.store, table, gamma, samples: &samples[0], to });
         self.mover.prepare(&steps);
         isa.run(Advance { kernel: self, steps });
     }
@@ -166,14 +163,14 @@ struct FirstProducts<'a, T> {
     store: &'a mut T,
     table: &'a Table,
     gamma: f64,
-    samples: &'a [Samples],
+    samples: &'a Samples,
     to: &'a mut Products<Wide>,
 }
 
 impl<T: Store> Task for FirstProducts<'_, T> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let first = self.table.first(simd, self.samples);
+        let first = self.table.look_up(simd, self.samples);
         let products = self.store.products(simd, self.gamma, &first);
         for (to, product) in self.to.as_flattened_mut().iter_mut().zip(products.as_flattened()) {
             *to = product.store();
@@ -189,13 +186,13 @@ impl<R: Mover, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
         let samples = self.steps.drawn.0[0];
         let mut x = Pending::load(simd, &pending[0]);
         let mut y = Pending::load(simd, &pending[1]);
-        let mut now = table.first(simd, samples);
+        let mut now = table.look_up(simd, &samples[0]);
         let [[phi_x, psi_x], [phi_y, psi_y]] = &*first_products;
         let mut products =
             [[simd.load(phi_x), simd.load(psi_x)], [simd.load(phi_y), simd.load(psi_y)]];
 
         for (position, sizes) in self.steps.sizes.iter().take(samples.len()).enumerate() {
-            let Sample { rho, reward, gram, later, .. } = now;
+            let Sample { rho, reward, gram, .. } = now;
             let [with_x, with_y] = products;
             let with_x = [with_x[0] * x.scale, with_x[1] * x.scale];
             let with_y = [with_y[0] * y.scale, with_y[1] * y.scale];
@@ -207,7 +204,7 @@ impl<R: Mover, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
             let [x_move, x_rest] = x.step(simd, (store, 0), dx, with_x, gram, domain.x);
             let [y_move, y_rest] = y.step(simd, (store, 1), dy, with_y, gram, domain.y);
 
-            let then = if later.is_empty() { now } else { table.first(simd, later) };
+            let then = table.look_up(simd, at(samples, position + 1));
             products = store.pass(simd, gamma, &now, &[x_move, x_rest, y_move, y_rest], &then);
             now = then;
         }
@@ -315,6 +312,11 @@ impl Stored {
     #[inline(always)]
     fn new<V: Vector>(along: Along<V>) -> Self {
         Self(Along { phi: along.phi.map(V::store), psi: along.psi.map(V::store) })
+    }
+
+    #[inline(always)]
+    pub(super) fn is_nothing(&self) -> bool {
+        self.0.is_nothing()
     }
 
     /// The weights of φ and φ': aφ + bψ = (a + b)φ − γbφ'.

@@ -2,13 +2,14 @@
 //!
 //! | features | kernel | a vector holds |
 //! |---|---|---|
-//! | up to 24 | [`narrow`], with [`lane_rows`], [`lane_iterates`] and [`lane_ball`] | one coordinate of eight trajectories |
+//! | up to 20 | [`narrow`], with [`lane_rows`], [`lane_iterates`] and [`lane_ball`] | one coordinate of eight trajectories |
 //! | more, mostly non-zero | [`lazy`] on [`dense`] rows | eight coordinates of one trajectory |
-//! | 100 or more, along a chain | [`lazy`] on [`paired`] rows | the same |
+//! | those, along a chain | [`lazy`] on [`chained`] rows | the same |
 //! | more than 16, mostly zero | [`lazy`] on [`sparse`] rows | only the rule's coefficients |
 //!
 //! A [`Mover`] gives the coefficients. Q-learning with a table has [`tabular`]. Any other rule is run by the interpreter.
 
+mod chained;
 mod common;
 mod dense;
 mod lane_ball;
@@ -16,9 +17,9 @@ mod lane_iterates;
 mod lane_rows;
 mod lazy;
 mod narrow;
-mod paired;
 pub mod plain;
 mod sparse;
+mod succession;
 mod tabular;
 
 use std::sync::Arc;
@@ -26,20 +27,20 @@ use std::sync::Arc;
 use lanes::{Isa, Wide};
 use linalg::{Matrix, largest, norm};
 use mdp::Mdp;
-use sampler::Sampling;
 
+use self::chained::Chained;
 use self::common::Setting;
 pub(crate) use self::common::{Advance, padded, shrink_factor};
 use self::dense::Dense;
 use self::lazy::Lazy;
 use self::narrow::Narrow;
-use self::paired::Paired;
 use self::sparse::Sparse;
 pub(crate) use self::sparse::SparseFeatures;
+pub use self::succession::Succession;
 pub use self::tabular::Tabular;
 use crate::method::{Kernel, Method, Standing};
 use crate::objective::Domain;
-use crate::rule::{self, AnyRule, Coefficients, Mover, Rule, Tuned};
+use crate::rule::{self, Coefficients, Mover, Rule, Tuned};
 
 /// An MDP, laid out for the kernel that suits its features.
 pub struct Packed {
@@ -61,10 +62,8 @@ pub struct Vectorised {
     pub domain: Domain,
     /// The instructions to use.
     pub isa: Isa,
-    /// Whether many dense features take their steps in pairs. That changes only speed and rounding.
-    pub in_pairs: bool,
-    /// Whether each sample's φ is sure to be the φ' of the one before. That changes only speed and rounding.
-    pub is_chained: bool,
+    /// How its samples follow each other.
+    pub succession: Succession,
 }
 
 enum Layout {
@@ -101,12 +100,16 @@ impl Packed {
         mover: impl Mover + 'a,
         isa: Isa,
         domain: Domain,
+        succession: Succession,
         z: &[Wide],
     ) -> Box<dyn Kernel + 'a> {
         let setting = self.setting(isa, domain);
         match &self.layout {
-            Layout::Dense(table, rows) => {
+            Layout::Dense(table, rows) if succession == Succession::Any => {
                 Box::new(Lazy::new(setting, mover, table, Dense::new(rows, z), z))
+            }
+            Layout::Dense(table, rows) => {
+                Box::new(Lazy::new(setting, mover, table, Chained::new(Dense::new(rows, z)), z))
             }
             Layout::Sparse(table, rows) => {
                 Box::new(Lazy::new(setting, mover, table, Sparse::new(rows, z), z))
@@ -117,7 +120,7 @@ impl Packed {
 }
 
 /// The most features of the narrow kernel.
-const NARROW: usize = 24;
+const NARROW: usize = 20;
 
 /// The features of each state, and then a row of zeros for the end of an episode.
 pub(crate) fn rows_with_end(mdp: &Mdp) -> Matrix {
@@ -131,55 +134,32 @@ pub(crate) fn are_sparse(features: &Matrix) -> bool {
     features.width() > 16 && 16 * non_zeros <= features.entries().len()
 }
 
-impl Vectorised {
-    /// Whether each sample starts in the state in which the one before it ended.
-    pub fn is_chained(mdp: &Mdp, sampling: Sampling) -> bool {
-        let never_ends = mdp.steps.iter().all(|step| step.next.is_some());
-        sampling == Sampling::Markov && mdp.control.is_none() && never_ends
-    }
-
-    /// Whether taking steps in pairs is faster. It needs long rows, and few jumps between samples.
-    pub fn pairs_pay(mdp: &Mdp, sampling: Sampling) -> bool {
-        let ends = mdp.steps.iter().zip(mdp.process.weights()).filter(|at| at.0.next.is_none());
-        let ending: f64 = ends.map(|at| at.1).sum();
-        sampling == Sampling::Markov && mdp.features.width() >= 100 && ending < 0.005
-    }
-}
-
 impl Method for Vectorised {
     fn kernel(&self, batches: &[Standing]) -> Box<dyn Kernel + '_> {
         let z = batches[0].z;
-        let mover = AnyRule::new(self.rule, self.dual_ratio);
-        match (&self.packed.layout, self.rule) {
-            // This pass is long, and does the same work for any rule.
-            (Layout::Dense(table, rows), _) if self.in_pairs => {
-                let setting = self.packed.setting(self.isa, self.domain);
-                let store = Paired::new(Dense::new(rows, z), table);
-                Box::new(Lazy::new(setting, mover, table, store, z))
-            }
-            (_, Rule::Gtd) => self.kernel_of::<rule::Gtd>(mover, z),
-            (_, Rule::Gtd2) => self.kernel_of::<rule::Gtd2>(mover, z),
-            (_, Rule::Td) => self.kernel_of::<rule::Td>(mover, z),
-            (_, Rule::Tdc | Rule::Tdrc { .. }) => self.kernel_of::<rule::Tdrc>(mover, z),
-            (_, Rule::Htd) => self.kernel_of::<rule::Htd>(mover, z),
+        match self.rule {
+            Rule::Gtd => self.kernel_of::<rule::Gtd>(z),
+            Rule::Gtd2 => self.kernel_of::<rule::Gtd2>(z),
+            Rule::Td => self.kernel_of::<rule::Td>(z),
+            Rule::Tdc | Rule::Tdrc { .. } => self.kernel_of::<rule::Tdrc>(z),
+            Rule::Htd => self.kernel_of::<rule::Htd>(z),
         }
     }
 }
 
 impl Vectorised {
     /// One of the kernels that are compiled for each rule.
-    fn kernel_of<R: Coefficients>(&self, rule: AnyRule, z: &[Wide]) -> Box<dyn Kernel + '_> {
-        let setting = self.packed.setting(self.isa, self.domain);
-        let mover = Tuned::<R>::new(rule);
-        let is_chained = self.is_chained;
-        match &self.packed.layout {
+    fn kernel_of<R: Coefficients>(&self, z: &[Wide]) -> Box<dyn Kernel + '_> {
+        let Self { ref packed, rule, dual_ratio, domain, isa, succession } = *self;
+        let setting = packed.setting(isa, domain);
+        let mover = Tuned::<R>::new(rule, dual_ratio);
+        let is_chained = succession == Succession::Chain;
+        match &packed.layout {
             Layout::OneQuad(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
             Layout::Narrow(table) => Box::new(Narrow::new(setting, mover, table, is_chained, z)),
-            Layout::Dense(table, rows) => {
-                let store = Dense::new(rows, z).chained_if(is_chained);
-                Box::new(Lazy::new(setting, mover, table, store, z))
+            Layout::Dense(..) | Layout::Sparse(..) => {
+                packed.lazy(mover, isa, domain, succession, z)
             }
-            Layout::Sparse(..) => self.packed.lazy(mover, self.isa, self.domain, z),
         }
     }
 }

@@ -6,7 +6,7 @@
 use lanes::{Simd, Task, Wide};
 use sampler::Samples;
 
-use super::common::{Advance, Setting};
+use super::common::{Advance, Setting, at};
 use super::lane_iterates::{LaneIterates, Step};
 use super::lane_rows::{LaneSample, Rows, Table};
 use crate::method::{Kernel, Steps};
@@ -58,12 +58,6 @@ impl<M: Mover, const N: usize> Kernel for Narrow<'_, M, N> {
     fn clear_sum(&mut self) {
         self.iterates.clear_sum();
     }
-}
-
-/// The sample at a position. After the last one any will do, since it goes unused.
-#[inline(always)]
-fn at(samples: &[Samples], position: usize) -> &Samples {
-    samples.get(position).unwrap_or(&samples[0])
 }
 
 /// Fills the window before some steps. As a task of its own, that is compiled once for all the rules.
