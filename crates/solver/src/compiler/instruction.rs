@@ -59,7 +59,6 @@ pub(super) enum Instruction {
     Move3 { to: Place, upkeep: Upkeep, terms: [Weighted; 3] },
     Sum(NumberSum),
     Dot { to: Place, a: Place, b: Place },
-    DotThenSum { to: Place, a: Place, b: Place, sum: NumberSum },
     Copy { to: Place, from: Place },
     Other(Placed),
 }
@@ -121,7 +120,7 @@ impl Placed {
 /// The instructions of some actions. `weight` is the register of the average's weight, if there is one.
 ///
 /// Adding an iterate to its sum waits for the pass that moves the iterate, and projecting it is done in that
-/// pass too. An inner product is joined by the sum that follows it, as in a TD error.
+/// pass too.
 pub(super) fn instructions(mut actions: Vec<Placed>, weight: Option<Place>) -> Vec<Instruction> {
     let mut instructions = Vec::new();
     // Each iterate whose sum is waiting, with that sum.
@@ -145,13 +144,7 @@ pub(super) fn instructions(mut actions: Vec<Placed>, weight: Option<Place>) -> V
             upkeep.radius = radius;
             actions.pop();
         }
-        match (instructions.last(), action.instruction(upkeep)) {
-            (Some(&Instruction::Dot { to, a, b }), Instruction::Sum(sum)) => {
-                instructions.pop();
-                instructions.push(Instruction::DotThenSum { to, a, b, sum });
-            }
-            (_, instruction) => instructions.push(instruction),
-        }
+        instructions.push(action.instruction(upkeep));
     }
     instructions
 }

@@ -128,10 +128,6 @@ impl<'a, const G: usize> Interpreter<'a, G> {
             match instruction {
                 Instruction::Dot { to, a, b } => registers.set_number(*to, registers.dot(*a, *b)),
                 Instruction::Sum(sum) => registers.add_up(sum),
-                Instruction::DotThenSum { to, a, b, sum } => {
-                    registers.set_number(*to, registers.dot(*a, *b));
-                    registers.add_up(sum);
-                }
                 Instruction::Copy { to, from } => {
                     self.registers.copy_within(from.range(), to.start as usize);
                     registers = Registers::new(simd, &mut self.registers);
