@@ -2,7 +2,7 @@
 //!
 //! | file | its job |
 //! |---|---|
-//! | [`lowering`], [`terms`], [`joined_rows`], [`fusion`] | the rule's graph into a [`listing`] of instructions |
+//! | [`lowering`], [`matrix_products`], [`terms`], [`joined_rows`], [`fusion`] | the rule's graph into a [`listing`] of instructions |
 //! | [`code`], [`instruction`], [`records`], [`rows`] | registers for those, and tables of what depends on the sample alone |
 //! | [`interpreter`], [`arithmetic`] | running them |
 //! | [`whole`], [`coefficients`] | the two kernels: for any rule, and for one that the tuned kernels can carry |
@@ -17,6 +17,7 @@ mod interpreter;
 mod joined_rows;
 mod listing;
 mod lowering;
+mod matrix_products;
 mod records;
 mod rows;
 mod teamwork;
