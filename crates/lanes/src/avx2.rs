@@ -43,12 +43,6 @@ impl Vector for Ymm2 {
     }
 
     #[inline(always)]
-    fn mul_add_across(self, factor: Self, Self(simd, [sum, kept]): Self) -> Self {
-        let sum = simd.fma._mm256_fmadd_pd(self.1[0], factor.1[0], sum);
-        Self(simd, [simd.fma._mm256_fmadd_pd(self.1[1], factor.1[1], sum), kept])
-    }
-
-    #[inline(always)]
     fn abs(self) -> Self {
         let sign = self.0.splat(-0.0);
         halves!(avx._mm256_andnot_pd, sign, self)
@@ -106,12 +100,10 @@ fn four_quads(simd: V3, [a, b, c, d]: [&[f64; 4]; 4]) -> [__m256d; 4] {
 }
 
 #[inline(always)]
-fn four_sums(simd: V3, [a, b, c, d]: [Ymm2; 4]) -> __m256d {
+fn four_sums(simd: V3, [a, b, c, d]: [Ymm; 4]) -> __m256d {
     let avx = simd.avx;
-    let ab =
-        avx._mm256_hadd_pd(avx._mm256_add_pd(a.1[0], a.1[1]), avx._mm256_add_pd(b.1[0], b.1[1]));
-    let cd =
-        avx._mm256_hadd_pd(avx._mm256_add_pd(c.1[0], c.1[1]), avx._mm256_add_pd(d.1[0], d.1[1]));
+    let ab = avx._mm256_hadd_pd(a.1, b.1);
+    let cd = avx._mm256_hadd_pd(c.1, d.1);
     avx._mm256_add_pd(
         avx._mm256_blend_pd::<0b1100>(ab, cd),
         avx._mm256_permute2f128_pd::<0x21>(ab, cd),
@@ -219,7 +211,7 @@ impl Simd for V3 {
     }
 
     #[inline(always)]
-    fn sums(self, [a, b, c, d, e, f, g, h]: [Ymm2; LANES]) -> Ymm2 {
+    fn sums(self, [a, b, c, d, e, f, g, h]: [Ymm; LANES]) -> Ymm2 {
         Ymm2(self, [four_sums(self, [a, b, c, d]), four_sums(self, [e, f, g, h])])
     }
 }

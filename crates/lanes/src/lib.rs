@@ -24,11 +24,6 @@ pub trait Vector:
 {
     /// `self · factor + term`, fused where the CPU can.
     fn mul_add(self, factor: Self, term: Self) -> Self;
-    /// The same, but in whichever lanes take the fewest registers. Only their sum has a meaning.
-    #[inline(always)]
-    fn mul_add_across(self, factor: Self, sum: Self) -> Self {
-        self.mul_add(factor, sum)
-    }
     /// The absolute value of each lane.
     fn abs(self) -> Self;
     /// The square root of each lane.
@@ -88,7 +83,13 @@ pub trait Simd: Copy {
     /// The two columns of a row for each lane.
     fn pairs(self, rows: [&[f64; 2]; LANES]) -> [Self::V; 2];
     /// Lane i is the sum of `rows[i]`, added in an order that does not depend on i.
-    fn sums(self, rows: [Self::V; LANES]) -> Self::V;
+    fn sums(self, rows: [Self::P; LANES]) -> Self::V;
+
+    /// One number throughout a piece.
+    #[inline(always)]
+    fn splat_piece(self, number: f64) -> Self::P {
+        self.piece(&Wide::splat(number), 0)
+    }
 
     /// The four columns of a row for each lane.
     #[inline(always)]
@@ -238,8 +239,11 @@ mod tests {
                 assert_eq!(column.store().0, each(|lane| square[lane].0[j]));
             }
             let [tens, ..] = columns;
-            let sums = simd.sums(each(|lane| tens * simd.splat(lane as f64) + simd.splat(1.0)));
-            assert_eq!(sums.store().0, each(|lane| 280.0 * lane as f64 + 8.0));
+            // Row i is 10 × (0, 1, 2, …) × i + 1, as far as a piece goes.
+            let row = |lane| (tens * simd.splat(lane as f64) + simd.splat(1.0)).store();
+            let sums = simd.sums(each(|lane| simd.piece(&row(lane), 0)));
+            let n = (LANES / S::PIECES) as f64;
+            assert_eq!(sums.store().0, each(|lane| 5.0 * n * (n - 1.0) * lane as f64 + n));
 
             let mut in_pieces = Wide::ZERO;
             for index in 0..S::PIECES {
@@ -247,9 +251,6 @@ mod tests {
                 own.times_plus(own * own, own).write(&mut in_pieces, index);
             }
             assert_eq!(in_pieces, tens.mul_add(tens * tens, tens).store());
-
-            let across = tens.mul_add_across(tens, tens).store().0;
-            assert_eq!(across.iter().sum::<f64>(), 14_280.0);
 
             let mixed = simd.load(&Wide([9.0, 1.0, f64::NAN, 4.0, 2.0, 25.0, 0.0, 16.0]));
             let two = simd.splat(2.0);

@@ -143,10 +143,10 @@ impl Simd for Portable {
         [Wide(each(|lane| rows[lane][0])), Wide(each(|lane| rows[lane][1]))]
     }
 
-    #[inline(always)]
-    fn sums(self, rows: [Wide; LANES]) -> Wide {
-        let sum =
-            |[a, b, c, d, e, f, g, h]: [f64; LANES]| ((a + e) + (c + g)) + ((b + f) + (d + h));
-        Wide(each(|lane| sum(rows[lane].0)))
+    /// Where the compiler sees these additions, it fills its registers from different sums, and shuffles all along
+    /// the loop before them.
+    #[inline(never)]
+    fn sums(self, rows: [Pair; LANES]) -> Wide {
+        Wide(each(|lane| rows[lane].0[0] + rows[lane].0[1]))
     }
 }

@@ -6,7 +6,7 @@
 
 use std::marker::PhantomData;
 
-use lanes::{Simd, Vector, Wide};
+use lanes::{Piece, Simd, Vector, Wide};
 
 use crate::method::Steps;
 use crate::stepping::Sizes;
@@ -158,6 +158,20 @@ impl<V: Vector> Along<V> {
         }
         if let Some(weight) = self.psi {
             to = weight.mul_add(psi, to);
+        }
+        to
+    }
+}
+
+impl<P: Piece> Along<P> {
+    /// [`Self::add_to`], for pieces of vectors.
+    #[inline(always)]
+    pub(crate) fn add_to_piece(self, mut to: P, phi: P, psi: P) -> P {
+        if let Some(weight) = self.phi {
+            to = weight.times_plus(phi, to);
+        }
+        if let Some(weight) = self.psi {
+            to = weight.times_plus(psi, to);
         }
         to
     }

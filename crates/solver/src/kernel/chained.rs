@@ -5,7 +5,7 @@
 //! the products with φ follow from those that the step before took with its φ'. So for any rule a pass adds
 //! one row to z̃, and takes the products with one other.
 
-use lanes::{LANES, Simd, Vector, Wide, each};
+use lanes::{LANES, Piece, Simd, Vector, Wide, each};
 
 use super::dense::Dense;
 use super::lazy::{Products, Sample, Store, Stored};
@@ -31,14 +31,14 @@ impl<'a> Chained<'a> {
         Self { dense, states, owed: zero, untallied: zero, with_here: zero, with_next: zero }
     }
 
-    /// In each lane adds a row to x̃ and to ỹ, unless that has no weights, and then takes their products
-    /// with another row.
+    /// In each lane adds a row to as many of x̃ and ỹ as have weights, and then takes their products with
+    /// another row.
     #[inline(always)]
     fn sweep<S: Simd>(
         &mut self,
         simd: S,
         added: [u32; LANES],
-        weights: [Option<Wide>; 2],
+        weights: &[Wide],
         others: [u32; LANES],
     ) -> [S::V; 2] {
         let rows = self.dense.rows.view();
@@ -50,17 +50,19 @@ impl<'a> Chained<'a> {
                 let added = rows.of(added[lane]);
                 let other = rows.of(others[lane]);
                 let z = &mut z[lane * width..(lane + 1) * width];
-                let mut sums = [simd.splat(0.0); 2];
+                let mut sums = [simd.splat_piece(0.0); 2];
                 for k in 0..width {
-                    let added = simd.load(&added[k]);
-                    let other = simd.load(&other[k]);
-                    for half in 0..2 {
-                        let mut entry = simd.load(&z[k][half]);
-                        if let Some(weights) = &weights[half] {
-                            entry = simd.splat(weights.0[lane]).mul_add(added, entry);
-                            z[k][half] = entry.store();
+                    for piece in 0..S::PIECES {
+                        let added = simd.piece(&added[k], piece);
+                        let other = simd.piece(&other[k], piece);
+                        for half in 0..2 {
+                            let mut entry = simd.piece(&z[k][half], piece);
+                            if let Some(weights) = weights.get(half) {
+                                entry = simd.splat_piece(weights.0[lane]).times_plus(added, entry);
+                                entry.write(&mut z[k][half], piece);
+                            }
+                            sums[half] = other.times_plus(entry, sums[half]);
                         }
-                        sums[half] = other.mul_add_across(entry, sums[half]);
                     }
                 }
                 sums
@@ -116,7 +118,7 @@ impl Store for Chained<'_> {
     #[inline(always)]
     fn products<S: Simd>(&mut self, simd: S, gamma: f64, sample: &Sample<S::V>) -> Products<S::V> {
         let nexts = each(|lane| sample.outcomes[lane].next);
-        let found = self.sweep(simd, nexts, [None; 2], nexts);
+        let found = self.sweep(simd, nexts, &[], nexts);
         self.with_debts(simd, gamma, sample, &found)
     }
 
@@ -131,13 +133,13 @@ impl Store for Chained<'_> {
     ) -> Products<S::V> {
         let add = |a: &Wide, b: &Wide| (simd.load(a) + simd.load(b)).store();
         let [.., phi_next] = now.gram;
-        let mut weights = [None; 2];
+        let mut weights = [Wide::ZERO; 2];
         let mut tallied = [Wide::ZERO; 2];
         // A rule that does not move y, as TD does not, does not read it either.
         let moving = if moves[2].is_nothing() { 1 } else { 2 };
         for (half, [of_z, of_rest]) in moves.as_chunks().0[..moving].iter().enumerate() {
             let [on_phi, on_next] = of_z.of_rows(simd, gamma);
-            weights[half] = Some(add(&self.owed[half], &on_phi));
+            weights[half] = add(&self.owed[half], &on_phi);
             self.owed[half] = on_next;
             self.with_here[half] =
                 simd.load(&on_phi).mul_add(phi_next, simd.load(&self.with_next[half])).store();
@@ -148,7 +150,8 @@ impl Store for Chained<'_> {
         let states = each(|lane| now.outcomes[lane].state);
         self.states = each(|lane| now.outcomes[lane].next);
         self.dense.tally(states, tallied);
-        let found = self.sweep(simd, states, weights, each(|lane| then.outcomes[lane].next));
+        let nexts = each(|lane| then.outcomes[lane].next);
+        let found = self.sweep(simd, states, &weights[..moving], nexts);
         self.with_debts(simd, gamma, then, &found[..moving])
     }
 

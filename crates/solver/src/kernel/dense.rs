@@ -3,12 +3,11 @@
 //! Stores limit this kernel, so a step does not add its rows to `rest`. It adds their weights to a
 //! tally for each state, and the rows are summed only when someone looks.
 
-use lanes::{LANES, Simd, Vector, Wide, each};
+use lanes::{LANES, Piece, Simd, Vector, Wide, each};
 use linalg::Matrix;
 
 use super::common::padded;
 use super::lazy::{Products, Sample, Store, Stored};
-use crate::rule::Along;
 
 /// The features, each row padded with zeros to whole vectors.
 pub(super) struct DenseFeatures {
@@ -131,27 +130,30 @@ impl<'a> Dense<'a> {
         let rows = self.rows.view();
         let width = rows.width;
         let z = &mut self.z[..LANES * width];
-        let minus_gamma = simd.splat(-gamma);
+        let minus_gamma = simd.splat_piece(-gamma);
         let lanes = each(
             #[inline(always)]
             |lane| {
                 let now = [rows.of(now[lane].state), rows.of(now[lane].next)];
                 let then = [rows.of(then[lane].state), rows.of(then[lane].next)];
-                let moves = [splat(simd, moves[0].lane(lane)), splat(simd, moves[2].lane(lane))];
+                let moves = [moves[0].of_lane(simd, lane), moves[2].of_lane(simd, lane)];
                 let z = &mut z[lane * width..(lane + 1) * width];
-                let mut sums = [[simd.splat(0.0); 2]; 2];
+                let mut sums = [[simd.splat_piece(0.0); 2]; 2];
                 for k in 0..width {
-                    let phi = simd.load(&now[0][k]);
-                    let then_phi = simd.load(&then[0][k]);
-                    let psi = minus_gamma.mul_add(simd.load(&now[1][k]), phi);
-                    let then_psi = minus_gamma.mul_add(simd.load(&then[1][k]), then_phi);
-                    for half in 0..2 {
-                        let moved = moves[half].add_to(simd.load(&z[k][half]), phi, psi);
-                        z[k][half] = moved.store();
-                        sums[half] = [
-                            then_phi.mul_add_across(moved, sums[half][0]),
-                            then_psi.mul_add_across(moved, sums[half][1]),
-                        ];
+                    for piece in 0..S::PIECES {
+                        let load = |wide: &Wide| simd.piece(wide, piece);
+                        let phi = load(&now[0][k]);
+                        let then_phi = load(&then[0][k]);
+                        let psi = minus_gamma.times_plus(load(&now[1][k]), phi);
+                        let then_psi = minus_gamma.times_plus(load(&then[1][k]), then_phi);
+                        for half in 0..2 {
+                            let moved = moves[half].add_to_piece(load(&z[k][half]), phi, psi);
+                            moved.write(&mut z[k][half], piece);
+                            sums[half] = [
+                                then_phi.times_plus(moved, sums[half][0]),
+                                then_psi.times_plus(moved, sums[half][1]),
+                            ];
+                        }
                     }
                 }
                 sums
@@ -228,11 +230,4 @@ fn add_tally(rest: &mut [[Wide; 2]], row: &[Wide], [x, y]: [f64; 2]) {
     for (rest, &phi) in rest.iter_mut().zip(row) {
         *rest = [rest[0] + Wide::splat(x) * phi, rest[1] + Wide::splat(y) * phi];
     }
-}
-
-#[inline(always)]
-fn splat<S: Simd>(simd: S, along: Along<f64>) -> Along<S::V> {
-    let phi = simd.splat(along.phi.unwrap_or(0.0));
-    let psi = simd.splat(along.psi.unwrap_or(0.0));
-    Along { phi: along.phi.and(Some(phi)), psi: along.psi.and(Some(psi)) }
 }

@@ -8,7 +8,7 @@ use lanes::{Piece, Simd, Vector, Wide};
 use super::common::Setting;
 use super::lane_ball::Ball;
 use super::lane_rows::Rows;
-use crate::rule::Move;
+use crate::rule::{Along, Move};
 
 /// What one step does.
 #[derive(Clone, Copy)]
@@ -92,8 +92,8 @@ impl<const N: usize> LaneIterates<N> {
         let mut products = [Wide::ZERO; 2];
         for piece in 0..S::PIECES {
             let load = |wide: &Wide| simd.piece(wide, piece);
-            let minus_gamma = load(&Wide::splat(self.minus_gamma));
-            let [mut psi_x, mut phi_y] = [load(&Wide::ZERO); 2];
+            let minus_gamma = simd.splat_piece(self.minus_gamma);
+            let [mut psi_x, mut phi_y] = [simd.splat_piece(0.0); 2];
             for (j, Entry { z: [x, y], .. }) in self.entries[..rows.len()].iter().enumerate() {
                 let [phi, psi] = rows.entry(simd, j, piece, minus_gamma);
                 psi_x = psi.times_plus(load(x), psi_x);
@@ -150,10 +150,10 @@ impl<const N: usize> LaneIterates<N> {
         let mut found = Found::default();
         for piece in 0..S::PIECES {
             let load = |wide: &Wide| simd.piece(wide, piece);
-            let splat = |number: f64| simd.piece(&Wide::splat(number), 0);
+            let splat = |number: f64| simd.splat_piece(number);
             let minus_gamma = splat(self.minus_gamma);
             let factors = [load(&self.balls[0].factor), load(&self.balls[1].factor)];
-            let moves = [PieceOfMove::new(simd, of_x, piece), PieceOfMove::new(simd, of_y, piece)];
+            let moves = [piece_of(simd, of_x, piece), piece_of(simd, of_y, piece)];
             let mut products = [splat(0.0); 2];
             let mut squared_norms = [splat(0.0); 2];
             for (j, Entry { z, sums }) in self.entries[..now.len()].iter_mut().enumerate() {
@@ -164,7 +164,9 @@ impl<const N: usize> LaneIterates<N> {
                         Upkeep::Project(_) => factors[half] * load(&z[half]),
                         _ => load(&z[half]),
                     };
-                    let new = moves[half].apply(old, phi, psi);
+                    let Move { kept, along } = moves[half];
+                    let shrunk = if let Some(kept) = kept { kept * old } else { old };
+                    let new = along.add_to_piece(shrunk, phi, psi);
                     new.write(&mut z[half], piece);
                     products[half] = [then_psi, then_phi][half].times_plus(new, products[half]);
                     let sum = &mut sums[half];
@@ -196,32 +198,9 @@ fn moving<V: Vector>([_, of_y]: &[Move<V>; 2]) -> usize {
     if of_y.along.is_nothing() { 1 } else { 2 }
 }
 
-/// A [`Move`], in the lanes of one piece.
-struct PieceOfMove<P> {
-    kept: Option<P>,
-    on_phi: Option<P>,
-    on_psi: Option<P>,
-}
-
-impl<P: Piece> PieceOfMove<P> {
-    #[inline(always)]
-    fn new<S: Simd<P = P>>(simd: S, Move { kept, along }: Move<S::V>, piece: usize) -> Self {
-        let own = |whole: S::V| simd.piece(&whole.store(), piece);
-        Self { kept: kept.map(own), on_phi: along.phi.map(own), on_psi: along.psi.map(own) }
-    }
-
-    /// An entry after the move, given those of φ and ψ.
-    #[inline(always)]
-    fn apply(&self, mut z: P, phi: P, psi: P) -> P {
-        if let Some(kept) = self.kept {
-            z = kept * z;
-        }
-        if let Some(weight) = self.on_phi {
-            z = weight.times_plus(phi, z);
-        }
-        if let Some(weight) = self.on_psi {
-            z = weight.times_plus(psi, z);
-        }
-        z
-    }
+/// A move, in the lanes of one piece.
+#[inline(always)]
+fn piece_of<S: Simd>(simd: S, Move { kept, along }: Move<S::V>, piece: usize) -> Move<S::P> {
+    let own = |whole: S::V| simd.piece(&whole.store(), piece);
+    Move { kept: kept.map(own), along: Along { phi: along.phi.map(own), psi: along.psi.map(own) } }
 }

@@ -327,12 +327,10 @@ impl Stored {
         [(a + b).store(), (simd.splat(-gamma) * b).store()]
     }
 
-    /// One lane's weights of φ and ψ.
+    /// One lane's weights of φ and ψ, each throughout a piece.
     #[inline(always)]
-    pub(super) fn lane(&self, lane: usize) -> Along<f64> {
-        Along {
-            phi: self.0.phi.as_ref().map(|w| w.0[lane]),
-            psi: self.0.psi.as_ref().map(|w| w.0[lane]),
-        }
+    pub(super) fn of_lane<S: Simd>(&self, simd: S, lane: usize) -> Along<S::P> {
+        let own = |weights: &Wide| simd.splat_piece(weights.0[lane]);
+        Along { phi: self.0.phi.as_ref().map(own), psi: self.0.psi.as_ref().map(own) }
     }
 }
