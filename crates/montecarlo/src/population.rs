@@ -74,7 +74,7 @@ impl Population {
         group: &Group,
         steps: &[StepTable],
         to: u64,
-        scorer: &impl Scorer,
+        scorer: &dyn Scorer,
     ) -> Vec<Vec<Vec<Wide>>> {
         let from = std::mem::replace(&mut self.t, to);
         // With few trajectories, it is better that every thread has some.
@@ -137,7 +137,7 @@ impl Batch {
         group: &Group,
         steps: &[StepTable],
         span: Range<u64>,
-        scorer: &impl Scorer,
+        scorer: &dyn Scorer,
     ) -> Vec<Vec<Vec<Wide>>> {
         let mut scored = vec![vec![Vec::new(); group.jobs.len()]; crew.len()];
         // Splitting may stop after every step, and clearing a whole stride would then cost the most.
@@ -215,7 +215,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Learns from the samples after the first `done`, and scores at each horizon among them.
-    fn learn(&mut self, mut done: u64, mut drawn: Drawn, scorer: &impl Scorer) {
+    fn learn(&mut self, mut done: u64, mut drawn: Drawn, scorer: &dyn Scorer) {
         let job = self.job;
         for stop in job.passed(done)..job.passed(done + drawn.count() as u64) {
             let (before, after) = drawn.split_at((job.horizons[stop] - done) as usize);

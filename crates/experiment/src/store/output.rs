@@ -191,5 +191,7 @@ fn occupied(target: &Target, why: &str) -> Error {
 }
 
 fn is_cut_short(report: &Path) -> bool {
-    fs::read(report).is_ok_and(|text| serde_json::from_slice::<IgnoredAny>(&text).is_err())
+    let is_whole =
+        |bytes: &[u8]| serde_json::from_str::<IgnoredAny>(&String::from_utf8_lossy(bytes)).is_ok();
+    fs::read(report).is_ok_and(|bytes| !is_whole(&bytes))
 }

@@ -123,7 +123,7 @@ impl Progress {
         let outline = outlines.iter().find(|outline| outline.origin.fingerprint == body.0);
         let mut legend = match format {
             1 => Legend::of_format_1(&body, outline.copied()),
-            _ => serde_json::from_slice(legend).map_err(|_| damaged())?,
+            _ => serde_json::from_str(&String::from_utf8_lossy(legend)).map_err(|_| damaged())?,
         };
         if let (Value::Null, Some(outline)) = (&legend.experiment, outline.or(outlines.first())) {
             legend.experiment = outline.origin.experiment.clone();

@@ -61,7 +61,9 @@ fn check_replaceable(path: &Path) -> Result<()> {
         found["cases"].as_array().is_some_and(|cases| cases.iter().any(|case| case["tau"].is_u64()))
     };
     let found = if path.is_file() { fs::read(path).unwrap_or_default() } else { Vec::new() };
-    if found.is_empty() || serde_json::from_slice(&found).is_ok_and(is_audit) {
+    if found.is_empty()
+        || serde_json::from_str(&String::from_utf8_lossy(&found)).is_ok_and(is_audit)
+    {
         return Ok(());
     }
     Err(Error::input(format!(
