@@ -20,6 +20,8 @@ fn bad_settings() {
         ("algorithm.step.scale=0", &["algorithm.step.scale", "positive"]),
         ("algorithm.step.offset=-1", &["algorithm.step.offset", "above -1"]),
         ("algorithm.step=true", &["algorithm.step", "scale = 0.1"]),
+        ("algorithm.step=[0.1,0.3,0.5]", &["algorithm.step", "[0.1,0.3,0.5]", "scale = 0.1"]),
+        ("run.horizons=true", &["run.horizons", "a list such as [100, 1000]"]),
         ("algorithm.step=-0.1", &["algorithm.step", "positive"]),
         ("algorithm.step.scal=1", &["algorithm.step", "did you mean `scale`"]),
         ("algorithm={x0=[3,0,4,0],radius_x=2}", &["algorithm.x0", "length is 5", "radius 2"]),

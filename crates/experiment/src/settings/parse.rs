@@ -62,7 +62,7 @@ impl<'de> IntoDeserializer<'de, Refusal> for Json<'de> {
 }
 
 impl Json<'_> {
-    fn refusal(&self, wanted: &str) -> Refusal {
+    fn refusal(&self, wanted: impl Display) -> Refusal {
         de::Error::custom(format!("it is {}; it must be {wanted}", self.0))
     }
 }
@@ -113,6 +113,10 @@ impl<'de> Deserializer<'de> for Json<'de> {
         _: &[&str],
         visitor: V,
     ) -> Result<V::Value, Refusal> {
+        // Each table of settings says what it looks like.
+        if !self.0.is_object() {
+            return Err(self.refusal(&visitor as &dyn Expected));
+        }
         self.deserialize_map(visitor)
     }
 
@@ -136,7 +140,7 @@ impl<'de> Deserializer<'de> for Json<'de> {
     ) -> Result<V::Value, Refusal> {
         match self.0.as_str() {
             Some(name) => visitor.visit_enum(name.into_deserializer()),
-            None => Err(self.refusal(&format!("one of {}", names.join(", ")))),
+            None => Err(self.refusal(format!("one of {}", names.join(", ")))),
         }
     }
 
