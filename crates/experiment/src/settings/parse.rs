@@ -31,6 +31,11 @@ impl de::Error for Refusal {
     }
 
     fn invalid_type(found: Unexpected, wanted: &dyn Expected) -> Self {
+        let found = match found {
+            Unexpected::Seq => Unexpected::Other("a list"),
+            Unexpected::Map => Unexpected::Other("a table"),
+            other => other,
+        };
         Self::custom(format!("it is {found}; it must be {wanted}"))
     }
 
