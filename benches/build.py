@@ -1,8 +1,10 @@
-"""Times clean release builds of some commits, one after another. It needs git and Cargo.
+"""Times clean release builds of some commits. It needs git and Cargo.
 
-    python benches/build.py a2f9b30 HEAD [--rounds N]
+    python benches/build.py a2f9b30 HEAD [--rounds N] [--together]
 
-Each has Cargo's own profile, whatever its manifest says, and its downloads are not timed.
+Each has Cargo's own profile, whatever its manifest says, and its downloads are not timed. The builds
+take turns, unless they run `--together`. A shared host's drift then slows them alike, so their
+processor times compare closely, though the times on the clock say little.
 """
 
 import argparse
@@ -11,6 +13,7 @@ import re
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 
@@ -40,13 +43,16 @@ def main() -> None:
     )
     parser.add_argument("commits", nargs="+")
     parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--together", action="store_true")
     arguments = parser.parse_args()
-    rounds = [[build(commit) for commit in arguments.commits] for _ in range(arguments.rounds)]
-    for position, commit in enumerate(arguments.commits):
-        seconds = median(times[position][0] for times in rounds)
-        processor = median(times[position][1] for times in rounds)
-        ratio = median(times[position][0] / times[0][0] for times in rounds)
-        print(f"{commit}: {seconds:.0f} s, {processor:.0f} s on all cores, {ratio:.2f} x the first")
+    commits = arguments.commits
+    with ProcessPoolExecutor(len(commits) if arguments.together else 1) as pool:
+        rounds = [list(pool.map(build, commits)) for _ in range(arguments.rounds)]
+    for position, commit in enumerate(commits):
+        for kind, name in enumerate(["on the clock", "on all cores"]):
+            seconds = median(times[position][kind] for times in rounds)
+            ratio = median(times[position][kind] / times[0][kind] for times in rounds)
+            print(f"{commit}: {seconds:.0f} s {name}, {ratio:.3f} x the first")
 
 
 if __name__ == "__main__":
