@@ -8,7 +8,7 @@
 //! Under a tight ball the scale collapses and that sum would cancel, so a lane whose scale is about
 //! to stray far from 1 folds it into z̃.
 
-use lanes::{LANES, Simd, Task, Vector, Wide, each};
+use lanes::{Isa, LANES, Simd, Task, Vector, Wide, each};
 use linalg::dot;
 use mdp::Mdp;
 use sampler::Samples;
@@ -182,7 +182,7 @@ impl<R: Mover, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let Lazy { setting, mover, table, store, pending, first_products } = self.kernel;
-        let Setting { gamma, domain, .. } = *setting;
+        let Setting { isa, gamma, domain, .. } = *setting;
         let samples = self.steps.drawn.0[0];
         let mut x = Pending::load(simd, &pending[0]);
         let mut y = Pending::load(simd, &pending[1]);
@@ -201,8 +201,8 @@ impl<R: Mover, T: Store> Task for Advance<'_, Lazy<'_, R, T>> {
             let [dx, dy] = mover.moves(simd, &self.steps, seen);
             x.weight = simd.splat(sizes.weight).mul_add(x.scale, x.weight);
             y.weight = simd.splat(sizes.weight).mul_add(y.scale, y.weight);
-            let [x_move, x_rest] = x.step(simd, (store, 0), dx, with_x, gram, domain.x);
-            let [y_move, y_rest] = y.step(simd, (store, 1), dy, with_y, gram, domain.y);
+            let [x_move, x_rest] = x.step(simd, (isa, store, 0), dx, with_x, gram, domain.x);
+            let [y_move, y_rest] = y.step(simd, (isa, store, 1), dy, with_y, gram, domain.y);
 
             let then = table.look_up(simd, at(samples, position + 1));
             products = store.pass(simd, gamma, &now, &[x_move, x_rest, y_move, y_rest], &then);
@@ -246,7 +246,7 @@ impl<V: Vector> Pending<V> {
     fn step<S: Simd<V = V>>(
         &mut self,
         simd: S,
-        place: (&mut impl Store, usize),
+        place: (Isa, &mut impl Store, usize),
         Move { kept, along }: Move<V>,
         [mut phi_z, mut psi_z]: [V; 2],
         [phi_phi, psi_psi, phi_psi, _]: [V; 4],
@@ -280,7 +280,7 @@ impl<V: Vector> Pending<V> {
     fn fold_strays<S: Simd<V = V>>(
         &mut self,
         simd: S,
-        (store, half): (&mut impl Store, usize),
+        (isa, store, half): (Isa, &mut impl Store, usize),
         about_to_be: V,
     ) {
         let square = about_to_be * about_to_be;
@@ -289,15 +289,37 @@ impl<V: Vector> Pending<V> {
         if strays != 0 {
             std::hint::cold_path();
             let mut pending = self.store();
-            for lane in 0..LANES {
-                if strays >> lane & 1 == 1 {
-                    store.fold(simd, half, lane, pending.scale.0[lane], pending.weight.0[lane]);
-                    pending.scale.0[lane] = 1.0;
-                    pending.inverse.0[lane] = 1.0;
-                    pending.weight.0[lane] = 0.0;
-                }
-            }
+            Fold { store, half, lanes: strays, pending: &mut pending }.run_apart(isa);
             *self = Self::load(simd, &pending);
+        }
+    }
+}
+
+/// Folds some lanes of one half. As a task of its own, that is compiled once for all the rules.
+struct Fold<'a, T> {
+    store: &'a mut T,
+    half: usize,
+    /// A bit for each of those lanes.
+    lanes: u8,
+    pending: &'a mut Pending<Wide>,
+}
+
+impl<T: Store> Fold<'_, T> {
+    #[inline(never)]
+    fn run_apart(self, isa: Isa) {
+        isa.run(self);
+    }
+}
+
+impl<T: Store> Task for Fold<'_, T> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        let Self { store, half, lanes, pending } = self;
+        for lane in (0..LANES).filter(|lane| lanes >> lane & 1 == 1) {
+            store.fold(simd, half, lane, pending.scale.0[lane], pending.weight.0[lane]);
+            pending.scale.0[lane] = 1.0;
+            pending.inverse.0[lane] = 1.0;
+            pending.weight.0[lane] = 0.0;
         }
     }
 }

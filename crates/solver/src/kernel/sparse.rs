@@ -3,6 +3,7 @@
 use lanes::{LANES, Simd, Wide, each};
 use linalg::Matrix;
 
+use super::common::Outcome;
 use super::lazy::{Products, Sample, Store, Stored};
 
 /// Each state's non-zero features, as (coordinate, value).
@@ -51,6 +52,27 @@ impl<'a> Sparse<'a> {
             }
         }
     }
+
+    /// In each lane adds the rows of `now` to the four parts of a cell, and takes the products with the rows of
+    /// `then`. It has no use for vectors, and so is compiled only once.
+    #[inline(never)]
+    fn sweep(
+        &mut self,
+        now: &[&Outcome<u32>; LANES],
+        weights: &[[Wide; 2]; 4],
+        then: &[&Outcome<u32>; LANES],
+    ) -> [[[f64; 2]; LANES]; 2] {
+        let mut with_state = [[0.0; 2]; LANES];
+        let mut with_next = [[0.0; 2]; LANES];
+        for lane in 0..LANES {
+            let of_row = |row: usize| weights.each_ref().map(|weights| weights[row].0[lane]);
+            self.add_row(now[lane].state, lane, of_row(0));
+            self.add_row(now[lane].next, lane, of_row(1));
+            with_state[lane] = self.dots(then[lane].state, lane);
+            with_next[lane] = self.dots(then[lane].next, lane);
+        }
+        [with_state, with_next]
+    }
 }
 
 impl Store for Sparse<'_> {
@@ -63,26 +85,11 @@ impl Store for Sparse<'_> {
         moves: &[Stored; 4],
         Sample { outcomes: then, .. }: &Sample<S::V>,
     ) -> Products<S::V> {
-        let mut with_state = [[0.0; 2]; LANES];
-        let mut with_next = [[0.0; 2]; LANES];
         let mut weights = [[Wide::ZERO; 2]; 4];
         for (weights, along) in weights.iter_mut().zip(moves) {
             *weights = along.of_rows(simd, gamma);
         }
-        for lane in 0..LANES {
-            self.add_row(
-                now[lane].state,
-                lane,
-                weights.each_ref().map(|weights| weights[0].0[lane]),
-            );
-            self.add_row(
-                now[lane].next,
-                lane,
-                weights.each_ref().map(|weights| weights[1].0[lane]),
-            );
-            with_state[lane] = self.dots(then[lane].state, lane);
-            with_next[lane] = self.dots(then[lane].next, lane);
-        }
+        let [with_state, with_next] = self.sweep(now, &weights, then);
         let [x, y] = simd.pairs(with_state.each_ref());
         let [next_x, next_y] = simd.pairs(with_next.each_ref());
         [[x, x - simd.splat(gamma) * next_x], [y, y - simd.splat(gamma) * next_y]]
