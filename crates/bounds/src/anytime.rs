@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use report::{Real, Series, Verdict};
 
 use crate::OrWhyNot;
@@ -75,7 +74,7 @@ impl Claimed {
                 fault.expect("the same formula fails in the same place")
             })
         };
-        let chunks: Vec<_> = (0..last.div_ceil(CHUNK)).into_par_iter().map(chunk).collect();
+        let chunks = parallel::map(0..last.div_ceil(CHUNK), chunk);
         Ok(chunks.into_iter().collect::<OrWhyNot<Vec<_>>>()?.concat())
     }
 

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use lanes::{Isa, LANES};
 use mdp::{refuse, require};
 use montecarlo::{chance_of_exceedances, rank};
+use parallel::on_pool;
 use report::{Audit, AuditCase, Check, Form, Real};
 use sampler::Streams;
 
@@ -14,7 +15,6 @@ use crate::error::Result;
 use crate::input::Experiment;
 use crate::judge::FALSE_ALARM;
 use crate::options::{Machine, Options};
-use crate::parallel::{self, on_pool};
 use crate::settings::Run;
 use crate::study::Study;
 
@@ -134,7 +134,7 @@ fn audit_case(case: &Case, run: &Run, tau: Option<u64>, level: f64, isa: Isa) ->
     let mut streams = Streams::new(run.seed, 0);
     let walks: Vec<_> =
         (0..run.trajectories).step_by(LANES).map(|_| case.sampler.start(&mut streams)).collect();
-    let batches = parallel::map(walks.len(), |i| proof.follow(&case.sampler, walks[i].clone()));
+    let batches = parallel::map(walks, |walk| proof.follow(&case.sampler, walk));
     let mut paths: Vec<Path> = batches.into_iter().flatten().collect();
     paths.truncate(run.trajectories as usize);
 

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use bounds::Place;
 use mdp::require;
 use montecarlo::Engine;
+use parallel::on_pool;
 use report::{Iterate, Series};
 use serde_json::{Value, json};
 
@@ -14,7 +15,6 @@ use crate::input::Experiment;
 use crate::measures::Measure;
 use crate::options::{Event, Options};
 use crate::outline::Outline;
-use crate::parallel::on_pool;
 use crate::study::Study;
 
 /// The most numbers in an array of values, which then takes a gigabyte.

@@ -22,7 +22,6 @@ mod migration;
 mod model;
 mod options;
 mod outline;
-mod parallel;
 mod refute;
 mod run;
 mod session;

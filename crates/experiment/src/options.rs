@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lanes::Isa;
 use mdp::{require, unknown};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use parallel::{ThreadPool, ThreadPoolBuilder};
 use report::{Real, Series, Timing};
 
 use crate::error::{Error, Result};

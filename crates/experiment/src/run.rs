@@ -9,7 +9,7 @@ use std::{panic, thread};
 
 use mdp::require;
 use montecarlo::{PILOT, Plan};
-use rayon::ThreadPool;
+use parallel::{ThreadPool, on_pool};
 use report::{Report, Timing};
 
 use crate::error::Result;
@@ -18,7 +18,6 @@ use crate::input::Experiment;
 use crate::judge::judge;
 use crate::options::{Event, Options};
 use crate::outline::Outline;
-use crate::parallel::on_pool;
 use crate::session::Session;
 use crate::shard;
 use crate::store::{ArrayFile, ArrayShape, Output, Progress, SetUp};

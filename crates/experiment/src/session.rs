@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use montecarlo::{Engine, Plan};
-use rayon::ThreadPool;
+use parallel::{ThreadPool, on_pool};
 use report::{Report, Timing};
 
 use crate::error::{Error, Result};
@@ -12,7 +12,6 @@ use crate::input::Experiment;
 use crate::judge::judge;
 use crate::options::Options;
 use crate::outline::Outline;
-use crate::parallel::on_pool;
 use crate::shard;
 use crate::store::{ArrayFile, Output, Progress};
 

@@ -4,7 +4,6 @@ use std::ops::{Index, IndexMut};
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
-use rayon::prelude::*;
 
 use crate::{add_scaled, dot, largest, norm};
 
@@ -108,8 +107,8 @@ impl Matrix {
             }
             return product;
         }
-        let bands = product.entries.par_chunks_mut(BAND * other.width);
-        bands.zip(self.entries.par_chunks(BAND * self.width)).for_each(|(out, band)| {
+        let bands = product.entries.chunks_mut(BAND * other.width);
+        parallel::for_each(bands.zip(self.entries.chunks(BAND * self.width)), |(out, band)| {
             let height = band.len() / self.width;
             let out = MatMut::from_row_major_slice_mut(out, height, other.width);
             let band = MatRef::from_row_major_slice(band, height, self.width);

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use linalg::{Matrix, add_scaled, largest};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
-use rayon::prelude::*;
 
 use crate::limits::{DENSE_STATES, FEW_STATES};
 use crate::stationary::{dense, dense_stationary, stationary, sum_until};
@@ -141,9 +140,13 @@ impl Chain {
     /// P·F: for each state, the mean of F's rows over the next state.
     pub(crate) fn expect(&self, f: &Matrix) -> Matrix {
         let mut means = Matrix::zeros(f.height(), f.width());
-        let rows = means.entries_mut().par_chunks_mut(f.width()).zip(&self.rows);
-        rows.with_min_len(64).for_each(|(mean, row)| {
-            row.iter().for_each(|&(next, p)| add_scaled(mean, p, f.row(next)));
+        // One row is too little work to hand to a thread.
+        const BAND: usize = 64;
+        let bands = means.entries_mut().chunks_mut(BAND * f.width()).zip(self.rows.chunks(BAND));
+        parallel::for_each(bands, |(means, rows)| {
+            for (mean, row) in means.chunks_mut(f.width()).zip(rows) {
+                row.iter().for_each(|&(next, p)| add_scaled(mean, p, f.row(next)));
+            }
         });
         means
     }

@@ -5,7 +5,6 @@
 
 use lanes::{Isa, LANES, Simd, Task, Vector, Wide};
 use linalg::{Matrix, add_scaled};
-use rayon::prelude::*;
 
 /// The states that go together, so that a row's sums stay in registers.
 const PANEL: usize = 64;
@@ -30,7 +29,7 @@ pub(crate) fn eliminate(p: &mut Matrix) -> Vec<f64> {
         }
         let strips = (1..low).step_by(STRIP * LANES).filter_map(|left| Strip::new(panel, n, left));
         let strips: Vec<Strip> = strips.collect();
-        above.par_chunks_mut(BAND * n).for_each(|band| {
+        parallel::for_each(above.chunks_mut(BAND * n), |band| {
             let through_panel = |row: &mut [f64]| {
                 let mut moves = Vec::new();
                 for (k, exits) in (low..high).zip(panel.chunks(n)).rev() {

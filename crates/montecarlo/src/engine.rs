@@ -6,7 +6,6 @@ use std::io;
 use std::time::Instant;
 
 use lanes::LANES;
-use rayon::prelude::*;
 use solver::{BLOCK, StepTable};
 
 use crate::job::Group;
@@ -64,8 +63,8 @@ impl<'a> Engine<'a> {
         let (ends, work) = self.choose(progress, budget);
         let share = (budget / work).min(1.0);
 
-        let groups = progress.par_iter_mut().zip(&mut self.steps).enumerate().with_max_len(1);
-        let steps = groups.map(|(position, (progress, steps))| {
+        let groups = progress.iter_mut().zip(&mut self.steps).enumerate();
+        let made = parallel::map(groups, |(position, (progress, steps))| {
             let Some(end) = ends[position] else {
                 steps.clear();
                 return Ok(0.0);
@@ -92,7 +91,8 @@ impl<'a> Engine<'a> {
             }
             Ok(made)
         });
-        self.last_round = Some((steps.sum::<io::Result<f64>>()?, began.elapsed().as_secs_f64()));
+        let made = made.into_iter().sum::<io::Result<f64>>()?;
+        self.last_round = Some((made, began.elapsed().as_secs_f64()));
         Ok(())
     }
 
@@ -101,7 +101,7 @@ impl<'a> Engine<'a> {
     /// Waves under way go on. The groups that are furthest behind join them until the round is full,
     /// so that a stopped sweep has something of every case.
     fn choose(&self, progress: &[GroupState], budget: f64) -> (Vec<Option<u64>>, f64) {
-        let threads = rayon::current_num_threads();
+        let threads = parallel::current_num_threads();
         let mut order: Vec<usize> =
             (0..progress.len()).filter(|&g| progress[g].done < self.end).collect();
         order.sort_by_key(|&g| (progress[g].wave.is_none(), progress[g].done));
@@ -148,7 +148,7 @@ fn even_share(group: &Group, threads: usize) -> usize {
 }
 
 fn most_batches(group: &Group) -> usize {
-    (ROUND_BYTES / group.batch_bytes()).clamp(1, MOST_BATCHES * rayon::current_num_threads())
+    (ROUND_BYTES / group.batch_bytes()).clamp(1, MOST_BATCHES * parallel::current_num_threads())
 }
 
 impl Plan {
@@ -185,7 +185,8 @@ impl Plan {
         /// A few packed pages.
         const HISTOGRAM: u64 = 4096;
         let wave = |group: &Group| {
-            let batches = most_batches(group).next_multiple_of(rayon::current_num_threads()) as u64;
+            let batches =
+                most_batches(group).next_multiple_of(parallel::current_num_threads()) as u64;
             batches.min(trajectories.div_ceil(LANES as u64)) * group.batch_bytes() as u64
         };
         let series = self.groups.iter().flat_map(|group| &group.jobs).flat_map(|job| &job.series);

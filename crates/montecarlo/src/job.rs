@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use lanes::Wide;
-use rayon::prelude::*;
 use report::Series;
 use sampler::Sampler;
 use solver::{Learner, Snapshot, StepTable};
@@ -116,10 +115,7 @@ impl Group {
 
     /// Each job's step sizes.
     pub(crate) fn step_tables(&self) -> Vec<StepTable> {
-        self.jobs
-            .par_iter()
-            .map(|job| StepTable::new(&job.learner.stepping, &job.horizons))
-            .collect()
+        parallel::map(&self.jobs, |job| StepTable::new(&job.learner.stepping, &job.horizons))
     }
 
     /// The updates that one trajectory needs after its first t steps.

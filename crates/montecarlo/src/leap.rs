@@ -4,7 +4,6 @@ use std::f64::consts::TAU;
 
 use lanes::{LANES, Wide};
 use linalg::Matrix;
-use rayon::prelude::*;
 use sampler::{Generators, Streams};
 use solver::{Iterates, Snapshot};
 
@@ -33,8 +32,8 @@ impl Procedure for Leaps {
         // No experiment has this seed, so the normal numbers are independent of every sample.
         let mut streams = Streams::new(!round.seed, round.first);
         let generators = Vec::from_iter(wave.batches.iter().map(|_| streams.batch()));
-        let batches = wave.batches.par_iter().zip(generators).zip(scored);
-        batches.for_each(|((batch, generators), scored)| {
+        let batches = wave.batches.iter().zip(generators).zip(scored);
+        parallel::for_each(batches, |((batch, generators), scored)| {
             let scored = &mut scored[position];
             let at_end = scored.split_off(scored.len() - job.width());
             let horizons = &job.horizons[job.passed(job.last())..];

@@ -3,7 +3,6 @@
 use std::io;
 
 use lanes::Wide;
-use rayon::prelude::*;
 use solver::Snapshot;
 
 use crate::job::Job;
@@ -19,18 +18,22 @@ pub(crate) fn record(
     scored: &[Vec<Vec<Wide>>],
     tallies: &mut [JobTallies],
 ) -> io::Result<()> {
-    round.group.jobs.par_iter().zip(tallies).enumerate().try_for_each(|(j, (job, tallies))| {
-        let passed = job.passed(from);
+    let mut rows = Vec::new();
+    for (j, (job, tallies)) in round.group.jobs.iter().zip(tallies).enumerate() {
+        let newly_passed = scored[0][j].len().div_ceil(job.width());
+        let reached = &mut tallies.rows[job.passed(from)..][..newly_passed];
+        rows.extend(reached.iter_mut().enumerate().map(|(i, tallies)| (j, i, tallies)));
+    }
+    let outcomes = parallel::map(rows, |(j, i, tallies)| {
+        let job = &round.group.jobs[j];
         let width = job.width();
-        let reached = &mut tallies.rows[passed..][..scored[0][j].len().div_ceil(width)];
-        reached.par_iter_mut().enumerate().try_for_each(|(i, tallies)| {
-            let values = |score: usize| {
-                let batches = scored.iter().flat_map(|batch| batch[j][i * width + score].0);
-                Vec::from_iter(batches.take(count))
-            };
-            record_row(job, passed + i, round, tallies, values)
-        })
-    })
+        let values = |score: usize| {
+            let batches = scored.iter().flat_map(|batch| batch[j][i * width + score].0);
+            Vec::from_iter(batches.take(count))
+        };
+        record_row(job, job.passed(from) + i, round, tallies, values)
+    });
+    outcomes.into_iter().collect()
 }
 
 /// Records a job's row with this position, given the trajectories' values of each of its scores.
@@ -41,8 +44,8 @@ fn record_row(
     tallies: &mut Tallies,
     values: impl Fn(usize) -> Vec<f64> + Sync,
 ) -> io::Result<()> {
-    let each_series = tallies.0.par_iter_mut().zip(&job.series).enumerate();
-    each_series.for_each(|(score, ((_, tally), tallied))| {
+    let each_series = tallies.0.iter_mut().zip(&job.series).enumerate();
+    parallel::for_each(each_series, |(score, ((_, tally), tallied))| {
         // The row after the horizons' has no limits, and keeps no values.
         let limits = tallied.limits.get(row);
         let keep = limits.map_or(0, |_| tallied.kept.saturating_sub(round.first));

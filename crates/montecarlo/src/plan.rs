@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use lanes::Wide;
-use rayon::prelude::*;
 use sampler::Sampler;
 use solver::Snapshot;
 
@@ -53,19 +52,19 @@ impl Plan {
     pub fn prepare(&mut self) -> Result<(), (usize, String)> {
         let seed = self.seed;
         let goes_on = |group: &Group| group.jobs.iter().any(|job| job.simulates_to.is_some());
-        let groups = self.groups.par_iter().zip(&mut self.procedures);
+        let groups = self.groups.iter().zip(&mut self.procedures);
         let outcomes =
-            groups.filter(|(group, _)| goes_on(group)).flat_map(|(group, procedures)| {
+            parallel::map(groups.filter(|(group, _)| goes_on(group)), |(group, procedures)| {
                 let mut pilot = Population::new(group, seed, 0..PILOT);
                 let no_scores = |_: &Job, _, _: &Snapshot, _: &mut [Wide], _: &mut Vec<Wide>| ();
                 pilot.advance(group, &group.step_tables(), group.last(), &no_scores);
-                procedures.par_iter_mut().enumerate().map(move |(position, procedure)| {
+                parallel::map(procedures.iter_mut().enumerate(), |(position, procedure)| {
                     let job = &group.jobs[position];
                     procedure.prepare(&pilot, position, job).map_err(|why| (job.case, why))
                 })
             });
         // In order, so that the same fault is named on any number of threads.
-        outcomes.collect::<Vec<_>>().into_iter().collect()
+        outcomes.into_iter().flatten().collect()
     }
 
     /// The state in which nothing is done yet, of the trajectories from `first` on.

@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use lanes::{LANES, Wide};
-use rayon::prelude::*;
 use sampler::{Streams, Walk};
 use solver::{BLOCK, Drawn, Iterates, STRIDE, Snapshot, StepTable, Track};
 
@@ -78,10 +77,11 @@ impl Population {
     ) -> Vec<Vec<Vec<Wide>>> {
         let from = std::mem::replace(&mut self.t, to);
         // With few trajectories, it is better that every thread has some.
-        let is_plenty = self.batches.len() >= group.crew() * rayon::current_num_threads();
-        let crews =
-            self.batches.par_chunks_mut(if is_plenty { group.crew() } else { 1 }).with_max_len(1);
-        crews.flat_map_iter(|crew| Batch::advance(crew, group, steps, from..to, scorer)).collect()
+        let is_plenty = self.batches.len() >= group.crew() * parallel::current_num_threads();
+        let crews = self.batches.chunks_mut(if is_plenty { group.crew() } else { 1 });
+        let scored =
+            parallel::map(crews, |crew| Batch::advance(crew, group, steps, from..to, scorer));
+        scored.into_iter().flatten().collect()
     }
 }
 

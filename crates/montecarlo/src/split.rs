@@ -3,9 +3,9 @@
 //! unbiased estimate of the probability.
 
 use std::io;
+use std::ops::Range;
 
 use lanes::{LANES, Wide};
-use rayon::prelude::*;
 use solver::Snapshot;
 
 use crate::forecast::{Forecasts, Stop};
@@ -42,10 +42,10 @@ impl Procedure for Splitting {
         _: &[Box<dyn Procedure>],
     ) -> io::Result<()> {
         let from = std::mem::replace(&mut wave.t, round.to);
-        let islands = wave.batches.par_chunks_mut(self.batches_together()).with_max_len(1);
-        let finished: Vec<_> = islands.filter_map(|island| self.run(island, from, round)).collect();
+        let islands = wave.batches.chunks_mut(self.batches_together());
+        let finished = parallel::map(islands, |island| self.run(island, from, round));
         let (_, tally) = &mut tallies[0].rows[0].0[0];
-        tally.islands.extend(finished);
+        tally.islands.extend(finished.into_iter().flatten());
         Ok(())
     }
 }
@@ -63,19 +63,22 @@ impl Splitting {
                 batch.jobs[0].notes[0] = Wide::splat(1.0 / self.island as f64);
             }
         }
-        let crew = group.crew();
+        let advance = |island: &mut [Batch], span: Range<u64>| {
+            parallel::map(island.chunks_mut(TASK), |task| {
+                let crews = task.chunks_mut(group.crew());
+                let advance = |crew| Batch::advance(crew, group, steps, span.clone(), &scorer);
+                Vec::from_iter(crews.flat_map(advance))
+            })
+        };
         let stops = &self.forecasts.stops;
         let ahead = &stops[stops.partition_point(|stop| stop.t <= t)..];
         for stop in ahead.iter().take_while(|stop| stop.t <= to) {
-            island.par_chunks_mut(crew).with_min_len(TASK / crew).for_each(|crew| {
-                Batch::advance(crew, group, steps, t..stop.t, &scorer);
-            });
+            advance(island, t..stop.t);
             self.resample(island, stop, &group.jobs[0]);
             t = stop.t;
         }
-        let advance = |crew: &mut [Batch]| Batch::advance(crew, group, steps, t..to, &scorer);
-        let scored: Vec<_> = island.par_chunks_mut(crew).flat_map_iter(advance).collect();
-        let scores = scored.iter().flat_map(|batch| batch[0][0].0);
+        let scored = advance(island, t..to);
+        let scores = scored.iter().flatten().flat_map(|batch| batch[0][0].0);
         (to == group.last()).then(|| Island::new(scores.zip(masses(island))))
     }
 
@@ -83,13 +86,14 @@ impl Splitting {
     fn resample(&self, island: &mut [Batch], stop: &Stop, job: &Job) {
         let masses = masses(island);
         let score = &job.series[0].score;
-        let at_horizon = || Snapshot { t: job.last(), ..Snapshot::default() };
-        let forecasts =
-            island.par_iter().with_min_len(TASK).map_init(at_horizon, |heading, batch| {
-                self.forecasts.forecast(stop, &batch.jobs[0].iterates, heading);
-                score(heading).0
-            });
-        let order = worst_first(forecasts.collect::<Vec<_>>().as_flattened());
+        let forecasts = parallel::map(island.chunks(TASK), |task| {
+            let mut heading = Snapshot { t: job.last(), ..Snapshot::default() };
+            Vec::from_iter(task.iter().flat_map(|batch| {
+                self.forecasts.forecast(stop, &batch.jobs[0].iterates, &mut heading);
+                score(&heading).0
+            }))
+        });
+        let order = worst_first(&forecasts.concat());
         let mut shares = self.shares(&order, &masses);
         // The forecast takes mean steps, so it hides an error that a run of bad samples is blowing up.
         if self.forecasts.may_burst {

@@ -2,13 +2,14 @@
 
 use linalg::{Matrix, largest, norm};
 use mdp::Quadratic;
-use rayon::prelude::*;
 use solver::{Domain, Norms};
 
 use crate::constants::sup;
 
 /// Matrix entries that may be visited to screen the candidates.
 const SCREEN_BUDGET: f64 = 3e8;
+/// How many candidates one thread screens at a time.
+const TASK: usize = 16;
 /// The cubes of the matrices' orders that may be spent on spectral norms.
 const EXACT_BUDGET: f64 = 3e8;
 
@@ -67,7 +68,8 @@ impl Size {
         }
         // With no sign, a NaN sorts first.
         let screen = |i| (self.of(&candidate(i), Matrix::frobenius).abs(), i);
-        let mut screened: Vec<(f64, usize)> = (0..count).into_par_iter().map(screen).collect();
+        let screen_some = |first| Vec::from_iter((first..count).take(TASK).map(screen));
+        let mut screened = parallel::map((0..count).step_by(TASK), screen_some).concat();
         linalg::sort_by_number(&mut screened, |(at_most, _)| -at_most);
         let mut value = 0.0;
         for (done, (at_most, i)) in screened.into_iter().enumerate() {

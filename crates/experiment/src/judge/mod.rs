@@ -18,7 +18,6 @@ pub(crate) use self::verdict::FALSE_ALARM;
 use self::verdict::Surroundings;
 use crate::estimator::{self, Evidence, ExactValues};
 use crate::outline::{CaseOutline, HorizonOutline, Outline};
-use crate::parallel;
 
 /// With more horizons than this over all its cases, a report keeps the tails of only some series.
 const HORIZONS_WITH_ALL_TAILS: usize = 10_000;
@@ -37,7 +36,7 @@ pub(crate) fn judge(outline: &Outline, state: Option<&State>, shard: Option<Shar
     // The trials of estimators that check themselves are filed after the real cases.
     let trials = tallies.get(outline.cases.len()..).unwrap_or_default();
     let of_case = |i: usize| judge.case(&outline.cases[i], tallies.get(i), trials.get(i));
-    let cases = parallel::map(outline.cases.len(), of_case);
+    let cases = parallel::map(0..outline.cases.len(), of_case);
     let is_whole = shard.is_none();
     Report {
         fingerprint: outline.origin.fingerprint.clone(),
@@ -102,7 +101,7 @@ impl Judge<'_> {
                 .or(checks.first())
                 .and_then(Option::as_ref),
         };
-        let horizons = parallel::map(outline.horizons.len(), |i| self.horizon(record(i)));
+        let horizons = parallel::map(0..outline.horizons.len(), |i| self.horizon(record(i)));
 
         let has_area =
             !description.left_out.contains_key("area_under_curve") && self.outline.trajectories > 0;

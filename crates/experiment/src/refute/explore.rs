@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use mdp::Error;
+use parallel::on_pool;
 use report::Space;
 
 use super::problem::Problem;
@@ -15,7 +16,6 @@ use super::spec::SearchSpec;
 use super::trial::{Mark, Trial, trial};
 use super::vary::Variation;
 use super::watch::Watcher;
-use crate::parallel::{self, on_pool};
 
 /// The candidates that are tried side by side. It is fixed, so that threads change no result.
 const GENERATION: u64 = 64;
@@ -69,7 +69,7 @@ impl<'a> Archive<'a> {
         let parents = if self.tried() < self.founders { &[] } else { &parents[..] };
         let candidates = Vec::from_iter((0..left.min(GENERATION)).map(|_| self.candidate(parents)));
         let try_one = |i: usize| trial(spec, &candidates[i], watcher);
-        let trials = on_pool(&spec.pool, || parallel::map(candidates.len(), try_one));
+        let trials = on_pool(&spec.pool, || parallel::map(0..candidates.len(), try_one));
         for (problem, trial) in candidates.iter().zip(trials) {
             match trial {
                 Ok(Trial::Tested { marks, is_exact }) => {

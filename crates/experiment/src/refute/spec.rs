@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use bounds::{BUILT_IN, Formula};
 use mdp::{refuse, require, unknown};
-use rayon::ThreadPool;
+use parallel::ThreadPool;
 use report::{Report, Space, Statistic};
 use serde_json::{Value, json};
 

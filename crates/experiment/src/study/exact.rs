@@ -8,7 +8,6 @@ use super::Study;
 use crate::case::{Case, ExactPlan};
 use crate::estimator::ExactValues;
 use crate::outline::Outline;
-use crate::parallel;
 use crate::settings::Run;
 
 /// For each case the plan of its exact means, or why it has none.
@@ -37,7 +36,7 @@ pub(super) fn admit(case: &Case, run: &Run, cases: usize) -> Result<()> {
 impl Study {
     pub fn exact_work(&self) -> ExactWork {
         let plan = |i: usize| self.cases[i].exact_plan(&self.run, self.cases.len());
-        ExactWork(parallel::map(self.cases.len(), plan))
+        ExactWork(parallel::map(0..self.cases.len(), plan))
     }
 }
 
@@ -60,7 +59,7 @@ impl ExactWork {
     fn with(&self, values: impl Fn(&ExactPlan) -> Vec<ExactValues> + Sync) -> ExactResults {
         let of_case = |plan: &std::result::Result<ExactPlan, String>| match plan {
             Ok(plan) => {
-                let (horizons, stability) = rayon::join(|| values(plan), || plan.stability());
+                let (horizons, stability) = parallel::join(|| values(plan), || plan.stability());
                 let why = plan.stability.clone().and_then(std::result::Result::err);
                 let left_out = Vec::from_iter(why.map(|why| ("stability".into(), why)));
                 CaseResult { horizons, stability, left_out }
@@ -70,7 +69,7 @@ impl ExactWork {
                 CaseResult { left_out, ..CaseResult::default() }
             }
         };
-        ExactResults(parallel::map(self.0.len(), |i| of_case(&self.0[i])))
+        ExactResults(parallel::map(&self.0, of_case))
     }
 }
 

@@ -9,7 +9,6 @@ use crate::case::Case;
 use crate::estimator::{self, Pass};
 use crate::hazards;
 use crate::outline::{CaseOutline, HorizonOutline, Outline};
-use crate::parallel;
 use crate::settings::SPLIT_TRAJECTORIES;
 
 impl Study {
@@ -113,5 +112,5 @@ impl Study {
 /// The results of some parallel work, or its first refusal in order. So the same fault is named on any
 /// number of threads.
 fn in_order<T: Send>(count: usize, of: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
-    parallel::map(count, of).into_iter().collect()
+    parallel::map(0..count, of).into_iter().collect()
 }
