@@ -2,9 +2,9 @@
 
     python benches/build.py a2f9b30 HEAD [--rounds N] [--together]
 
-Each has Cargo's own profile, whatever its manifest says, and its downloads are not timed. The builds
-take turns, unless they run `--together`. A shared host's drift then slows them alike, so their
-processor times compare closely, though the times on the clock say little.
+Each has Cargo's own profile, whatever its manifest says, and its downloads are not timed. The
+builds take turns, unless they run `--together`. A shared host's drift then slows them alike, so
+their processor times compare closely.
 """
 
 import argparse
