@@ -236,10 +236,12 @@ def watching(bench: Bench) -> Lines:
 
 
 def portable(bench: Bench) -> Lines:
+    """Without the set-up, which is the same for both and would hide how far apart they are."""
     for d in [4, 13, 32, 128]:
-        work = [f"model.features={d}", f"run.trajectories={4096 // d}"]
+        work = [f"model.features={d}", f"run.trajectories={16384 // d // 32 * 32}"]
         best, forced = bench.costs(work, [*work, "--kernel=portable"])
-        yield f"portable over the best kernel, d = {d}: {forced.rate / best.rate:.2f} x the rate"
+        share = best.simulating / forced.simulating
+        yield f"portable over the best kernel, d = {d}: {share:.2f} x the rate"
 
 
 def exact(bench: Bench) -> Lines:
