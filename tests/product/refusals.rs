@@ -21,7 +21,10 @@ fn bad_settings() {
         ("algorithm.step.offset=-1", &["algorithm.step.offset", "above -1"]),
         ("algorithm.step=true", &["algorithm.step", "scale = 0.1"]),
         ("algorithm.step=[0.1,0.3,0.5]", &["algorithm.step", "it is a list", "scale = 0.1"]),
-        ("algorithm.dual_step=[0.1,0.3,0.5]", &["algorithm.dual_step", "it is a list"]),
+        (
+            "algorithm.dual_step=[0.1,0.3,0.5]",
+            &["algorithm.dual_step", "it is a list", "scale = 0.1"],
+        ),
         ("run.horizons=true", &["run.horizons", "a list such as [100, 1000]"]),
         ("algorithm.step=-0.1", &["algorithm.step", "positive"]),
         ("algorithm.step.scal=1", &["algorithm.step", "did you mean `scale`"]),

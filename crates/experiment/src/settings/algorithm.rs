@@ -75,7 +75,7 @@ pub(crate) enum AlgorithmName {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "a table such as { scale = 0.1, power = 0 }")]
+#[serde(deny_unknown_fields)]
 pub(crate) struct StepSettings {
     /// The default is 0.3, or unless it is tuned a benchmark's usual step.
     pub scale: Option<Number>,
@@ -90,7 +90,7 @@ pub(crate) struct StepSettings {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "a table such as { scale = 0.5, power = 0.6 }")]
+#[serde(deny_unknown_fields)]
 pub(crate) struct DualStepSettings {
     pub scale: Option<Number>,
     pub power: Option<f64>,
