@@ -165,6 +165,11 @@ def typed_rule(update: str) -> list[str]:
     return ["algorithm.name=mine", f"rules.mine.update={json.dumps(update)}"]
 
 
+def with_features(d: int) -> list[str]:
+    """About the same work for any d, in whole crews of 32 trajectories."""
+    return [f"model.features={d}", f"run.trajectories={16384 // d // 32 * 32}"]
+
+
 def typed(bench: Bench) -> Lines:
     gtd2 = typed_rule("""
         psi = phi - gamma * phi_next
@@ -174,8 +179,7 @@ def typed(bench: Bench) -> Lines:
         y = y + alpha(t) * (rho * delta - h) * phi
     """)
     for kernel, d in itertools.product([[], ["--kernel=avx2"]], [4, 8, 13, 16, 32, 128]):
-        work = [f"model.features={d}", f"run.trajectories={16384 // d // 32 * 32}", "run.bounds=[]"]
-        work += ['run.measures=["distance"]', *kernel]
+        work = [*with_features(d), "run.bounds=[]", 'run.measures=["distance"]', *kernel]
         tuned, ours = bench.costs(work, [*work, *gtd2])
         yield f"typed GTD2 over the tuned kernel {kernel}, d = {d}: {ours.rate / tuned.rate:.2f}"
 
@@ -238,7 +242,7 @@ def watching(bench: Bench) -> Lines:
 def portable(bench: Bench) -> Lines:
     """Without the set-up, which is the same for both and would hide how far apart they are."""
     for d in [4, 13, 32, 128]:
-        work = [f"model.features={d}", f"run.trajectories={16384 // d // 32 * 32}"]
+        work = with_features(d)
         best, forced = bench.costs(work, [*work, "--kernel=portable"])
         share = best.simulating / forced.simulating
         yield f"portable over the best kernel, d = {d}: {share:.2f} x the rate"
@@ -337,6 +341,8 @@ def growth(bench: Bench) -> Lines:
             f"{v}: {1e9 * c.simulating / c.steps:.1f}" for v, c in zip(values, costs, strict=True)
         )
         yield f"ns a step by {key}: {', '.join(times)}"
+    (saddle,) = bench.costs(["model={name='metropolis'}", "run.trajectories=512", "run.bounds=[]"])
+    yield f"ns a step of gda on metropolis: {1e9 * saddle.simulating / saddle.steps:.0f}"
     work = ["run.trajectories=2e4", "run.horizons=[1e4]"]
     base, *tenfold = bench.costs(
         work, [*work, "run.trajectories=2e5"], [*work, "run.horizons=[1e5]"]
